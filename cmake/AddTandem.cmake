@@ -1,0 +1,46 @@
+# Helpers that give every target of the project the same settings.
+
+function(tandem_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    get_filename_component(directory "${list}" DIRECTORY)
+    add_subdirectory("${directory}")
+  endforeach()
+endfunction()
+
+function(tandem_configure_target target)
+  target_include_directories(${target} PUBLIC "${Tandem_SOURCE_DIR}/include")
+  target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
+    -Wno-missing-field-initializers -fno-exceptions
+    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti> $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
+  target_link_libraries(${target} PUBLIC LLVM)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 17
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# One layer: every source of the current folder, and the layers it may use.
+function(tandem_add_library name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(Tandem${name} STATIC ${sources})
+  tandem_configure_target(Tandem${name})
+  list(TRANSFORM ARG_USES PREPEND Tandem)
+  target_link_libraries(Tandem${name} PUBLIC ${ARG_USES})
+endfunction()
+
+# A GoogleTest program for one layer. It links that layer alone, so a use of a
+# layer that was not declared fails to link.
+function(tandem_add_unit_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}Tests ${sources})
+  tandem_configure_target(${name}Tests)
+  target_link_libraries(${name}Tests PUBLIC Tandem${name} GTest::gtest_main)
+  set_target_properties(${name}Tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${Tandem_BINARY_DIR}/test/unit")
+  add_dependencies(test-depends ${name}Tests)
+endfunction()

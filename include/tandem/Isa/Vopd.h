@@ -1,0 +1,97 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The rules for dual-issue (VOPD) pairs on gfx11. The scheduler, the emitter
+/// and `tandem check` all ask here.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_ISA_VOPD_H
+#define TANDEM_ISA_VOPD_H
+
+#include "tandem/Isa/Inst.h"
+#include <array>
+#include <optional>
+
+namespace tandem {
+
+/// The 17 operations that a pair can hold. The last three fit side Y only.
+enum class DualOp : uint8_t {
+  Fmac,
+  Fmaak,
+  Fmamk,
+  Mul,
+  Add,
+  Sub,
+  Subrev,
+  MulDx9,
+  Mov,
+  Cndmask,
+  Max,
+  Min,
+  Dot2F16,
+  Dot2Bf16,
+  AddU32,
+  Lshlrev,
+  And,
+};
+inline constexpr unsigned NumDualOps = 17;
+
+inline bool fitsSideX(DualOp Op) { return Op < DualOp::AddU32; }
+
+struct DualOpInfo {
+  /// The mnemonic after "v_dual_".
+  llvm::StringLiteral Name;
+  /// The part of LLVM's V_DUAL_* opcode names.
+  llvm::StringLiteral LlvmName;
+  /// The destination is also the third source.
+  bool Accumulates;
+};
+const DualOpInfo &info(DualOp Op);
+
+/// The entry of the opcode table for the same operation issued alone.
+const Opcode &plainOpcode(DualOp Op);
+
+/// Takes the names of both DualOpInfo columns, in any case.
+std::optional<DualOp> findDualOp(llvm::StringRef Name);
+
+/// One half of a pair. Srcs is indexed by port: the constant of fmamk sits in
+/// port 1 and that of fmaak in port 2 (always as a Literal); port 2 also holds
+/// an accumulator, the addend of fmamk and the VCC of cndmask.
+struct Half {
+  DualOp Op = DualOp::Mov;
+  uint32_t Dst = 0;
+  std::array<Operand, 3> Srcs;
+};
+
+/// The half that \p Op describes, if it has one of the 17 opcodes.
+std::optional<Half> asHalf(const Operation &Op);
+Operation asOperation(const Half &H);
+
+enum class PairFault : uint8_t {
+  None,
+  BothSideY,
+  Src1NotVgpr,
+  TwoLiterals,
+  TooManyScalars,
+  DstParity,
+  Src0Bank,
+  Src1Bank,
+  Src2Parity,
+  /// These two can be encoded, but the hardware can read a stale value.
+  Src0Interlock,
+  Src1Interlock,
+};
+
+inline bool isHazard(PairFault F) { return F >= PairFault::Src0Interlock; }
+llvm::StringRef describe(PairFault F);
+
+/// The rules that no choice of VGPRs can change. Either half may be X.
+PairFault checkOperandKinds(const Half &A, const Half &B);
+
+/// All rules on the pair itself. Either half may be X.
+PairFault checkPair(const Half &A, const Half &B);
+
+} // namespace tandem
+
+#endif // TANDEM_ISA_VOPD_H

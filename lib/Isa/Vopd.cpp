@@ -1,0 +1,152 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Sources: RDNA 3 ISA guide, section 7.6; llvm-mc for the scalar limit;
+/// llvm/llvm-project pull request 220348 for the interlock hazard.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Isa/Vopd.h"
+#include "tandem/Isa/Chip.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/ErrorHandling.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static constexpr DualOpInfo DualOps[NumDualOps] = {
+    {"fmac_f32", "FMAC_F32_e32", true},
+    {"fmaak_f32", "FMAAK_F32", false},
+    {"fmamk_f32", "FMAMK_F32", false},
+    {"mul_f32", "MUL_F32_e32", false},
+    {"add_f32", "ADD_F32_e32", false},
+    {"sub_f32", "SUB_F32_e32", false},
+    {"subrev_f32", "SUBREV_F32_e32", false},
+    {"mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", false},
+    {"mov_b32", "MOV_B32_e32", false},
+    {"cndmask_b32", "CNDMASK_B32_e32", false},
+    {"max_f32", "MAX_F32_e32", false},
+    {"min_f32", "MIN_F32_e32", false},
+    {"dot2acc_f32_f16", "DOT2C_F32_F16_e32", true},
+    {"dot2acc_f32_bf16", "DOT2C_F32_BF16_e32", true},
+    {"add_nc_u32", "ADD_U32_e32", false},
+    {"lshlrev_b32", "LSHLREV_B32_e32", false},
+    {"and_b32", "AND_B32_e32", false},
+};
+
+const DualOpInfo &tandem::info(DualOp Op) {
+  return DualOps[static_cast<unsigned>(Op)];
+}
+
+const Opcode &tandem::plainOpcode(DualOp Op) {
+  static const auto Plain = [] {
+    std::array<const Opcode *, NumDualOps> Result;
+    for (auto [Index, Info] : enumerate(DualOps))
+      Result[Index] = &lookupOpcode("v_" + Info.Name.str());
+    return Result;
+  }();
+  return *Plain[static_cast<unsigned>(Op)];
+}
+
+std::optional<DualOp> tandem::findDualOp(StringRef Name) {
+  for (auto [Index, Info] : enumerate(DualOps))
+    if (Name.equals_insensitive(Info.Name) ||
+        Name.equals_insensitive(Info.LlvmName))
+      return static_cast<DualOp>(Index);
+  return std::nullopt;
+}
+
+std::optional<Half> tandem::asHalf(const Operation &Op) {
+  if (!Op.Op || Op.Defs.empty() || Op.Srcs.size() > 3)
+    return std::nullopt;
+  for (unsigned Index = 0; Index != NumDualOps; ++Index) {
+    auto Dual = static_cast<DualOp>(Index);
+    if (&plainOpcode(Dual) != Op.Op)
+      continue;
+    Half H{Dual, Op.Defs[0].Value, {}};
+    copy(Op.Srcs, H.Srcs.begin());
+    if (Dual == DualOp::Fmamk || Dual == DualOp::Fmaak)
+      H.Srcs[Dual == DualOp::Fmamk ? 1 : 2].Kind = Operand::Literal;
+    return H;
+  }
+  return std::nullopt;
+}
+
+Operation tandem::asOperation(const Half &H) {
+  Operation Result{&plainOpcode(H.Op), {Operand::vgpr(H.Dst)}, {}};
+  for (const Operand &Src : H.Srcs)
+    if (Src.Kind != Operand::None)
+      Result.Srcs.push_back(Src);
+  return Result;
+}
+
+StringRef tandem::describe(PairFault F) {
+  switch (F) {
+  case PairFault::None:
+    return "legal";
+  case PairFault::BothSideY:
+    return "both operations fit side Y only";
+  case PairFault::Src1NotVgpr:
+    return "src1 is not a VGPR";
+  case PairFault::TwoLiterals:
+    return "two different literals";
+  case PairFault::TooManyScalars:
+    return "more than two SGPRs and literals";
+  case PairFault::DstParity:
+    return "the destinations have the same parity";
+  case PairFault::Src0Bank:
+    return "both src0 are in one bank";
+  case PairFault::Src1Bank:
+    return "both src1 are in one bank";
+  case PairFault::Src2Parity:
+    return "both src2 have the same parity";
+  case PairFault::Src0Interlock:
+    return "both src0 have the same parity (interlock hazard)";
+  case PairFault::Src1Interlock:
+    return "both src1 have the same parity (interlock hazard)";
+  }
+  llvm_unreachable("unknown pair fault");
+}
+
+PairFault tandem::checkOperandKinds(const Half &A, const Half &B) {
+  if (!fitsSideX(A.Op) && !fitsSideX(B.Op))
+    return PairFault::BothSideY;
+  Operand Scalars[6];
+  unsigned NumScalars = 0, NumLiterals = 0;
+  for (const Half *H : {&A, &B}) {
+    if (H->Op != DualOp::Mov &&
+        !H->Srcs[H->Op == DualOp::Fmamk ? 2 : 1].isVgpr())
+      return PairFault::Src1NotVgpr;
+    for (const Operand &Src : H->Srcs) {
+      bool IsLiteral = Src.Kind == Operand::Literal;
+      if ((!IsLiteral && !Src.isSgpr()) ||
+          is_contained(ArrayRef(Scalars, NumScalars), Src))
+        continue;
+      Scalars[NumScalars++] = Src;
+      NumLiterals += IsLiteral;
+    }
+  }
+  if (NumLiterals > 1)
+    return PairFault::TwoLiterals;
+  return NumScalars > 2 ? PairFault::TooManyScalars : PairFault::None;
+}
+
+PairFault tandem::checkPair(const Half &A, const Half &B) {
+  if (PairFault F = checkOperandKinds(A, B); F != PairFault::None)
+    return F;
+  auto Congruent = [&](unsigned Port, unsigned Modulus) {
+    const Operand &X = A.Srcs[Port], &Y = B.Srcs[Port];
+    return X.isVgpr() && Y.isVgpr() && X.Value % Modulus == Y.Value % Modulus;
+  };
+  if (A.Dst % 2 == B.Dst % 2)
+    return PairFault::DstParity;
+  if (Congruent(0, NumVgprBanks))
+    return PairFault::Src0Bank;
+  if (Congruent(1, NumVgprBanks))
+    return PairFault::Src1Bank;
+  if (Congruent(2, 2))
+    return PairFault::Src2Parity;
+  if (Congruent(0, 2))
+    return PairFault::Src0Interlock;
+  return Congruent(1, 2) ? PairFault::Src1Interlock : PairFault::None;
+}

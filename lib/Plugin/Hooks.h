@@ -1,0 +1,46 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Each feature's registration with the two pass managers.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_PLUGIN_HOOKS_H
+#define TANDEM_LIB_PLUGIN_HOOKS_H
+
+namespace llvm {
+class PassBuilder;
+class TargetMachine;
+class TargetPassConfig;
+namespace legacy {
+class PassManagerBase;
+} // namespace legacy
+} // namespace llvm
+
+namespace tandem {
+
+/// A code generation pipeline for amdgcn, before any pass has been added.
+struct Backend {
+  llvm::TargetMachine &Target;
+  llvm::legacy::PassManagerBase &Passes;
+  llvm::TargetPassConfig &Config;
+};
+
+void registerKernelPasses(llvm::PassBuilder &Builder);
+/// Options, the wave choice and cost remarks.
+void addKernelPasses(const Backend &B);
+
+void registerWmmaPasses(llvm::PassBuilder &Builder);
+void addWmmaPasses(const Backend &B);
+
+void addPairingPasses(const Backend &B);
+
+/// Leaves the note that says how a code object was compiled.
+void addMarkPasses(const Backend &B);
+
+/// Runs the pass \p Inserted after each run of the stock pass \p StockName.
+void insertAfter(const Backend &B, const char *StockName, const void *Inserted);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_PLUGIN_HOOKS_H

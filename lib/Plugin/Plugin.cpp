@@ -1,0 +1,57 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Registration with LLVM.
+//===----------------------------------------------------------------------===//
+
+#include "Hooks.h"
+#include "tandem/Support/Options.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/PassInfo.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static cl::list<std::string> OptionsFlag(
+    "tandem", cl::value_desc("options"),
+    cl::desc("Tandem's options, comma-separated: wave=auto|32|64|keep, "
+             "pair=on|safe, wmma=auto|dot|keep, off"),
+    cl::callback([](const std::string &Text) { addFlagOptions(Text); }));
+
+void tandem::insertAfter(const Backend &B, const char *StockName,
+                         const void *Inserted) {
+  const PassInfo *Stock =
+      PassRegistry::getPassRegistry()->getPassInfo(StringRef(StockName));
+  if (!Stock)
+    reportFatalUsageError(Twine("tandem: this LLVM has no pass '") + StockName +
+                          "'; Tandem needs an unpatched LLVM 22");
+  B.Config.insertPass(Stock->getTypeInfo(), Inserted);
+}
+
+// A static object, because `-load` in lld never asks for the plugin's info.
+static RegisterTargetPassConfigCallback
+    BackendHook([](TargetMachine &Target, legacy::PassManagerBase &Passes,
+                   TargetPassConfig *Config) {
+      if (!Target.getTargetTriple().isAMDGCN())
+        return;
+      Backend B{Target, Passes, *Config};
+      addKernelPasses(B);
+      addWmmaPasses(B);
+      addPairingPasses(B);
+      addMarkPasses(B);
+    });
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Tandem", TANDEM_VERSION,
+          [](PassBuilder &Builder) {
+            registerKernelPasses(Builder);
+            registerWmmaPasses(Builder);
+          }};
+}

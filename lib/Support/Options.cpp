@@ -1,0 +1,125 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The one parser of option strings.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Support/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Function.h"
+#include <cstdlib>
+#include <vector>
+
+using namespace llvm;
+using namespace tandem;
+
+namespace {
+template <typename Mode> struct Spelling {
+  StringLiteral Text;
+  Mode Value;
+};
+} // namespace
+
+static constexpr Spelling<WaveMode> WaveSpellings[] = {
+    {"wave=auto", WaveMode::Auto},
+    {"wave=32", WaveMode::Wave32},
+    {"wave=64", WaveMode::Wave64},
+    {"wave=keep", WaveMode::Keep}};
+static constexpr Spelling<PairMode> PairSpellings[] = {
+    {"pair=on", PairMode::On}, {"pair=safe", PairMode::Safe}};
+static constexpr Spelling<WmmaMode> WmmaSpellings[] = {
+    {"wmma=auto", WmmaMode::Auto},
+    {"wmma=dot", WmmaMode::Dot},
+    {"wmma=keep", WmmaMode::Keep}};
+
+template <typename Table, typename Mode>
+static bool match(const Table &Spellings, StringRef Item, Mode &Result) {
+  for (const auto &S : Spellings)
+    if (S.Text == Item) {
+      Result = S.Value;
+      return true;
+    }
+  return false;
+}
+
+template <typename Table, typename Mode>
+static std::string spell(const Table &Spellings, Mode Value) {
+  return find_if(Spellings, [&](const auto &S) { return S.Value == Value; })
+      ->Text.str();
+}
+
+static Options offOptions() {
+  return {WaveMode::Keep, PairMode::Stock, WmmaMode::Keep};
+}
+
+Error Options::apply(StringRef Text) {
+  Options Next = *this;
+  bool Off = false;
+  for (StringRef Item : split(Text, ',')) {
+    Item = Item.trim();
+    Off |= Item == "off";
+    if (!Item.empty() && Item != "off" &&
+        !match(WaveSpellings, Item, Next.Wave) &&
+        !match(PairSpellings, Item, Next.Pair) &&
+        !match(WmmaSpellings, Item, Next.Wmma))
+      return createStringError("unknown option '" + Item +
+                               "'; the valid ones are wave=auto|32|64|keep, "
+                               "pair=on|safe, wmma=auto|dot|keep and off");
+  }
+  if (Next.isOff() &&
+      (Next.Wave != WaveMode::Keep || Next.Wmma != WmmaMode::Keep))
+    Next.Pair = PairMode::Safe;
+  *this = Off ? offOptions() : Next;
+  return Error::success();
+}
+
+std::string Options::str() const {
+  if (isOff())
+    return "off";
+  return (Wave ? spell(WaveSpellings, *Wave) + "," : "") +
+         spell(PairSpellings, Pair) + "," + spell(WmmaSpellings, Wmma);
+}
+
+/// Written only while the command line is parsed, before any thread starts.
+static std::vector<std::string> &flagOptions() {
+  static std::vector<std::string> Flags;
+  return Flags;
+}
+
+void tandem::addFlagOptions(StringRef Text) {
+  flagOptions().push_back(Text.str());
+}
+
+static Error applySource(Options &Result, StringRef Text, const Twine &Source) {
+  if (Error E = Result.apply(Text))
+    return createStringError("in " + Source + ": " + toString(std::move(E)));
+  return Error::success();
+}
+
+Expected<Options> tandem::globalOptions() {
+  Options Result;
+  if (const char *Text = std::getenv("TANDEM_OPTIONS"))
+    if (Error E = applySource(Result, Text, "TANDEM_OPTIONS"))
+      return E;
+  for (StringRef Text : flagOptions())
+    if (Error E = applySource(Result, Text, "-tandem="))
+      return E;
+  return Result;
+}
+
+Expected<Options> tandem::optionsFor(const Function &F) {
+  Expected<Options> Result = globalOptions();
+  if (!Result)
+    return Result;
+  if (Error E = applySource(
+          *Result, F.getFnAttribute(OptionsAttribute).getValueAsString(),
+          "the options of '" + F.getName() + "'"))
+    return E;
+  return Result;
+}
+
+Options tandem::optionsOrOff(const Function &F) {
+  return expectedToOptional(optionsFor(F)).value_or(offOptions());
+}

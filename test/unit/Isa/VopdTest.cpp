@@ -1,0 +1,60 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// One test for each pairing rule.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Isa/Vopd.h"
+#include "gtest/gtest.h"
+
+using namespace tandem;
+
+static Operand v(unsigned N) { return Operand::vgpr(N); }
+static Operand s(unsigned N) { return Operand::sgpr(N); }
+static Operand k(uint32_t Bits) { return Operand::constant(Bits); }
+static Half mul(unsigned Dst, Operand A, Operand B) {
+  return {DualOp::Mul, Dst, {A, B}};
+}
+
+TEST(Vopd, RegisterRules) {
+  Half X = mul(0, v(2), v(3));
+  EXPECT_EQ(checkPair(X, mul(1, v(3), v(2))), PairFault::None);
+  EXPECT_EQ(checkPair(X, mul(4, v(3), v(2))), PairFault::DstParity);
+  EXPECT_EQ(checkPair(X, mul(1, v(2), v(4))), PairFault::Src0Bank);
+  EXPECT_EQ(checkPair(X, mul(1, v(5), v(7))), PairFault::Src1Bank);
+  EXPECT_EQ(checkPair(X, mul(1, v(4), v(6))), PairFault::Src0Interlock);
+  EXPECT_EQ(checkPair(X, mul(1, v(5), v(5))), PairFault::Src1Interlock);
+}
+
+TEST(Vopd, TwoMovesHaveNoExemption) {
+  EXPECT_EQ(checkPair({DualOp::Mov, 0, {v(2)}}, {DualOp::Mov, 1, {v(2)}}),
+            PairFault::Src0Bank);
+}
+
+TEST(Vopd, AddendOfFmamkUsesPortTwo) {
+  Half Fmac{DualOp::Fmac, 0, {v(2), v(3), v(0)}};
+  EXPECT_EQ(checkPair(Fmac, {DualOp::Fmamk, 1, {v(5), k(100), v(3)}}),
+            PairFault::None);
+  EXPECT_EQ(checkPair(Fmac, {DualOp::Fmamk, 1, {v(5), k(100), v(6)}}),
+            PairFault::Src2Parity);
+}
+
+TEST(Vopd, ScalarRules) {
+  EXPECT_EQ(checkPair(mul(0, k(100), v(2)), mul(1, k(100), v(3))),
+            PairFault::None);
+  EXPECT_EQ(checkPair(mul(0, k(100), v(2)), mul(1, k(64), v(3))),
+            PairFault::None);
+  EXPECT_EQ(checkPair(mul(0, k(100), v(2)), mul(1, k(65), v(3))),
+            PairFault::TwoLiterals);
+  Half Select{DualOp::Cndmask, 0, {s(0), v(2), s(sreg::VccLo)}};
+  EXPECT_EQ(checkPair(Select, mul(1, s(0), v(3))), PairFault::None);
+  EXPECT_EQ(checkPair(Select, mul(1, s(1), v(3))), PairFault::TooManyScalars);
+  EXPECT_EQ(checkPair(Select, mul(1, v(3), s(0))), PairFault::Src1NotVgpr);
+}
+
+TEST(Vopd, OneHalfMustFitSideX) {
+  EXPECT_EQ(checkPair({DualOp::And, 0, {v(2), v(3)}},
+                      {DualOp::AddU32, 1, {v(3), v(2)}}),
+            PairFault::BothSideY);
+}
