@@ -1,0 +1,67 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The frame that every command of the tandem program shares.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_UTILS_TANDEM_COMMAND_H
+#define TANDEM_UTILS_TANDEM_COMMAND_H
+
+#include "tandem/Object/Reader.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/JSON.h"
+
+namespace tandem {
+
+/// The exit status of a command that did its job. An Error becomes status 2.
+enum class Outcome { Fine = 0, Findings = 1 };
+
+/// A static object of this type adds a command. Its options name it in
+/// `cl::sub`, and are defined after it in the same file.
+class Command : public llvm::cl::SubCommand {
+public:
+  using Handler = llvm::Expected<Outcome> (*)();
+
+  /// \p Summary is one line. \p Details follows the options in --help.
+  Command(llvm::StringRef Name, llvm::StringRef Summary,
+          llvm::StringRef Details, Handler Run);
+
+  static llvm::ArrayRef<Command *> all();
+
+  const llvm::StringRef Details;
+  const Handler Run;
+};
+
+/// The --json flag of one command.
+struct JsonFlag : llvm::cl::opt<bool> {
+  explicit JsonFlag(Command &Owner);
+};
+
+/// The flags that say how to read a command's input: --mcpu and --wave.
+class InputFlags {
+public:
+  explicit InputFlags(Command &Owner);
+  llvm::Expected<ReadOptions> options() const;
+
+private:
+  llvm::cl::opt<std::string> Cpu;
+  llvm::cl::opt<unsigned> Wave;
+};
+
+/// A JSON string for a name from a user's file, which may not be UTF-8.
+llvm::json::Value jsonText(llvm::StringRef Text);
+
+/// \p Text with control characters escaped, for a terminal.
+std::string printable(llvm::StringRef Text);
+
+/// Writes \p Document to standard output.
+void printJson(const llvm::json::Value &Document);
+
+/// Writes a file whole or not at all. The path "-" is standard output.
+llvm::Error writeFile(llvm::StringRef Path,
+                      llvm::function_ref<void(llvm::raw_ostream &)> Write);
+
+} // namespace tandem
+
+#endif // TANDEM_UTILS_TANDEM_COMMAND_H
