@@ -1,0 +1,196 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The modelled cost of a decoded kernel and of its loops. It serves reports,
+/// remarks and the choice of wave size.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_ANALYSIS_KERNELCOST_H
+#define TANDEM_ANALYSIS_KERNELCOST_H
+
+#include "tandem/Model/Occupancy.h"
+#include "tandem/Model/Simd.h"
+#include "tandem/Object/CodeObject.h"
+#include <memory>
+
+namespace tandem {
+
+struct CostOptions {
+  /// 64 costs wave32 code as if it had been compiled for wave64: pairs taken
+  /// apart, the wave64 issue table and occupancy. 0 costs it as it is.
+  unsigned WaveSize = 0;
+  /// 0 takes the required size, or else the largest allowed up to 256.
+  unsigned WorkgroupSize = 0;
+  /// The iterations assumed for each loop, down to a depth of three.
+  double TripCount = 8;
+  /// The share of the bytes reaching a cache level that it serves.
+  double HitRate = 0.5;
+  /// Fills KernelCost::Insts and KernelCost::Timeline.
+  bool Annotate = false;
+};
+
+enum class Bottleneck : uint8_t {
+  Valu,
+  Fp64,
+  Wmma,
+  Trans,
+  Salu,
+  Lds,
+  /// The first vector cache, or the scalar one.
+  CacheBandwidth,
+  /// The Infinity Cache or DRAM: the kernel is memory-bound.
+  MemoryBandwidth,
+  /// Too few waves to hide these.
+  MemoryLatency,
+  AluLatency,
+  InstructionFetch,
+};
+/// Short and lower case: "VALU issue", "memory latency".
+llvm::StringRef describe(Bottleneck B);
+
+/// Instruction counts. A pair is one VALU instruction and two operations.
+struct InstCounts {
+  double Instructions = 0;
+  double ValuInstructions = 0;
+  double Pairs = 0;
+  /// Instructions that wait for a VGPR bank.
+  double BankConflicts = 0;
+  double Fp64 = 0, Transcendentals = 0, Wmmas = 0;
+
+  double valuOperations() const { return ValuInstructions + Pairs; }
+};
+
+/// One run of a kernel, or one iteration of a loop with its inner loops.
+struct RegionCost {
+  /// Each instruction of the region once.
+  InstCounts Static;
+  /// Weighted by trip counts, with callees.
+  InstCounts Weighted;
+  uint64_t CodeBytes = 0;
+
+  /// SIMD cycles per wave at the kernel's occupancy.
+  Cycles PerWave = 0;
+  /// The figure to compare, also between wave sizes.
+  Cycles PerWorkItem = 0;
+  /// The time of one wave with the SIMD to itself.
+  Cycles Alone = 0;
+  /// Per wave. Busy[Unit::Valu] includes BankStall.
+  UnitCycles Busy;
+  Cycles BankStall = 0;
+  Bottleneck Limit = Bottleneck::Valu;
+};
+
+struct LoopCost : RegionCost {
+  /// Indices into DecodedFunction::Insts: the first instruction of the header,
+  /// and the first and last of the loop in the layout.
+  uint32_t Header = 0, First = 0, Last = 0;
+  /// From 1.
+  unsigned Depth = 1;
+  /// Iterations per run of the kernel.
+  double Weight = 1;
+  /// Lanes leave it at different times.
+  bool IsDivergent = false;
+  /// Its part of the kernel's cycles, from 0 to 1.
+  double Share = 0;
+};
+
+/// One level of the memory system.
+struct RooflineLevel {
+  llvm::StringRef Name;
+  /// With every SIMD of the chip busy.
+  double BytesPerCyclePerSimd = 0;
+  /// The share of the requested bytes assumed to reach this level.
+  double AssumedShare = 0;
+  /// The cycles per wave that this share takes.
+  Cycles PerWave = 0;
+  /// The level is the limit once more than this share reaches it. Above 1, it
+  /// never is.
+  double BreakEvenShare = 0;
+};
+
+struct Roofline {
+  /// Bytes that vector memory instructions request, scratch included.
+  double BytesPerWorkItem = 0;
+  double ValuOperationsPerWorkItem = 0;
+  /// The levels with a published bandwidth, nearest first.
+  std::vector<RooflineLevel> Levels;
+  bool IsMemoryBound = false;
+};
+
+/// One instruction, in one wave that has the SIMD to itself.
+struct InstCost {
+  /// Executions per run of the kernel.
+  double Weight = 0;
+  unsigned LoopDepth = 0;
+  Unit Pipe = Unit::None;
+  /// Cycles on its unit, of which BankStall are due to VGPR banks.
+  Cycles Busy = 0, BankStall = 0;
+  /// How long the wave waits before it, and why.
+  Cycles Stall = 0;
+  StallCause Cause = StallCause::None;
+};
+
+/// The start of the costliest loop, or of a kernel with none, in a few waves.
+struct Timeline {
+  struct Event : Issued {
+    unsigned Wave = 0;
+    /// An index into DecodedFunction::Insts.
+    uint32_t Index = 0;
+  };
+
+  unsigned Waves = 0;
+  Cycles Length = 0;
+  /// In order of issue; at most a few thousand.
+  std::vector<Event> Events;
+};
+
+struct KernelCost : RegionCost {
+  unsigned WaveSize = 32;
+  unsigned Vgprs = 0, Sgprs = 0;
+  unsigned LdsBytes = 0, ScratchBytes = 0;
+  unsigned WorkgroupSize = 0;
+  Occupancy Resident;
+  /// The share of lanes that the workgroup size fills.
+  double LaneUse = 1;
+  /// The share of the weighted instructions under a divergent branch or loop.
+  double DivergentShare = 0;
+  bool HasDivergentLoop = false;
+
+  /// Callees included.
+  uint64_t CodeLines = 0;
+  bool FitsInstructionCache = true;
+
+  Roofline Memory;
+  /// In layout order.
+  std::vector<LoopCost> Loops;
+  /// Whole sentences, for the user.
+  std::vector<std::string> Assumptions;
+
+  /// Under CostOptions::Annotate. Insts is parallel to DecodedFunction::Insts.
+  std::vector<InstCost> Insts;
+  Timeline Pipeline;
+};
+
+/// Costs the functions of one code object, each callee once.
+class CostAnalysis {
+public:
+  explicit CostAnalysis(const CodeObject &Object, CostOptions Options = {});
+  ~CostAnalysis();
+
+  /// \p F is one of the object's kernels or device functions.
+  KernelCost cost(const DecodedFunction &F);
+
+private:
+  struct Impl;
+  std::unique_ptr<Impl> State;
+};
+
+inline KernelCost costKernel(const CodeObject &Object, const DecodedFunction &F,
+                             const CostOptions &Options = {}) {
+  return CostAnalysis(Object, Options).cost(F);
+}
+
+} // namespace tandem
+
+#endif // TANDEM_ANALYSIS_KERNELCOST_H
