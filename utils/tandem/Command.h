@@ -55,6 +55,15 @@ llvm::json::Value jsonText(llvm::StringRef Text);
 /// \p Text with control characters escaped, for a terminal.
 std::string printable(llvm::StringRef Text);
 
+/// "1 pair", "2 pairs".
+std::string counted(uint64_t Count, llvm::StringRef Noun);
+
+/// The instruction's line in an assembly file, or else its address.
+std::string position(const DecodedInst &I);
+
+/// "file:line" under -g, or else empty.
+std::string sourceLocation(const CodeObject &Object, const DecodedInst &I);
+
 /// Writes \p Document to standard output.
 void printJson(const llvm::json::Value &Document);
 

@@ -1,0 +1,269 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// LLVM's AMDGPU headers are not installed, so registers and pairs are told by
+/// their names, once each.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Object/Decoder.h"
+#include "McTarget.h"
+#include "tandem/Isa/Vopd.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+using namespace tandem;
+
+namespace {
+/// What all instructions with one of LLVM's opcodes share.
+struct OpcodeShape {
+  const Opcode *Op = nullptr;
+  std::optional<DualOp> X, Y;
+  SmallVector<Operand, 2> ImplicitDefs, ImplicitSrcs;
+  bool IsDpp = false;
+  /// fmaak and fmamk: a literal is part of the opcode.
+  bool HasConstant = false;
+  bool HasImm16 = false;
+};
+} // namespace
+
+struct Decoder::Impl {
+  Impl(const Chip &C, unsigned WaveSize)
+      : Target(C), WaveSize(WaveSize),
+        Mc(HsaTriple, C,
+           WaveSize == 64 ? "+wavefrontsize64,+real-true16"
+                          : "+wavefrontsize32,+real-true16"),
+        Disassembler(Mc.Target.createMCDisassembler(*Mc.Subtarget, Mc.Context)),
+        Printer(Mc.Target.createMCInstPrinter(Mc.Triple, 0, *Mc.AsmInfo,
+                                              *Mc.Instrs, *Mc.Registers)) {}
+
+  Operand registerOperand(MCRegister Reg);
+  void addImplicit(ArrayRef<MCPhysReg> Regs, bool KeepExec,
+                   SmallVectorImpl<Operand> &Result);
+  const OpcodeShape &shapeOf(unsigned McOpcode);
+  Operand source(const MCOperand &Op, std::optional<uint32_t> Literal);
+  bool adaptPair(MCInst &MC, const OpcodeShape &Shape,
+                 std::optional<uint32_t> Literal, Inst &Result);
+  void adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
+                   std::optional<uint32_t> Literal, Inst &Result);
+  bool decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result);
+
+  const Chip &Target;
+  unsigned WaveSize;
+  McTarget Mc;
+  std::unique_ptr<MCDisassembler> Disassembler;
+  std::unique_ptr<MCInstPrinter> Printer;
+  raw_null_ostream Comments;
+  DenseMap<unsigned, OpcodeShape> Shapes;
+  DenseMap<unsigned, Operand> RegisterOperands;
+  /// For pairs in wave64 code, which LLVM decodes only as wave32.
+  std::unique_ptr<Impl> Wave32;
+};
+
+static Operand operandNamed(StringRef Name) {
+  constexpr unsigned FirstTrapTemporary = 108;
+  auto Run = [&](StringRef Prefix, Operand::KindTy Kind, unsigned First) {
+    unsigned Number = 0;
+    StringRef Digits = Name.drop_front(Prefix.size());
+    if (!Name.starts_with(Prefix) || Digits.consumeInteger(10, Number))
+      return Operand();
+    return Operand{Kind, uint8_t(Name.count(Prefix)), First + Number};
+  };
+  for (Operand Op :
+       {Run("VGPR", Operand::Vgpr, 0), Run("SGPR", Operand::Sgpr, 0),
+        Run("TTMP", Operand::Sgpr, FirstTrapTemporary)})
+    if (Op.isReg())
+      return Op;
+  return StringSwitch<Operand>(Name)
+      .Case("VCC", Operand::sgpr(sreg::VccLo, 2))
+      .StartsWith("VCC_LO", Operand::sgpr(sreg::VccLo))
+      .StartsWith("VCC_HI", Operand::sgpr(sreg::VccHi))
+      .Case("EXEC", Operand::sgpr(sreg::ExecLo, 2))
+      .StartsWith("EXEC_LO", Operand::sgpr(sreg::ExecLo))
+      .StartsWith("EXEC_HI", Operand::sgpr(sreg::ExecHi))
+      .StartsWith("M0", Operand::sgpr(sreg::M0))
+      .StartsWith("SGPR_NULL", Operand::sgpr(sreg::Null))
+      .Case("SCC", Operand::sgpr(sreg::Scc))
+      .StartsWith("SRC_SCC", Operand::sgpr(sreg::Scc))
+      .Default(Operand());
+}
+
+Operand Decoder::Impl::registerOperand(MCRegister Reg) {
+  auto [It, IsNew] = RegisterOperands.try_emplace(Reg.id());
+  if (IsNew)
+    It->second = operandNamed(Mc.Registers->getName(Reg));
+  return It->second;
+}
+
+void Decoder::Impl::addImplicit(ArrayRef<MCPhysReg> Regs, bool KeepExec,
+                                SmallVectorImpl<Operand> &Result) {
+  for (MCPhysReg Reg : Regs) {
+    Operand Op = registerOperand(Reg);
+    if (!Op.isSgpr() || (Op.Value == sreg::ExecLo && !KeepExec))
+      continue;
+    // LLVM's tables name the whole lane mask in both wave sizes.
+    Op.Width = std::min<unsigned>(Op.Width, WaveSize / 32);
+    if (!is_contained(Result, Op))
+      Result.push_back(Op);
+  }
+}
+
+const OpcodeShape &Decoder::Impl::shapeOf(unsigned McOpcode) {
+  auto [It, IsNew] = Shapes.try_emplace(McOpcode);
+  OpcodeShape &Shape = It->second;
+  if (!IsNew)
+    return Shape;
+  StringRef Name = Mc.Instrs->getName(McOpcode);
+  const MCInstrDesc &Desc = Mc.Instrs->get(McOpcode);
+  Shape.HasConstant = Name.contains("FMAAK") || Name.contains("FMAMK");
+  if (Name.consume_front("V_DUAL_")) {
+    auto [X, Y] = Name.rsplit("_gfx").first.split("_X_");
+    Shape.X = findDualOp(X);
+    Shape.Y = findDualOp(Y);
+    return Shape;
+  }
+  Shape.Op = &lookupOpcode(Name);
+  Shape.IsDpp = Name.contains("_dpp");
+  Shape.HasImm16 = is_contained({OpClass::Wait, OpClass::Delay,
+                                 OpClass::Control, OpClass::Branch},
+                                Shape.Op->Class) &&
+                   any_of(Desc.operands(), [](const MCOperandInfo &Info) {
+                     return Info.RegClass < 0;
+                   });
+  addImplicit(Desc.implicit_defs(), /*KeepExec=*/true, Shape.ImplicitDefs);
+  addImplicit(Desc.implicit_uses(), /*KeepExec=*/Name.starts_with("S_"),
+              Shape.ImplicitSrcs);
+  return Shape;
+}
+
+Operand Decoder::Impl::source(const MCOperand &Op,
+                              std::optional<uint32_t> Literal) {
+  if (Op.isReg()) {
+    Operand Reg = registerOperand(Op.getReg());
+    // Null and the apertures take no register port, like an inline constant.
+    bool IsConstant = !Reg.isReg() || Reg == Operand::sgpr(sreg::Null);
+    return IsConstant ? Operand::constant(0) : Reg;
+  }
+  if (!Op.isImm())
+    return {Operand::Literal, 1, Literal.value_or(0)};
+  // A double keeps its constant in the high half.
+  uint64_t Bits = Op.getImm();
+  uint32_t Value = Lo_32(Bits) ? Lo_32(Bits) : Hi_32(Bits);
+  bool IsLiteral = Literal && (Value == *Literal ||
+                               (Value == (*Literal & 0xffff) && Value > 64));
+  return {IsLiteral ? Operand::Literal : Operand::Inline, 1, Value};
+}
+
+/// LLVM lists both destinations, then X's sources, then Y's.
+bool Decoder::Impl::adaptPair(MCInst &MC, const OpcodeShape &Shape,
+                              std::optional<uint32_t> Literal, Inst &Result) {
+  if (!Shape.X || !Shape.Y)
+    return false;
+  unsigned Next = 2;
+  for (auto [Side, Op] : enumerate(std::array{*Shape.X, *Shape.Y})) {
+    bool HasConstant = Op == DualOp::Fmaak || Op == DualOp::Fmamk;
+    unsigned NumSources =
+        Op == DualOp::Mov ? 1 : 2 + (HasConstant || info(Op).Accumulates);
+    if (Next + NumSources > MC.size())
+      return false;
+    // LLVM decodes Y's accumulator without the lowest bit of its number.
+    if (info(Op).Accumulates)
+      MC.getOperand(Next + 2) = MC.getOperand(Side);
+    Half H{Op, registerOperand(MC.getOperand(Side).getReg()).Value, {}};
+    for (unsigned Port = 0; Port != NumSources; ++Port)
+      H.Srcs[Port] = source(MC.getOperand(Next++), Literal);
+    if (Op == DualOp::Cndmask)
+      H.Srcs[2] = Operand::sgpr(sreg::VccLo);
+    (Side ? Result.Y : Result) = asOperation(H);
+  }
+  return true;
+}
+
+void Decoder::Impl::adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
+                                std::optional<uint32_t> Literal, Inst &Result) {
+  const MCInstrDesc &Desc = Mc.Instrs->get(MC.getOpcode());
+  Result.Op = Shape.Op;
+  Result.IsDpp = Shape.IsDpp;
+  SmallVector<Operand, 2> Tied;
+  for (auto [Index, Op, Info] : zip(seq(MC.size()), MC, Desc.operands())) {
+    if (Index < Desc.getNumDefs()) {
+      if (Op.isReg() && registerOperand(Op.getReg()).isReg())
+        Result.Defs.push_back(registerOperand(Op.getReg()));
+    } else if (Desc.getOperandConstraint(Index, MCOI::TIED_TO) >= 0) {
+      if (Op.isReg() && Op.getReg())
+        Tied.push_back(source(Op, Literal));
+    } else if (Info.RegClass >= 0 || Shape.HasConstant) {
+      Result.Srcs.push_back(source(Op, Literal));
+    }
+  }
+  Result.Srcs.append(Tied);
+  Result.Srcs.append(Shape.ImplicitSrcs);
+  Result.Defs.append(Shape.ImplicitDefs);
+}
+
+bool Decoder::Impl::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result) {
+  constexpr uint8_t VopdEncoding = 0b110010;
+  if (Bytes.size() < 4)
+    return false;
+  if (WaveSize == 64 && Bytes[3] >> 2 == VopdEncoding) {
+    if (!Wave32)
+      Wave32 = std::make_unique<Impl>(Target, 32);
+    return Wave32->decode(Bytes, MC, Result);
+  }
+  uint64_t Size = 0;
+  MC.clear();
+  if (Disassembler->getInstruction(MC, Size, Bytes, 0, Comments) !=
+          MCDisassembler::Success ||
+      !all_of(MC, [](const MCOperand &Op) { return Op.isValid(); }))
+    return false;
+
+  const OpcodeShape &Shape = shapeOf(MC.getOpcode());
+  std::optional<uint32_t> Literal;
+  if (Shape.HasConstant || Size > Mc.Instrs->get(MC.getOpcode()).getSize())
+    Literal = support::endian::read32le(&Bytes[Size - 4]);
+  Result = Inst();
+  Result.Size = Size;
+  if (!Shape.Op)
+    return adaptPair(MC, Shape, Literal, Result);
+  if (Shape.HasImm16)
+    Result.Imm = support::endian::read16le(Bytes.data());
+  adaptSingle(MC, Shape, Literal, Result);
+  return true;
+}
+
+Decoder::Decoder(std::unique_ptr<Impl> State) : State(std::move(State)) {}
+Decoder::~Decoder() = default;
+
+Expected<std::unique_ptr<Decoder>> Decoder::create(const Chip &Target,
+                                                   unsigned WaveSize) {
+  auto State = std::make_unique<Impl>(Target, WaveSize);
+  if (!State->Disassembler || !State->Printer)
+    return createStringError("this LLVM has no AMDGPU disassembler");
+  return std::unique_ptr<Decoder>(new Decoder(std::move(State)));
+}
+
+bool Decoder::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Plain) {
+  return State->decode(Bytes, MC, Plain);
+}
+
+std::string Decoder::text(const MCInst &MC) const {
+  bool IsPair = !State->shapeOf(MC.getOpcode()).Op;
+  Impl &Owner = IsPair && State->Wave32 ? *State->Wave32 : *State;
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Owner.Printer->printInst(&MC, 0, "", *Owner.Mc.Subtarget, OS);
+  return StringRef(Text).trim().str();
+}
+
+Operand Decoder::registerOperand(MCRegister Reg) const {
+  return State->registerOperand(Reg);
+}
+
+const MCInstrInfo &Decoder::instrInfo() const { return *State->Mc.Instrs; }
+
+const MCRegisterInfo &Decoder::registerInfo() const {
+  return *State->Mc.Registers;
+}

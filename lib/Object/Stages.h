@@ -1,0 +1,134 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The stages of reading. Assembly is assembled first, so that all inputs take
+/// one path: load the image, find the kernels, decode the functions.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_OBJECT_STAGES_H
+#define TANDEM_LIB_OBJECT_STAGES_H
+
+#include "tandem/Object/Reader.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+#include <map>
+
+namespace llvm {
+class MCContext;
+} // namespace llvm
+
+namespace tandem {
+
+inline constexpr uint64_t MiB = 1 << 20;
+inline constexpr uint64_t MaxFileBytes = 4096 * MiB;
+inline constexpr uint64_t MaxAssemblyBytes = 256 * MiB;
+/// Of one code object.
+inline constexpr uint64_t MaxCodeBytes = 64 * MiB;
+inline constexpr uint64_t MaxImageBytes = 1024 * MiB;
+
+inline llvm::Error tooLarge(const llvm::Twine &What, uint64_t Limit) {
+  return llvm::createStringError(What + " is larger than the limit of " +
+                                 llvm::Twine(Limit / MiB) + " MiB");
+}
+
+/// A pair in assembly that breaks a rule of the encoding.
+struct IllegalPair {
+  Inst Plain;
+  std::string Text;
+};
+
+/// The pair that \p Statement spells, if it is one and has no encoding.
+std::optional<IllegalPair> parseIllegalPair(llvm::StringRef Statement,
+                                            const llvm::MCContext &Symbols);
+
+/// Where an instruction of an assembly file went.
+struct Placement {
+  unsigned Section = 0;
+  uint64_t Offset = 0;
+  uint32_t Line = 0;
+  /// An index into Assembly::IllegalPairs, for which the bytes only stand in.
+  uint32_t IllegalPair = DecodedInst::NoIndex;
+};
+
+struct Assembly {
+  llvm::SmallVector<char, 0> Elf;
+  std::vector<Placement> Placements;
+  std::vector<IllegalPair> IllegalPairs;
+  bool NamesTarget = false;
+};
+
+struct AssemblySource {
+  llvm::StringRef Name;
+  llvm::StringRef Text;
+  /// The lines of the file that come before Text.
+  unsigned LinesBefore = 0;
+};
+
+/// The target ID in the text's directive, such as "amdgcn-amd-amdhsa--gfx1100".
+llvm::StringRef targetOfAssembly(llvm::StringRef Text);
+
+/// Errors start with the name and the line.
+llvm::Expected<Assembly> assemble(const AssemblySource &Source, const Chip &C);
+
+/// A symbol in a section of code.
+struct CodeLabel {
+  std::string Name;
+  uint64_t Size = 0;
+  bool IsFunction = false;
+  bool IsGlobal = false;
+};
+
+struct SourceRow {
+  uint64_t Address = 0;
+  uint32_t File = DecodedInst::NoIndex;
+  uint32_t Line = 0;
+};
+
+/// What an ELF file says beyond the segments and symbols of its CodeObject.
+struct ElfFacts {
+  /// By section index; unset for a section outside the image.
+  std::vector<std::optional<uint64_t>> SectionAddresses;
+  std::map<uint64_t, CodeLabel> Labels;
+  std::vector<llvm::StringRef> MetadataNotes;
+  llvm::StringRef Comments;
+  /// In order of address. Each row holds until the next.
+  std::vector<SourceRow> SourceRows;
+};
+
+/// The processor of an AMDGPU ELF file; nothing for any other file.
+std::optional<std::string> processorOfElf(llvm::StringRef Bytes);
+
+/// Fills in the segments, symbols and source files of \p Object.
+llvm::Expected<ElfFacts> loadElf(llvm::StringRef Bytes, bool SourceLines,
+                                 CodeObject &Object);
+
+struct KernelEntry {
+  std::string Name;
+  unsigned WaveSize = 32;
+  KernelInfo Info;
+};
+/// By the address of the first instruction.
+using KernelMap = std::map<uint64_t, KernelEntry>;
+
+llvm::Expected<KernelMap> readKernels(const CodeObject &Object,
+                                      const ElfFacts &Facts);
+
+/// Fills in the functions of \p Object. \p Source is null for a binary.
+llvm::Error decodeFunctions(const ElfFacts &Facts, KernelMap Kernels,
+                            const Assembly *Source, unsigned WaveSize,
+                            CodeObject &Object);
+
+/// A jump or call whose destination is known.
+struct Jump {
+  uint32_t From = 0;
+  uint64_t To = 0;
+  bool IsCall = false;
+};
+
+/// Follows addresses from s_getpc_b64 in program order, as compilers emit them.
+std::vector<Jump> findJumps(const CodeObject &Object, const DecodedFunction &F);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_OBJECT_STAGES_H
