@@ -13,16 +13,16 @@ using namespace tandem;
 
 // clang-format off
 static constexpr Chip Chips[] = {
-    // name           large  trans  dpp    3.5    generic
-    {"gfx1100",       true,  true,  false, false, false},
-    {"gfx1101",       true,  true,  false, false, false},
-    {"gfx1102",       false, true,  false, false, false},
-    {"gfx1103",       false, true,  false, false, false},
-    {"gfx1150",       false, false, true,  true,  false},
-    {"gfx1151",       true,  false, false, true,  false},
-    {"gfx1152",       false, false, false, true,  false},
-    {"gfx1153",       false, false, false, true,  false},
-    {"gfx11-generic", false, true,  true,  false, true},
+    // name           large  trans  dpp    3.5    generic APU    Infinity Cache
+    {"gfx1100",       true,  true,  false, false, false,  false, true},
+    {"gfx1101",       true,  true,  false, false, false,  false, true},
+    {"gfx1102",       false, true,  false, false, false,  false, true},
+    {"gfx1103",       false, true,  false, false, false,  true,  false},
+    {"gfx1150",       false, false, true,  true,  false,  true,  false},
+    {"gfx1151",       true,  false, false, true,  false,  true,  true},
+    {"gfx1152",       false, false, false, true,  false,  true,  false},
+    {"gfx1153",       false, false, false, true,  false,  true,  false},
+    {"gfx11-generic", false, true,  true,  false, true,   false, true},
 };
 // clang-format on
 

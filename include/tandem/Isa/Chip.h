@@ -28,6 +28,9 @@ struct Chip {
   bool IsRdna35;
   /// The code runs on all of the other chips.
   bool IsGeneric;
+  /// It shares the CPU's memory.
+  bool IsIntegrated;
+  bool HasInfinityCache;
 };
 
 llvm::ArrayRef<Chip> allChips();

@@ -20,8 +20,8 @@ enum class OpClass : uint8_t {
   Valu,
   Dot4, ///< dot4 and dot8
   Permlane,
-  IntMul, ///< 32-bit multiplies and 64-bit multiply-adds
-  Shift64,
+  IntMul,  ///< 32-bit multiplies and 64-bit multiply-adds
+  Shift64, ///< 64-bit shifts and integer compares, and swaps
   Trans,
   Fp64,
   Fp64Trans,
@@ -40,10 +40,38 @@ enum class OpClass : uint8_t {
   Export,
 };
 
+/// What sets an instruction apart within its class.
+enum class OpRole : uint8_t {
+  None,
+  /// VALU instructions that issue in one pass in wave64.
+  OnePass,
+  OnePassOnRdna35,
+  OnePassMix, ///< Only with at most two distinct VGPR sources.
+  Jump,
+  ConditionalJump,
+  ExecJump, ///< Tests EXEC, so it marks divergence.
+  Call,
+  SetPc, ///< A return, a tail call or a long jump.
+  End,
+  Nop,
+  Sleep,
+  WaitCounters,
+  WaitLoads,
+  WaitLdsAndScalar,
+  WaitStores,
+  WaitAlu,
+  WaitIdle,
+  Store,
+  LanePermute, ///< Uses the LDS crossbar but no LDS memory.
+};
+
 struct Opcode {
   /// As in assembly, without encoding suffixes: "v_fmac_f32".
   llvm::StringRef Name;
   OpClass Class = OpClass::Unknown;
+  OpRole Role = OpRole::None;
+  /// The bytes that one lane of an LDS or vector memory instruction moves.
+  uint8_t AccessBytes = 0;
 
   bool isValu() const {
     return Class >= OpClass::Valu && Class <= OpClass::WmmaIu4;
@@ -54,7 +82,9 @@ struct Opcode {
 };
 
 /// The key for an assembly mnemonic or one of LLVM's real or pseudo opcode
-/// names: "V_FMAC_F32_e64_gfx11" gives "v_fmac_f32".
+/// names: "V_FMAC_F32_e64_gfx11" gives "v_fmac_f32", and "DS_READ_B64_gfx9"
+/// gives "ds_load_b64". LLVM's names for atomics and for some scalar
+/// instructions keep an older spelling, with the right class.
 std::string opcodeKey(llvm::StringRef Name);
 
 /// The entry for a mnemonic or LLVM opcode name. Entries live for ever and

@@ -37,7 +37,8 @@ struct VgprReads {
 
   VgprReads() = default;
   /// For a full-rate VALU instruction; slower ones have time to read.
-  explicit VgprReads(const Inst &I, bool IsOnePass64 = false);
+  explicit VgprReads(const Inst &I);
+  VgprReads(const Operation &Alone, ShapeTy Shape);
 };
 
 /// The state that one wave leaves in the banks: 26 bytes, free to copy.
@@ -64,11 +65,10 @@ public:
   }
 
   /// The cycles that banks would add to any instruction, WMMA included.
-  /// \p T is its timingOf.
-  Cycles stall(const Inst &I, const Timing &T, unsigned WaveSize) const;
+  Cycles stall(const Inst &I, const Chip &C, unsigned WaveSize) const;
 
   /// Performs the reads and writes of any instruction, and returns its stall.
-  Cycles step(const Inst &I, const Timing &T, unsigned WaveSize);
+  Cycles step(const Inst &I, const Chip &C, unsigned WaveSize);
 
 private:
   struct Fetch {
@@ -76,6 +76,8 @@ private:
     uint8_t Banks;
   };
   Fetch fetch(const VgprReads &Reads) const;
+  Cycles readWave64(const Operation &Op, bool IsDpp, const Chip &C);
+  void write(const Operation &Op);
 
   uint16_t Cached[NumVgprBanks][NumSourcePorts];
   /// One bit for each bank that the last instruction fetched from.

@@ -11,6 +11,7 @@
 #define TANDEM_MODEL_SCOREBOARD_H
 
 #include "tandem/Model/OperandSupply.h"
+#include <algorithm>
 
 namespace tandem {
 
@@ -67,7 +68,8 @@ struct SharedUnits {
   UnitCycles FreeAt;
   /// Cycles of work so far.
   UnitCycles Busy;
-  Cycles WmmaFreeAt = 0;
+  /// VALU instructions and branches pass one issue stage.
+  Cycles IssueFreeAt = 0;
   bool LastValuWasWmma = false;
 
   /// When an instruction with timing \p T finds room.
@@ -82,12 +84,16 @@ public:
   struct Readiness {
     Cycles At;
     StallCause Cause;
-    /// The part of the wait that the instruction spends inside the pipeline.
+    /// The part of the wait that no other wave can use.
     Cycles Unannounced;
   };
 
   /// When the wave could issue \p I if the units were free.
   Readiness ready(const Inst &I, const Timing &T) const;
+
+  /// When \p I starts, once it has won its turn.
+  static Cycles start(const Inst &I, const Timing &T, const Readiness &R,
+                      const SharedUnits &Units);
 
   /// \p R is ready(I, T). \p Taken is for branches.
   Issued issue(const Inst &I, const Timing &T, const Readiness &R,
@@ -120,17 +126,22 @@ private:
   enum class Producer : uint8_t { Salu, Valu, Trans, Wmma, Memory };
   static constexpr unsigned NumRegs = MaxVgprs + sreg::Count;
 
-  void waitForSources(const Inst &I, const Operation &Half, Unit Pipe,
-                      Readiness &R) const;
+  /// When the operands are ready, by where they come from.
+  struct Arrivals {
+    Cycles Valu = 0, Other = 0, Memory = 0;
+  };
+  void addArrivals(const Operation &Half, Unit Pipe, Arrivals &A) const;
   bool readsRecentTrans(const Inst &I) const;
   Cycles delayEnd(unsigned Id) const;
   Cycles waitEnd(const Inst &I) const;
-  void runValu(const Inst &I, const Timing &T, const Readiness &R,
-               SharedUnits &Units, Issued &Result);
+  void runValu(const Inst &I, const Timing &T, SharedUnits &Units,
+               Issued &Result);
   void runMemory(const Inst &I, const Timing &T, SharedUnits &Units,
                  Issued &Result);
   void runScalar(const Inst &I, const Timing &T, SharedUnits &Units, bool Taken,
                  Issued &Result);
+  void runControl(const Inst &I);
+  void runDelay(unsigned Imm);
   void define(const Inst &I, Cycles Time, Producer By);
 
   Machine M;
@@ -147,6 +158,8 @@ private:
   /// Results, for s_delay_alu and s_waitcnt_depctr.
   History<4> ValuDone, TransDone;
   Cycles AllValuDone = 0, SaluIssued = 0;
+  /// When this wave's last VALU instruction let go of the VALU.
+  Cycles ValuReleased = 0;
   /// The second half of the last s_delay_alu, and the instructions until it
   /// applies.
   uint8_t LaterDelay = 0, LaterDelayIn = 0;
@@ -154,7 +167,8 @@ private:
   struct RecentTrans {
     uint32_t Vgpr = ~0u;
     unsigned ValuCount = 0;
-  } Recent[2];
+  };
+  RecentTrans Recent[2];
 
   /// Completions, by the counter that s_waitcnt names.
   History<64> Loads, LdsAndScalar;

@@ -49,7 +49,11 @@ struct Timing {
   uint8_t Passes = 1;
 };
 
-/// A vector memory access is taken to hit in the first cache.
+/// Whether wave64 issues \p Op once rather than for each half of the wave.
+bool isOnePass(const Operation &Op, bool IsDpp, const Chip &C);
+
+/// A vector memory access is taken to hit in the first cache. In wave64, a
+/// pair costs what its halves would cost one after the other.
 Timing timingOf(const Inst &I, const Chip &C, unsigned WaveSize);
 
 } // namespace tandem
