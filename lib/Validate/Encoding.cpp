@@ -1,0 +1,170 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Operand constraints, and the VOPD rules of the RDNA 3 ISA guide, section
+/// 7.6. They are read afresh here, so that a slip in the scheduler's table is
+/// not repeated by its checker.
+//===----------------------------------------------------------------------===//
+
+#include "Encoding.h"
+#include "tandem/Validate/Validator.h"
+#include "llvm/ADT/SmallSet.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
+using namespace llvm;
+using namespace tandem;
+using namespace tandem::validate;
+
+std::string validate::describe(const MachineInstr &MI) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << '`';
+  MI.print(OS, /*IsStandalone=*/true, /*SkipOpers=*/false,
+           /*SkipDebugLoc=*/true, /*AddNewLine=*/false);
+  OS << "` in %bb." << MI.getParent()->getNumber();
+  return Text;
+}
+
+static bool overlapsSource(const MachineInstr &MI, Register Def,
+                           const TargetRegisterInfo &TRI) {
+  return any_of(MI.explicit_uses(), [&](const MachineOperand &MO) {
+    return MO.isReg() && !MO.isTied() && !MO.isUndef() &&
+           TRI.regsOverlap(MO.getReg(), Def);
+  });
+}
+
+static StringRef findOperandFault(const MachineInstr &MI, bool IsValu) {
+  const TargetSubtargetInfo &STI = MI.getMF()->getSubtarget();
+  const TargetInstrInfo &TII = *STI.getInstrInfo();
+  const MCInstrDesc &Desc = MI.getDesc();
+  if (MI.getNumExplicitOperands() < Desc.getNumOperands() ||
+      MI.getNumOperands() < Desc.getNumOperands())
+    return "an operand is missing";
+  for (unsigned I = 0; I != Desc.getNumOperands(); ++I) {
+    const MachineOperand &MO = MI.getOperand(I);
+    int Tied = Desc.getOperandConstraint(I, MCOI::TIED_TO);
+    if (Tied >= 0 && (!MO.isReg() || MO.getReg() != MI.getOperand(Tied).getReg()))
+      return "tied operands are different registers";
+    if (!MO.isReg() || !MO.getReg())
+      continue;
+    const TargetRegisterClass *Class = TII.getRegClass(Desc, I);
+    if (Class && !Class->contains(MO.getReg()))
+      return "a register does not fit its operand";
+    if (Desc.getOperandConstraint(I, MCOI::EARLY_CLOBBER) >= 0 &&
+        overlapsSource(MI, MO.getReg(), *STI.getRegisterInfo()))
+      return "an early-clobber result overlaps a source";
+  }
+  StringRef Fault;
+  return !IsValu || TII.verifyInstruction(MI, Fault) ? StringRef() : Fault;
+}
+
+Error validate::checkOperands(const MachineFunction &MF, Machine &Target) {
+  for (const MachineBasicBlock &MBB : MF) {
+    bool Branched = false;
+    for (const MachineInstr &MI : MBB.instrs()) {
+      if (MI.isBundle() || MI.isMetaInstruction())
+        continue;
+      StringRef Fault =
+          Branched && !MI.getDesc().isTerminator()
+              ? "it follows a branch"
+              : findOperandFault(MI, Target.facts(MI.getOpcode()).IsValu);
+      if (!Fault.empty())
+        return make_error<ValidationError>(ValidationError::Malformed,
+                                           describe(MI) + ": " + Fault);
+      Branched |= MI.getDesc().isBranch();
+    }
+  }
+  return Error::success();
+}
+
+namespace {
+
+/// What the two halves of a pair ask of the read ports and the scalar bus.
+class PairDemand {
+public:
+  PairDemand(const MachineInstr &MI, const OpcodeFacts &Facts, Machine &Target)
+      : Target(Target) {
+    unsigned Next = 2;
+    for (unsigned Half : {0, 1}) {
+      const Form &F = Facts.Forms[Half];
+      Results[Half] = Target.span(MI.getOperand(Half).getReg()).vgpr();
+      for (unsigned Port = 0; Port != F.PairSources; ++Port)
+        addSource(MI.getOperand(Next++), F, Half, Port);
+      if (F.Identity == Rule::Select)
+        Scalars.insert(VccSlot);
+    }
+  }
+
+  StringRef findIllegality() const {
+    if (Target.isWave64())
+      return "wave64 has no pairs";
+    if (Results[0] % 2 == Results[1] % 2)
+      return "the destinations have the same parity";
+    if (agree(0, 4) || agree(1, 4))
+      return "two sources of one port are in the same bank";
+    if (agree(2, 2))
+      return "the addends have the same parity";
+    if (Literals.size() > 1)
+      return "it has two literals";
+    if (Literals.size() + Scalars.size() > 2)
+      return "it has more than two scalar operands";
+    return {};
+  }
+
+  /// LLVM pull request 220348: such a source can be read before a write lands.
+  bool isHazardous() const { return agree(0, 2) || agree(1, 2); }
+
+private:
+  /// The addend of fmamk is its third operand, so ports follow operand order.
+  void addSource(const MachineOperand &MO, const Form &F, unsigned Half,
+                 unsigned Port) {
+    if (MO.isImm()) {
+      auto Bits = static_cast<uint32_t>(MO.getImm());
+      if (Port != 0 || !isInlineConstant(F, Bits))
+        Literals.insert(Bits);
+    } else if (!MO.isReg()) {
+      Literals.insert(hash_value(MO));
+    } else if (Span S = Target.span(MO.getReg()); S.Bank == Span::Vector) {
+      Ports[Port][Half] = S.vgpr();
+    } else if (S.Bank != Span::Null) {
+      Scalars.insert(S.First);
+    }
+  }
+
+  bool agree(unsigned Port, unsigned Modulus) const {
+    const auto &[X, Y] = Ports[Port];
+    return X && Y && *X % Modulus == *Y % Modulus;
+  }
+
+  Machine &Target;
+  unsigned Results[2];
+  std::optional<unsigned> Ports[3][2];
+  SmallSet<uint64_t, 4> Literals;
+  SmallSet<unsigned, 4> Scalars;
+};
+
+} // namespace
+
+Error validate::checkPairs(const MachineFunction &MF, Machine &Target) {
+  const MachineInstr *Hazard = nullptr;
+  for (const MachineBasicBlock &MBB : MF) {
+    for (const MachineInstr &MI : MBB.instrs()) {
+      const OpcodeFacts &Facts = Target.facts(MI.getOpcode());
+      if (!Facts.IsPair)
+        continue;
+      PairDemand Demand(MI, Facts, Target);
+      if (StringRef Fault = Demand.findIllegality(); !Fault.empty())
+        return make_error<ValidationError>(
+            ValidationError::IllegalPair, describe(MI) + " is illegal: " + Fault);
+      if (!Hazard && Demand.isHazardous())
+        Hazard = &MI;
+    }
+  }
+  if (!Hazard)
+    return Error::success();
+  return make_error<ValidationError>(
+      ValidationError::HazardousPair,
+      describe(*Hazard) + " reads two VGPRs of one parity through one port");
+}

@@ -1,0 +1,32 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Checks that instructions will be encoded to mean what their operands say.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_VALIDATE_ENCODING_H
+#define TANDEM_LIB_VALIDATE_ENCODING_H
+
+#include "Machine.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace llvm {
+class MachineInstr;
+} // namespace llvm
+
+namespace tandem::validate {
+
+/// An instruction and its block, for messages.
+std::string describe(const llvm::MachineInstr &MI);
+
+/// Register classes, ties, early clobbers and the target's own verifier.
+llvm::Error checkOperands(const llvm::MachineFunction &MF, Machine &Target);
+
+/// The VOPD rules and the interlock hazard.
+llvm::Error checkPairs(const llvm::MachineFunction &MF, Machine &Target);
+
+} // namespace tandem::validate
+
+#endif // TANDEM_LIB_VALIDATE_ENCODING_H

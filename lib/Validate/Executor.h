@@ -1,0 +1,77 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Symbolic execution of machine instructions.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_VALIDATE_EXECUTOR_H
+#define TANDEM_LIB_VALIDATE_EXECUTOR_H
+
+#include "Identities.h"
+
+namespace llvm {
+class MachineBasicBlock;
+class MachineInstr;
+class MachineOperand;
+} // namespace llvm
+
+namespace tandem::validate {
+
+/// Runs the instructions of one block at a time, adding their values to a graph.
+class Executor {
+public:
+  Executor(Machine &Target, Graph &G, Version Side, bool SplitHalves)
+      : Target(Target), G(G), Side(Side), Regs(Target, G, Side, SplitHalves),
+        Rules(Target, G, Regs), ResultKey(Target.key("result")) {}
+
+  /// Returns the registers at the end of the block.
+  const State &run(const llvm::MachineBasicBlock &MBB, unsigned Block,
+                   const State &Entry);
+
+private:
+  using Spans = llvm::SmallVector<Span, 4>;
+
+  void execute(const llvm::MachineInstr &MI);
+  void executeMarker(const llvm::MachineInstr &MI);
+  void executePair(const llvm::MachineInstr &MI, const OpcodeFacts &Facts);
+  bool executeScalarMove(const llvm::MachineInstr &MI);
+  void executeSingle(const llvm::MachineInstr &MI, const OpcodeFacts &Facts);
+
+  void addRegister(Computation &C, Span S, bool IsUndefined);
+  void addSource(Computation &C, const llvm::MachineOperand &MO, bool Is32Bit,
+                 LeafKind DotEncoding);
+  void decodeExplicit(Computation &C, const llvm::MachineInstr &MI,
+                      const OpcodeFacts &Facts);
+  void decodeImplicit(Computation &C, Spans &Defs, const llvm::MachineInstr &MI,
+                      const OpcodeFacts &Facts);
+  void decodeBoundary(Computation &C, Spans &Defs,
+                      const llvm::MachineInstr &MI);
+  Span implicitSpan(llvm::MCRegister Reg);
+  bool believesUndefined(const llvm::MachineOperand &MO);
+
+  Value addNode(Computation &C, NodeKind Kind, bool Masked);
+  void define(llvm::ArrayRef<Span> Defs, Value First);
+  void clobber(const uint32_t *Mask);
+  bool isSubsetOf(Value Mask, Value Whole);
+
+  Machine &Target;
+  Graph &G;
+  Version Side;
+  Registers Regs;
+  Identities Rules;
+  uint32_t ResultKey;
+  /// The effects so far in this block that may have changed memory.
+  unsigned Stores = 0;
+  /// How far into a bundle that starts with s_getpc this instruction is.
+  unsigned PcDistance = 0;
+};
+
+/// Executes every block that can be reached.
+Graph buildGraph(const llvm::MachineFunction &MF, Machine &Target,
+                 llvm::ArrayRef<const llvm::MachineBasicBlock *> Order,
+                 Version Side);
+
+} // namespace tandem::validate
+
+#endif // TANDEM_LIB_VALIDATE_EXECUTOR_H

@@ -1,0 +1,151 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Building and tidying the graph of values.
+//===----------------------------------------------------------------------===//
+
+#include "Graph.h"
+
+using namespace llvm;
+using namespace tandem::validate;
+
+std::optional<Value> Graph::findLeaf(Leaf L) const {
+  auto Found = LeafValues.find(L);
+  if (Found == LeafValues.end())
+    return std::nullopt;
+  return Found->second;
+}
+
+void Graph::beginBlock() {
+  BlockStarts.push_back(size());
+  Shared.clear();
+}
+
+Value Graph::add(Node N, ArrayRef<Value> Inputs) {
+  N.FirstOperand = Operands.size();
+  N.NumOperands = Inputs.size();
+  Operands.insert(Operands.end(), Inputs.begin(), Inputs.end());
+  if (N.Kind == NodeKind::Effect)
+    Effects.push_back(size());
+  Nodes.push_back(N);
+  return Value(size() - 1);
+}
+
+Value Graph::addShared(const Node &N, ArrayRef<Value> Inputs) {
+  uint32_t Name = N.Key << 8 | static_cast<uint32_t>(N.Kind);
+  auto [Found, IsNew] = Shared.try_emplace({Name, Inputs.front().key(), Inputs.back().key()});
+  if (IsNew)
+    Found->second = add(N, Inputs);
+  return Found->second;
+}
+
+Value Graph::leaf(uint32_t Kind, uint64_t Payload) {
+  auto [Found, IsNew] = LeafValues.try_emplace({Kind, Payload});
+  if (IsNew) {
+    Found->second =
+        add({NodeKind::Leaf, static_cast<uint32_t>(Leaves.size())}, {});
+    Leaves.emplace_back(Kind, Payload);
+  }
+  return Found->second;
+}
+
+namespace {
+/// Union-find over values: each node stands for itself or for another value.
+class Replacements {
+public:
+  explicit Replacements(unsigned Size) {
+    Targets.reserve(Size);
+    for (unsigned Id = 0; Id != Size; ++Id)
+      Targets.emplace_back(Id);
+  }
+
+  Value resolve(Value V) {
+    while (Targets[V.node()].node() != V.node()) {
+      Value &Parent = Targets[V.node()];
+      Parent = step(Parent);
+      V = step(V);
+    }
+    return V;
+  }
+
+  /// Replaces a node whose operands, itself aside, are all one value.
+  bool replaceIfTrivial(unsigned Id, ArrayRef<Value> Choices) {
+    std::optional<Value> Only;
+    for (Value Choice : Choices) {
+      Choice = resolve(Choice);
+      if (Choice == Value(Id))
+        continue;
+      if (Choice.node() == Id || (Only && *Only != Choice))
+        return false;
+      Only = Choice;
+    }
+    Targets[Id] = Only.value_or(Value());
+    return true;
+  }
+
+private:
+  Value step(Value V) const {
+    return Targets[V.node()].negatedIf(V.isNegated());
+  }
+
+  std::vector<Value> Targets;
+};
+} // namespace
+
+void Graph::removeTrivialChoices() {
+  std::vector<unsigned> Choices;
+  for (unsigned Id = 0; Id != size(); ++Id)
+    if (Nodes[Id].Kind == NodeKind::Phi || Nodes[Id].Kind == NodeKind::Halves)
+      Choices.push_back(Id);
+
+  // Each round clears one level of nested loops.
+  Replacements Replaced(size());
+  for (size_t Previous = 0; Previous != Choices.size();) {
+    Previous = Choices.size();
+    size_t Kept = 0;
+    for (unsigned Id : Choices)
+      if (!Replaced.replaceIfTrivial(Id, operands(Id)))
+        Choices[Kept++] = Id;
+    Choices.resize(Kept);
+  }
+  for (Value &Operand : Operands)
+    Operand = Replaced.resolve(Operand);
+}
+
+void Graph::bypassSplats(
+    function_ref<bool(unsigned, unsigned, unsigned)> MayBeStale) {
+  for (const Node &User : Nodes) {
+    for (unsigned I = 0; I != User.NumOperands; ++I) {
+      Value &Operand = Operands[User.FirstOperand + I];
+      const Node &Splat = Nodes[Operand.node()];
+      if (Splat.Kind != NodeKind::Splat)
+        continue;
+      Value Scalar = Operands[Splat.FirstOperand];
+      const Node &Source = Nodes[Scalar.node()];
+      if (Source.NumOperands == 0 ||
+          !MayBeStale(Source.From.Block, Splat.From.Block, User.From.Block))
+        Operand = Scalar.negatedIf(Operand.isNegated());
+    }
+  }
+}
+
+BitVector Graph::liveNodes() const {
+  BitVector Live(size());
+  std::vector<unsigned> Pending;
+  auto Reach = [&](unsigned Id) {
+    if (!Live.test(Id)) {
+      Live.set(Id);
+      Pending.push_back(Id);
+    }
+  };
+  for (unsigned Effect : Effects)
+    Reach(Effect);
+  while (!Pending.empty()) {
+    unsigned Id = Pending.back();
+    Pending.pop_back();
+    for (Value Operand : operands(Id))
+      Reach(Operand.node());
+  }
+  return Live;
+}

@@ -1,0 +1,173 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// One version of a function as a graph of values, with no registers left.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_VALIDATE_GRAPH_H
+#define TANDEM_LIB_VALIDATE_GRAPH_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include <optional>
+#include <vector>
+
+namespace tandem::validate {
+
+constexpr uint32_t SignBit = 0x80000000;
+
+/// The 32 bits of a node, or the same with the sign bit flipped. Keeping the
+/// sign on the edge makes a modifier, an xor and a negative constant alike.
+class Value {
+public:
+  /// The undefined value.
+  Value() = default;
+  explicit Value(unsigned Node) : Bits(Node * 2) {}
+
+  unsigned node() const { return Bits / 2; }
+  bool isNegated() const { return Bits & 1; }
+  Value negatedIf(bool Negate) const {
+    Value Result;
+    Result.Bits = Bits ^ Negate;
+    return Result;
+  }
+  Value operator-() const { return negatedIf(true); }
+  uint32_t key() const { return Bits; }
+  bool operator==(Value Other) const { return Bits == Other.Bits; }
+  bool operator!=(Value Other) const { return Bits != Other.Bits; }
+  bool operator<(Value Other) const { return Bits < Other.Bits; }
+
+private:
+  uint32_t Bits = 0;
+};
+
+enum class NodeKind : uint8_t {
+  Undefined,
+  Leaf,
+  /// A function of its operands, named by its key.
+  Operation,
+  /// An instruction that keeps its place in its block's list of effects.
+  Effect,
+  /// One operand per predecessor.
+  Phi,
+  /// The low half of one value and the high half of another.
+  Halves,
+  /// Its operand, but only in the lanes that were on before EXEC grew.
+  Partial,
+  /// A scalar, as each lane last copied it.
+  Splat,
+};
+
+/// What may be done to the first two operands.
+enum class Symmetry : uint8_t {
+  None,
+  Commutes,
+  /// They commute, and both may be negated at once.
+  Product,
+};
+
+enum LeafKind : uint32_t {
+  EntryValue,
+  Magnitude,
+  /// An immediate whose bits depend on the operand that holds it.
+  Immediate,
+  RegisterName,
+  Symbol,
+  /// An inline constant of a dot product, per encoding.
+  DotVop3,
+  DotVop2,
+  DotPaired,
+  /// The n-th source modifier or flag is 2n or 2n + 1 kinds further on.
+  FirstAttribute,
+};
+using Leaf = std::pair<uint32_t, uint64_t>;
+
+/// Where a node came from.
+struct Origin {
+  /// The block's place in reverse post-order.
+  unsigned Block = 0;
+  /// For messages only: an instruction's place and opcode, or a phi's slot.
+  unsigned Position = 0;
+  unsigned Detail = 0;
+};
+
+struct Node {
+  NodeKind Kind = NodeKind::Undefined;
+  uint32_t Key = 0;
+  Origin From;
+  Symmetry Swaps = Symmetry::None;
+  /// Whether it means the same in any block.
+  bool Floats = false;
+  /// Whether EXEC is among the operands.
+  bool Masked = false;
+  unsigned FirstOperand = 0;
+  unsigned NumOperands = 0;
+};
+
+/// Nodes are numbered in the order of execution, blocks in reverse post-order.
+class Graph {
+public:
+  Graph() : Nodes(1) {}
+
+  unsigned size() const { return Nodes.size(); }
+  const Node &operator[](unsigned Id) const { return Nodes[Id]; }
+  llvm::ArrayRef<Value> operands(unsigned Id) const {
+    return {Operands.data() + Nodes[Id].FirstOperand, Nodes[Id].NumOperands};
+  }
+  /// The first node of a block. One past the last block gives size().
+  unsigned blockStart(unsigned Block) const {
+    return Block < BlockStarts.size() ? BlockStarts[Block] : size();
+  }
+  llvm::ArrayRef<unsigned> effects() const { return Effects; }
+  Leaf leafOf(unsigned Id) const { return Leaves[Nodes[Id].Key]; }
+  std::optional<Value> findLeaf(Leaf L) const;
+
+  void beginBlock();
+  Value add(Node N, llvm::ArrayRef<Value> Inputs);
+  /// Like add() for one or two inputs, but reuses an equal node of this block.
+  Value addShared(const Node &N, llvm::ArrayRef<Value> Inputs);
+  Value leaf(uint32_t Kind, uint64_t Payload);
+  Value constant(uint32_t Bits) {
+    return leaf(Magnitude, Bits & ~SignBit).negatedIf(Bits & SignBit);
+  }
+  void setOperand(unsigned Id, unsigned Index, Value V) {
+    Operands[Nodes[Id].FirstOperand + Index] = V;
+  }
+
+  /// Bypasses each phi or pair of halves that has one value to choose from.
+  void removeTrivialChoices();
+  /// Lets users read the scalar behind a splat, unless it has changed since
+  /// some lane copied it. \p MayBeStale takes the blocks of the scalar, the
+  /// splat and the user.
+  void bypassSplats(
+      llvm::function_ref<bool(unsigned, unsigned, unsigned)> MayBeStale);
+  /// The nodes that some effect depends on.
+  llvm::BitVector liveNodes() const;
+
+private:
+  std::vector<Node> Nodes;
+  std::vector<Value> Operands;
+  std::vector<unsigned> BlockStarts;
+  std::vector<unsigned> Effects;
+  std::vector<Leaf> Leaves;
+  llvm::DenseMap<Leaf, Value> LeafValues;
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, Value> Shared;
+};
+
+/// Why one graph does not compute the other.
+struct Mismatch {
+  /// The place, in both lists of effects, of the first with a wrong operand.
+  unsigned Effect;
+  /// The first node of the old graph that was found to have no equal.
+  unsigned Cause;
+};
+
+/// Compares two graphs whose effects agree in number, key and block.
+std::optional<Mismatch> findMismatch(const Graph &Before, const Graph &After);
+
+} // namespace tandem::validate
+
+#endif // TANDEM_LIB_VALIDATE_GRAPH_H
