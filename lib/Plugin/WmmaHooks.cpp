@@ -6,6 +6,78 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/CodeGen/WmmaPasses.h"
+#include "tandem/Transforms/ReadOptions.h"
+#include "tandem/Transforms/WmmaLowering.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Pass.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 
-void tandem::registerWmmaPasses(llvm::PassBuilder &) {}
-void tandem::addWmmaPasses(const Backend &) {}
+using namespace llvm;
+using namespace tandem;
+
+static PreservedAnalyses preservedUnless(bool Changed) {
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+namespace {
+struct AnchorWmmaPass : PassInfoMixin<AnchorWmmaPass> {
+  static StringRef name() { return "tandem-anchor-wmma"; }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return preservedUnless(anchorWmmaOperands(M));
+  }
+};
+
+struct LowerWmmaPass : PassInfoMixin<LowerWmmaPass> {
+  static StringRef name() { return LowerWmmaName; }
+  static bool isRequired() { return true; }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    bool Changed = readOptions(M);
+    Changed |= lowerWmma(
+        M, nullptr,
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+    return preservedUnless(Changed);
+  }
+};
+
+struct LowerWmmaLegacyPass : ModulePass {
+  static inline char ID = 0;
+  explicit LowerWmmaLegacyPass(TargetMachine &Target)
+      : ModulePass(ID), Target(Target) {}
+  StringRef getPassName() const override { return LowerWmmaName; }
+  bool runOnModule(Module &M) override {
+    FunctionAnalysisManager Analyses;
+    PassBuilder(&Target).registerFunctionAnalyses(Analyses);
+    return lowerWmma(M, &Target, Analyses);
+  }
+
+  TargetMachine &Target;
+};
+} // namespace
+
+void tandem::registerWmmaPasses(PassBuilder &Builder) {
+  // For llc -run-pass.
+  registerWmmaConstantsPass(*PassRegistry::getPassRegistry());
+  registerWmmaDelaysPass(*PassRegistry::getPassRegistry());
+  // After the first SROA, and before anything sinks instructions.
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(AnchorWmmaPass());
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name != LowerWmmaPass::name())
+          return false;
+        Passes.addPass(LowerWmmaPass());
+        return true;
+      });
+}
+
+void tandem::addWmmaPasses(const Backend &B) {
+  PassRegistry &Registry = *PassRegistry::getPassRegistry();
+  B.Passes.add(new LowerWmmaLegacyPass(B.Target));
+  insertAfter(B, "peephole-opt", registerWmmaConstantsPass(Registry));
+  insertAfter(B, "amdgpu-insert-delay-alu", registerWmmaDelaysPass(Registry));
+}

@@ -1,0 +1,28 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The machine passes for native WMMA.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_CODEGEN_WMMAPASSES_H
+#define TANDEM_CODEGEN_WMMAPASSES_H
+
+namespace llvm {
+class PassRegistry;
+} // namespace llvm
+
+namespace tandem {
+
+// Each of these registers its pass, once, and returns the pass's ID.
+
+/// tandem-wmma-constants: writes a constant accumulator as an inline operand.
+/// Runs on SSA form, before dead instructions are removed.
+const void *registerWmmaConstantsPass(llvm::PassRegistry &Registry);
+
+/// tandem-wmma-delays: removes s_delay_alu between WMMAs that chain on C.
+const void *registerWmmaDelaysPass(llvm::PassRegistry &Registry);
+
+} // namespace tandem
+
+#endif // TANDEM_CODEGEN_WMMAPASSES_H

@@ -1,0 +1,23 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// What the IR pass for WMMA tells the machine passes.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_SUPPORT_WMMAATTRIBUTES_H
+#define TANDEM_SUPPORT_WMMAATTRIBUTES_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace tandem {
+
+/// On a function in which nothing reads the halves that its untied 16-bit WMMAs
+/// leave undefined. The hardware happens to keep them, and some kernels count
+/// on that, so without this attribute D stays in the registers of C.
+inline constexpr llvm::StringLiteral WmmaSpareHalvesAttribute =
+    "tandem-wmma-spare-halves";
+
+} // namespace tandem
+
+#endif // TANDEM_SUPPORT_WMMAATTRIBUTES_H

@@ -1,0 +1,36 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// tandem-lower-wmma: leaves only WMMAs that their target can select.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_TRANSFORMS_WMMALOWERING_H
+#define TANDEM_TRANSFORMS_WMMALOWERING_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace tandem {
+
+inline constexpr char LowerWmmaName[] = "tandem-lower-wmma";
+
+/// Gives functions the wave size of their WMMAs, packs 16-bit accumulators,
+/// expands into dot instructions, and reports what cannot be lowered. \p TM
+/// stands in for attributes that a function lacks, and may be null.
+/// \returns whether the module changed.
+bool lowerWmma(llvm::Module &M, const llvm::TargetMachine *TM,
+               llvm::FunctionAnalysisManager &Analyses);
+
+/// A WMMA reads A from lanes that are switched off, but the optimizer would
+/// sink the load of A into a divergent branch. This holds the A of each WMMA
+/// that will be expanded in its block, until lowerWmma() runs.
+/// \returns whether the module changed.
+bool anchorWmmaOperands(llvm::Module &M);
+
+} // namespace tandem
+
+#endif // TANDEM_TRANSFORMS_WMMALOWERING_H

@@ -1,0 +1,60 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// A WMMA machine instruction, and what the WMMA passes share.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_CODEGEN_WMMAINSTR_H
+#define TANDEM_LIB_CODEGEN_WMMAINSTR_H
+
+#include "tandem/CodeGen/Target.h"
+#include "tandem/Support/Options.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/PassInfo.h"
+#include "llvm/PassRegistry.h"
+
+namespace tandem {
+
+/// Operand indices of every gfx11 V_WMMA_* pseudo. Source: VOPProfileWMMA in
+/// LLVM's VOP3PInstructions.td.
+enum WmmaOperand : unsigned {
+  WmmaD = 0,
+  WmmaA = 2,
+  WmmaB = 4,
+  WmmaCModifiers = 5,
+  WmmaC = 6,
+};
+
+inline llvm::StringRef opcodeNameOf(const llvm::MachineInstr &MI) {
+  return MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
+}
+
+inline bool isWmmaInstr(const llvm::MachineInstr &MI) {
+  return opcodeNameOf(MI).starts_with("V_WMMA_");
+}
+
+/// Whether \p MF is gfx11 code with WMMAs that Tandem may improve.
+inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
+  return chipOf(MF) && !MF.getFunction().hasOptNone() &&
+         optionsOrOff(MF.getFunction()).Wmma != WmmaMode::Keep &&
+         any_of(MF, [](const llvm::MachineBasicBlock &Block) {
+           return any_of(Block.instrs(), isWmmaInstr);
+         });
+}
+
+template <typename Pass>
+const void *registerOnce(llvm::PassRegistry &Registry) {
+  static const llvm::PassInfo Info(
+      Pass::Name, Pass::Name, &Pass::ID,
+      []() -> llvm::Pass * { return new Pass; }, /*isCFGOnly=*/false,
+      /*is_analysis=*/false);
+  static const void *const ID = (Registry.registerPass(Info), &Pass::ID);
+  return ID;
+}
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_CODEGEN_WMMAINSTR_H

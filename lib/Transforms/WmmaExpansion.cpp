@@ -1,0 +1,401 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Expands a WMMA into the chain of dot instructions that the hardware runs.
+///
+/// A lane has its own column of B and its own elements of C, so only A crosses
+/// lanes. Lane row r shifts its copy of A down by r lanes. After that, one
+/// row_share of lane e * R brings each lane the row of A for its register e,
+/// and the backend folds most of those moves into the dots. Steps go in
+/// increasing k from C, which makes f32 results bit-identical to the
+/// instruction's.
+//===----------------------------------------------------------------------===//
+
+#include "WmmaCall.h"
+#include "WmmaSteps.h"
+#include "tandem/Transforms/WmmaLowering.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+
+using namespace llvm;
+using namespace tandem;
+
+// DPP controls. Source: RDNA 3 ISA guide, "DPP16".
+static constexpr unsigned DppRowShiftLeft = 0x100;
+static constexpr unsigned DppRowShare = 0x150;
+static constexpr unsigned DppAll = 0xf;
+
+namespace {
+
+/// One value per VGPR.
+using Registers = SmallVector<Value *, 8>;
+
+enum class LaneAccess : uint8_t {
+  None,      ///< A is the same in every lane.
+  AllActive, ///< Every lane that was launched is active.
+  WholeWave, ///< Lanes may be off, and have to be switched on.
+};
+
+/// The blocks that every launched lane of a wave enters together. Lanes that
+/// were never launched do no harm: they are the last ones, and a row of A only
+/// passes through lanes below its own.
+class FullWaveBlocks {
+public:
+  FullWaveBlocks(Function &F, FunctionAnalysisManager &Analyses);
+
+  bool contains(const BasicBlock *Block) const {
+    return IsKernel && !Divergent.contains(Block);
+  }
+
+private:
+  void markUntil(const BasicBlock &Branch, const BasicBlock *Join);
+
+  /// Any other function may be entered with lanes off.
+  bool IsKernel;
+  SmallPtrSet<const BasicBlock *, 16> Divergent;
+};
+
+class Expander {
+public:
+  Expander(WmmaCall W, DotFamily Family, LaneAccess Access)
+      : W(W), Family(Family), Access(Access), Builder(&W.call()),
+        LaneRows(W.waveSize() / WmmaSide) {}
+
+  /// Builds D in front of the call.
+  Value *expand();
+  void describeCost(OptimizationRemark &Remark) const;
+
+private:
+  Registers split(Value *Vector);
+  Registers readAccumulators();
+  Value *writeAccumulators(const Registers &Sums);
+  Registers readRowsOfA();
+  void stopWholeWaveAt(Registers &Values);
+
+  Value *dpp(Value *Old, Value *Source, unsigned Control, unsigned RowMask);
+  Value *alignRows(Value *A);
+  Value *rowFor(Value *A, unsigned Register);
+
+  void addFloatStep(Value *A, Value *B, Registers &Sums);
+  void addBf16StepInFp32(Value *A, Value *B, Registers &Sums);
+  void addIntegerStep(Value *A, Value *B, Registers &Sums);
+  Value *integerDot(Value *A, Value *B, Value *Sum, bool Clamp);
+  Value *arithmetic(Intrinsic::ID ID, Type *Result, ArrayRef<Value *> Args);
+
+  WmmaCall W;
+  DotFamily Family;
+  LaneAccess Access;
+  IRBuilder<> Builder;
+  unsigned LaneRows;
+  unsigned NumArithmetic = 0, NumMoves = 0;
+};
+
+} // namespace
+
+FullWaveBlocks::FullWaveBlocks(Function &F, FunctionAnalysisManager &Analyses)
+    : IsKernel(F.getCallingConv() == CallingConv::AMDGPU_KERNEL) {
+  auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
+  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
+  auto &PostDominators = Analyses.getResult<PostDominatorTreeAnalysis>(F);
+  for (const BasicBlock &Block : F) {
+    if (!Uniformity.hasDivergentTerminator(Block))
+      continue;
+    // Paths that meet at a loop header need not arrive there together.
+    const DomTreeNode *Join = PostDominators[&Block]->getIDom();
+    while (Join->getBlock() && Dominators.dominates(Join->getBlock(), &Block))
+      Join = Join->getIDom();
+    markUntil(Block, Join->getBlock());
+  }
+}
+
+void FullWaveBlocks::markUntil(const BasicBlock &Branch,
+                               const BasicBlock *Join) {
+  SmallPtrSet<const BasicBlock *, 16> Seen;
+  SmallVector<const BasicBlock *> Work(successors(&Branch));
+  while (!Work.empty()) {
+    const BasicBlock *Block = Work.pop_back_val();
+    if (Block == Join || !Seen.insert(Block).second)
+      continue;
+    Divergent.insert(Block);
+    append_range(Work, successors(Block));
+  }
+}
+
+Registers Expander::split(Value *Vector) {
+  unsigned Count = Vector->getType()->getPrimitiveSizeInBits() / 32;
+  Value *Words = Builder.CreateBitCast(
+      Vector, FixedVectorType::get(Builder.getInt32Ty(), Count));
+  Registers Result;
+  for (unsigned I = 0; I < Count; ++I)
+    Result.push_back(Builder.CreateExtractElement(Words, I));
+  return Result;
+}
+
+/// 16-bit accumulators are summed in f32 and rounded once.
+Registers Expander::readAccumulators() {
+  Registers Sums;
+  for (unsigned E = 0; E < W.accumulatorRegisters(); ++E) {
+    Value *Sum = Builder.CreateExtractElement(
+        W.c(), W.isNarrow() ? 2 * E + W.half() : E);
+    if (W.isNarrow() && W.input() == WmmaInput::Bf16)
+      Sum = Builder.CreateBitCast(Sum, Builder.getBFloatTy());
+    if (W.isNarrow())
+      Sum = Builder.CreateFPExt(Sum, Builder.getFloatTy());
+    Sums.push_back(Sum);
+  }
+  return Sums;
+}
+
+/// The untied forms keep the other halves of C too, as they do in place.
+Value *Expander::writeAccumulators(const Registers &Sums) {
+  Value *D = W.isNarrow() ? W.c().get() : PoisonValue::get(W.c()->getType());
+  Type *Narrow =
+      W.input() == WmmaInput::F16 ? Builder.getHalfTy() : Builder.getBFloatTy();
+  for (unsigned E = 0; E < Sums.size(); ++E) {
+    Value *Sum = Sums[E];
+    if (W.isNarrow())
+      Sum = Builder.CreateBitCast(Builder.CreateFPTrunc(Sum, Narrow),
+                                  D->getType()->getScalarType());
+    D = Builder.CreateInsertElement(D, Sum,
+                                    W.isNarrow() ? 2 * E + W.half() : E);
+  }
+  return D;
+}
+
+/// Whole-wave mode spreads backwards to everything that a value comes from. It
+/// would run loads for lanes that a branch keeps away from them.
+void Expander::stopWholeWaveAt(Registers &Values) {
+  for (Value *&V : Values)
+    if (!isa<Constant>(V))
+      V = Builder.CreateIntrinsic(V->getType(), Intrinsic::amdgcn_set_inactive,
+                                  {V, PoisonValue::get(V->getType())});
+}
+
+Registers Expander::readRowsOfA() {
+  if (Access != LaneAccess::WholeWave)
+    return split(W.a());
+  // Where A is defined, the lanes that hold it are still on.
+  IRBuilder<>::InsertPointGuard Guard(Builder);
+  if (auto *Definition = dyn_cast<Instruction>(W.a()))
+    Builder.SetInsertPoint(*Definition->getInsertionPointAfterDef());
+  else
+    Builder.SetInsertPointPastAllocas(W.call().getFunction());
+  Registers A = split(W.a());
+  stopWholeWaveAt(A);
+  return A;
+}
+
+Value *Expander::dpp(Value *Old, Value *Source, unsigned Control,
+                     unsigned RowMask) {
+  ++NumMoves;
+  return Builder.CreateIntrinsic(
+      Source->getType(), Intrinsic::amdgcn_update_dpp,
+      {Old, Source, Builder.getInt32(Control), Builder.getInt32(RowMask),
+       Builder.getInt32(DppAll), Builder.getInt1(isa<PoisonValue>(Old))});
+}
+
+Value *Expander::alignRows(Value *A) {
+  if (Access == LaneAccess::None)
+    return A;
+  // WMMAs with the same A must not share their moves, which would keep 64
+  // registers alive. An empty asm makes each one's A a value of its own.
+  auto *Copy = FunctionType::get(A->getType(), A->getType(), false);
+  CallInst *Own = Builder.CreateCall(
+      InlineAsm::get(Copy, "", "=v,0", /*hasSideEffects=*/true), A);
+  Own->setOnlyAccessesInaccessibleMemory();
+  Own->setDoesNotThrow();
+  Own->setConvergent();
+  A = dpp(Own, Own, DppRowShiftLeft + 1, 0b1010);
+  return LaneRows == 2 ? A : dpp(A, A, DppRowShiftLeft + 2, 0b1100);
+}
+
+Value *Expander::rowFor(Value *A, unsigned Register) {
+  if (Access == LaneAccess::None)
+    return A;
+  return dpp(PoisonValue::get(A->getType()), A,
+             DppRowShare + Register * LaneRows, DppAll);
+}
+
+Value *Expander::arithmetic(Intrinsic::ID ID, Type *Result,
+                            ArrayRef<Value *> Args) {
+  ++NumArithmetic;
+  return Builder.CreateIntrinsic(Result, ID, Args);
+}
+
+void Expander::addFloatStep(Value *A, Value *B, Registers &Sums) {
+  bool IsF16 = W.input() == WmmaInput::F16;
+  auto *Pair = FixedVectorType::get(
+      IsF16 ? Builder.getHalfTy() : Builder.getBFloatTy(), 2);
+  B = Builder.CreateBitCast(B, Pair);
+  for (auto [E, Sum] : enumerate(Sums))
+    Sum = arithmetic(IsF16 ? Intrinsic::amdgcn_fdot2
+                           : Intrinsic::amdgcn_fdot2_f32_bf16,
+                     Sum->getType(),
+                     {Builder.CreateBitCast(rowFor(A, E), Pair), B, Sum,
+                      Builder.getFalse()});
+}
+
+void Expander::addBf16StepInFp32(Value *A, Value *B, Registers &Sums) {
+  Type *Float = Builder.getFloatTy();
+  for (bool High : {false, true}) {
+    auto Widen = [&](Value *Pair) {
+      ++NumArithmetic;
+      return Builder.CreateBitCast(High ? Builder.CreateAnd(Pair, 0xffff0000)
+                                        : Builder.CreateShl(Pair, 16),
+                                   Float);
+    };
+    Value *WideA = Widen(A), *WideB = Widen(B);
+    for (auto [E, Sum] : enumerate(Sums))
+      Sum = arithmetic(Intrinsic::fma, Float, {rowFor(WideA, E), WideB, Sum});
+  }
+}
+
+/// On gfx10, A is read with the signedness of B.
+Value *Expander::integerDot(Value *A, Value *B, Value *Sum, bool Clamp) {
+  bool IsInt8 = W.input() == WmmaInput::Int8;
+  Type *Int = Sum->getType();
+  if (Family == DotFamily::Gfx11)
+    return arithmetic(
+        IsInt8 ? Intrinsic::amdgcn_sudot4 : Intrinsic::amdgcn_sudot8, Int,
+        {Builder.getInt1(W.isSignedA()), A, Builder.getInt1(W.isSignedB()), B,
+         Sum, Builder.getInt1(Clamp)});
+  Intrinsic::ID Signed =
+      IsInt8 ? Intrinsic::amdgcn_sdot4 : Intrinsic::amdgcn_sdot8;
+  Intrinsic::ID Unsigned =
+      IsInt8 ? Intrinsic::amdgcn_udot4 : Intrinsic::amdgcn_udot8;
+  return arithmetic(W.isSignedB() ? Signed : Unsigned, Int,
+                    {A, B, Sum, Builder.getInt1(Clamp)});
+}
+
+void Expander::addIntegerStep(Value *A, Value *B, Registers &Sums) {
+  if (Family == DotFamily::Gfx11 ||
+      (W.isSignedA() == W.isSignedB() && (W.isSignedB() || !W.clamps()))) {
+    for (auto [E, Sum] : enumerate(Sums))
+      Sum = integerDot(rowFor(A, E), B, Sum, W.clamps());
+    return;
+  }
+  // Flipping the top bits gives A the signedness of B, and adds those bits to
+  // each element. Their product with B is taken off again.
+  Value *Start = Builder.getInt32(0);
+  if (W.isSignedA() != W.isSignedB()) {
+    Value *TopBits = Builder.getInt32(
+        W.input() == WmmaInput::Int8 ? 0x80808080 : 0x88888888);
+    A = Builder.CreateXor(A, TopBits);
+    Start = Builder.CreateNeg(integerDot(TopBits, B, Start, /*Clamp=*/false));
+    NumArithmetic += 2;
+  }
+  // The clamp of an unsigned dot is unsigned, so the step is added separately.
+  for (auto [E, Sum] : enumerate(Sums)) {
+    Value *Step = integerDot(rowFor(A, E), B, Start, /*Clamp=*/false);
+    Sum = W.clamps()
+              ? Builder.CreateBinaryIntrinsic(Intrinsic::sadd_sat, Sum, Step)
+              : Builder.CreateAdd(Sum, Step);
+    ++NumArithmetic;
+  }
+}
+
+Value *Expander::expand() {
+  Registers A = readRowsOfA(), B = split(W.b()), Sums = readAccumulators();
+  // LLVM cannot spill whole-wave registers, so the scheduler must not overlap
+  // two expansions.
+  auto FenceScheduler = [&] {
+    Builder.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier,
+                            {Builder.getInt32(0)});
+  };
+  if (Access == LaneAccess::WholeWave) {
+    FenceScheduler();
+    stopWholeWaveAt(B);
+    stopWholeWaveAt(Sums);
+  }
+  for (auto [PartOfA, PartOfB] : zip(A, B)) {
+    Value *Aligned = alignRows(PartOfA);
+    if (W.isInteger())
+      addIntegerStep(Aligned, PartOfB, Sums);
+    else if (W.input() == WmmaInput::Bf16 && Family == DotFamily::Gfx10)
+      addBf16StepInFp32(Aligned, PartOfB, Sums);
+    else
+      addFloatStep(Aligned, PartOfB, Sums);
+  }
+  if (Access == LaneAccess::WholeWave) {
+    for (Value *&Sum : Sums)
+      Sum = Builder.CreateUnaryIntrinsic(Intrinsic::amdgcn_strict_wwm, Sum);
+    FenceScheduler();
+  }
+  return writeAccumulators(Sums);
+}
+
+void Expander::describeCost(OptimizationRemark &Remark) const {
+  Remark << "expanded " << ore::NV("Wmma", W.mnemonic()) << " into "
+         << ore::NV("Arithmetic", NumArithmetic)
+         << " arithmetic instructions and " << ore::NV("LaneMoves", NumMoves)
+         << " cross-lane reads";
+  if (Access == LaneAccess::WholeWave)
+    Remark << ", in whole-wave mode because some lanes may be inactive";
+}
+
+/// Moves the instructions that only repack \p V in front of \p Point. They are
+/// no machine code for the native WMMA, which so sees \p V in every lane.
+static bool hoistRepacking(Value *V, Instruction &Point,
+                           const DominatorTree &Dominators, unsigned Depth) {
+  if (Dominators.dominates(V, &Point))
+    return true;
+  auto *I = cast<Instruction>(V);
+  if (Depth == 0 || !isa<BitCastInst, ShuffleVectorInst, ExtractElementInst,
+                         InsertElementInst, FreezeInst>(I))
+    return false;
+  for (Value *Operand : I->operands())
+    if (!hoistRepacking(Operand, Point, Dominators, Depth - 1))
+      return false;
+  I->moveBefore(Point.getIterator());
+  I->updateLocationAfterHoist();
+  return true;
+}
+
+/// Defines A as far up the dominator tree as it takes to have all lanes on.
+static void widenDefinitionOfA(const WmmaCall &W, const FullWaveBlocks &Full,
+                               const DominatorTree &Dominators) {
+  constexpr unsigned MaxDepth = 2 * WmmaSide;
+  const DomTreeNode *Node = Dominators[W.call().getParent()];
+  while (Node && !Full.contains(Node->getBlock())) {
+    Node = Node->getIDom();
+    if (Node && !hoistRepacking(W.a(), *Node->getBlock()->getTerminator(),
+                                Dominators, MaxDepth))
+      return;
+  }
+}
+
+void tandem::expandWmmas(Function &F, DotFamily Family,
+                         FunctionAnalysisManager &Analyses) {
+  FullWaveBlocks Full(F, Analyses);
+  auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
+  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
+  SmallVector<std::pair<WmmaCall, LaneAccess>> Plan;
+  for (const WmmaCall &W : wmmaCallsIn(F)) {
+    LaneAccess Access = !Uniformity.isDivergentUse(W.a()) ? LaneAccess::None
+                        : Full.contains(W.call().getParent())
+                            ? LaneAccess::AllActive
+                            : LaneAccess::WholeWave;
+    if (Access == LaneAccess::WholeWave)
+      widenDefinitionOfA(W, Full, Dominators);
+    Plan.emplace_back(W, Access);
+  }
+
+  OptimizationRemarkEmitter Remarks(&F);
+  for (auto [W, Access] : Plan) {
+    Expander Expansion(W, Family, Access);
+    CallInst &Call = W.call();
+    Call.replaceAllUsesWith(Expansion.expand());
+    Remarks.emit([&] {
+      OptimizationRemark Remark(LowerWmmaName, "Expanded", &Call);
+      Expansion.describeCost(Remark);
+      return Remark;
+    });
+    Call.eraseFromParent();
+  }
+}
