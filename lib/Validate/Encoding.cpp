@@ -45,7 +45,8 @@ static StringRef findOperandFault(const MachineInstr &MI, bool IsValu) {
   for (unsigned I = 0; I != Desc.getNumOperands(); ++I) {
     const MachineOperand &MO = MI.getOperand(I);
     int Tied = Desc.getOperandConstraint(I, MCOI::TIED_TO);
-    if (Tied >= 0 && (!MO.isReg() || MO.getReg() != MI.getOperand(Tied).getReg()))
+    if (Tied >= 0 &&
+        (!MO.isReg() || MO.getReg() != MI.getOperand(Tied).getReg()))
       return "tied operands are different registers";
     if (!MO.isReg() || !MO.getReg())
       continue;
@@ -156,8 +157,9 @@ Error validate::checkPairs(const MachineFunction &MF, Machine &Target) {
         continue;
       PairDemand Demand(MI, Facts, Target);
       if (StringRef Fault = Demand.findIllegality(); !Fault.empty())
-        return make_error<ValidationError>(
-            ValidationError::IllegalPair, describe(MI) + " is illegal: " + Fault);
+        return make_error<ValidationError>(ValidationError::IllegalPair,
+                                           describe(MI) +
+                                               " is illegal: " + Fault);
       if (!Hazard && Demand.isHazardous())
         Hazard = &MI;
     }

@@ -84,7 +84,7 @@ void Executor::executeMarker(const MachineInstr &MI) {
 }
 
 void Executor::executePair(const MachineInstr &MI, const OpcodeFacts &Facts) {
-  Value Results[2];
+  Term Results[2];
   unsigned Next = 2;
   for (unsigned Half : {0, 1}) {
     Computation C = {Facts.Forms[Half]};
@@ -130,13 +130,13 @@ void Executor::executeSingle(const MachineInstr &MI, const OpcodeFacts &Facts) {
     decodeBoundary(C, Defs, MI);
 
   const MCInstrDesc &Desc = MI.getDesc();
-  bool WritesState =
-      any_of(Defs, [](Span S) { return S.Bank != Span::Null && S.First >= ExecSlot; });
+  bool WritesState = any_of(
+      Defs, [](Span S) { return S.Bank != Span::Null && S.First >= ExecSlot; });
   bool IsFreeLoad = Facts.IsScalarLoad && !MI.hasOrderedMemoryRef();
   if (IsFreeLoad && !isInvariantLoad(MI))
     C.Attributes.push_back(G.leaf(Immediate, Stores));
 
-  Value First;
+  Term First;
   if (WritesState || isBoundary(MI) || Facts.ReadsPc ||
       (touchesMemoryOrMore(Desc) && !IsFreeLoad)) {
     First = addNode(C, NodeKind::Effect, /*Masked=*/true);
@@ -148,7 +148,7 @@ void Executor::executeSingle(const MachineInstr &MI, const OpcodeFacts &Facts) {
     First = addNode(C, NodeKind::Operation, /*Masked=*/false);
   }
 
-  Value OldExec = Regs.state()[ExecSlot];
+  Term OldExec = Regs.state()[ExecSlot];
   for (const MachineOperand &MO : MI.operands())
     if (MO.isRegMask())
       clobber(MO.getRegMask());
@@ -180,7 +180,7 @@ bool Executor::believesUndefined(const MachineOperand &MO) {
 void Executor::addRegister(Computation &C, Span S, bool IsUndefined) {
   bool IsVector = S.Bank == Span::Vector;
   for (unsigned Dword = 0; Dword != S.Dwords; ++Dword)
-    C.Sources.push_back({IsUndefined ? Value() : Regs.read(S, Dword),
+    C.Sources.push_back({IsUndefined ? Term() : Regs.read(S, Dword),
                          std::nullopt, !IsVector,
                          IsVector && Target.reserved()[S.slot(Dword)]});
   if (S.Part != Span::Whole)
@@ -197,7 +197,8 @@ void Executor::addSource(Computation &C, const MachineOperand &MO, bool Is32Bit,
     C.Sources.push_back({G.leaf(RegisterName, MO.getReg().id())});
     C.Attributes.push_back(Regs.state()[OtherSlot]);
   } else if (!MO.isImm()) {
-    uint64_t Name = MO.isMBB() ? MO.getMBB()->getNumber() : size_t(hash_value(MO));
+    uint64_t Name =
+        MO.isMBB() ? MO.getMBB()->getNumber() : size_t(hash_value(MO));
     C.Sources.push_back({G.leaf(Symbol, Name)});
   } else if (auto Bits = static_cast<uint32_t>(MO.getImm());
              C.Op.Identity == Rule::Dot && C.Sources.size() < 2 && Bits != 0 &&
@@ -235,7 +236,8 @@ void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
     }
     if (MO.isImm() && Info.RegClass < 0 && !IsLiteral) {
       if (MO.getImm() != 0)
-        C.Attributes.push_back(G.leaf(FirstAttribute + 2 * Flags + 1, MO.getImm()));
+        C.Attributes.push_back(
+            G.leaf(FirstAttribute + 2 * Flags + 1, MO.getImm()));
       if (MO.getImm() != 0 && IsDot)
         C.Op.Swaps = Symmetry::None;
       ++Flags;
@@ -251,7 +253,8 @@ void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
       Modifiers &= ~(AbsModifier | NegModifier);
     }
     if (Modifiers) {
-      C.Attributes.push_back(G.leaf(FirstAttribute + 2 * C.Sources.size(), Modifiers));
+      C.Attributes.push_back(
+          G.leaf(FirstAttribute + 2 * C.Sources.size(), Modifiers));
       C.Op.Swaps = Symmetry::None;
     }
     Modifiers = 0;
@@ -267,7 +270,8 @@ Span Executor::implicitSpan(MCRegister Reg) {
 }
 
 void Executor::decodeImplicit(Computation &C, Spans &Defs,
-                              const MachineInstr &MI, const OpcodeFacts &Facts) {
+                              const MachineInstr &MI,
+                              const OpcodeFacts &Facts) {
   for (MCPhysReg Reg : MI.getDesc().implicit_uses()) {
     Span S = implicitSpan(Reg);
     // Every VALU operation is given EXEC and MODE later.
@@ -325,8 +329,8 @@ void Executor::decodeBoundary(Computation &C, Spans &Defs,
   Defs.push_back({Span::Scalar, Span::Whole, 1, ModeSlot});
 }
 
-Value Executor::addNode(Computation &C, NodeKind Kind, bool Masked) {
-  SmallVector<Value, 16> Inputs;
+Term Executor::addNode(Computation &C, NodeKind Kind, bool Masked) {
+  SmallVector<Term, 16> Inputs;
   for (const Source &S : C.Sources)
     Inputs.push_back(S.V);
   append_range(Inputs, C.Attributes);
@@ -340,7 +344,7 @@ Value Executor::addNode(Computation &C, NodeKind Kind, bool Masked) {
 }
 
 /// A node is its own first result. Each further dword gets a node.
-void Executor::define(ArrayRef<Span> Defs, Value First) {
+void Executor::define(ArrayRef<Span> Defs, Term First) {
   Node Further = {NodeKind::Operation, ResultKey, Regs.Here};
   Further.Masked = G[First.node()].Masked;
   unsigned Index = 0;
@@ -360,15 +364,16 @@ void Executor::clobber(const uint32_t *Mask) {
 }
 
 /// Whether a lane mask is plainly made by taking lanes from another.
-bool Executor::isSubsetOf(Value Mask, Value Whole) {
+bool Executor::isSubsetOf(Term Mask, Term Whole) {
   const Node &N = G[Mask.node()];
   if (N.Kind != NodeKind::Operation && N.Kind != NodeKind::Effect)
     return false;
   auto Is = [&](const Node &Maker, StringRef Name) {
     return Maker.Kind != NodeKind::Leaf && Maker.Kind != NodeKind::Phi &&
-           Maker.Key == Target.key((Name + (Target.isWave64() ? "_B64" : "_B32")).str());
+           Maker.Key ==
+               Target.key((Name + (Target.isWave64() ? "_B64" : "_B32")).str());
   };
-  ArrayRef<Value> Inputs = G.operands(Mask.node());
+  ArrayRef<Term> Inputs = G.operands(Mask.node());
   size_t Second = Target.isWave64() ? 2 : 1;
   if (Inputs.size() <= Second)
     return false;

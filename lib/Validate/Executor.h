@@ -18,7 +18,8 @@ class MachineOperand;
 
 namespace tandem::validate {
 
-/// Runs the instructions of one block at a time, adding their values to a graph.
+/// Runs the instructions of one block at a time, adding their values to a
+/// graph.
 class Executor {
 public:
   Executor(Machine &Target, Graph &G, Version Side, bool SplitHalves)
@@ -50,10 +51,10 @@ private:
   Span implicitSpan(llvm::MCRegister Reg);
   bool believesUndefined(const llvm::MachineOperand &MO);
 
-  Value addNode(Computation &C, NodeKind Kind, bool Masked);
-  void define(llvm::ArrayRef<Span> Defs, Value First);
+  Term addNode(Computation &C, NodeKind Kind, bool Masked);
+  void define(llvm::ArrayRef<Span> Defs, Term First);
   void clobber(const uint32_t *Mask);
-  bool isSubsetOf(Value Mask, Value Whole);
+  bool isSubsetOf(Term Mask, Term Whole);
 
   Machine &Target;
   Graph &G;

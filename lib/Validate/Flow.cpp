@@ -132,7 +132,7 @@ State FlowBuilder::enter(unsigned Index) {
 
   SlotSet Defined = definedOnEntry(*Order[Index - 1]);
   State Entry;
-  SmallVector<Value, 4> Choices(B.Predecessors.size());
+  SmallVector<Term, 4> Choices(B.Predecessors.size());
   for (unsigned Slot = 0; Slot != NumSlots; ++Slot) {
     bool IsVector = Slot < FirstSgprSlot;
     if (!Defined[Slot] || (IsVector && Slot % 2 && !Operands.UsesHalves))
@@ -144,9 +144,10 @@ State FlowBuilder::enter(unsigned Index) {
         }))
       continue;
     for (size_t I = 0; I != Choices.size(); ++I)
-      Choices[I] = I < Known.size() ? (*Known[I])[Slot] : Value();
+      Choices[I] = I < Known.size() ? (*Known[I])[Slot] : Term();
     // A scalar follows the wave's path, not the lane's, hence the key.
-    Entry[Slot] = G.add({NodeKind::Phi, IsVector, {Index - 1, 0, Slot}}, Choices);
+    Entry[Slot] =
+        G.add({NodeKind::Phi, IsVector, {Index - 1, 0, Slot}}, Choices);
     if (HasBackEdge)
       B.OpenPhis.emplace_back(Slot, Entry[Slot].node());
   }

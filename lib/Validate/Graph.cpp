@@ -10,7 +10,7 @@
 using namespace llvm;
 using namespace tandem::validate;
 
-std::optional<Value> Graph::findLeaf(Leaf L) const {
+std::optional<Term> Graph::findLeaf(Leaf L) const {
   auto Found = LeafValues.find(L);
   if (Found == LeafValues.end())
     return std::nullopt;
@@ -22,25 +22,26 @@ void Graph::beginBlock() {
   Shared.clear();
 }
 
-Value Graph::add(Node N, ArrayRef<Value> Inputs) {
+Term Graph::add(Node N, ArrayRef<Term> Inputs) {
   N.FirstOperand = Operands.size();
   N.NumOperands = Inputs.size();
   Operands.insert(Operands.end(), Inputs.begin(), Inputs.end());
   if (N.Kind == NodeKind::Effect)
     Effects.push_back(size());
   Nodes.push_back(N);
-  return Value(size() - 1);
+  return Term(size() - 1);
 }
 
-Value Graph::addShared(const Node &N, ArrayRef<Value> Inputs) {
+Term Graph::addShared(const Node &N, ArrayRef<Term> Inputs) {
   uint32_t Name = N.Key << 8 | static_cast<uint32_t>(N.Kind);
-  auto [Found, IsNew] = Shared.try_emplace({Name, Inputs.front().key(), Inputs.back().key()});
+  auto [Found, IsNew] =
+      Shared.try_emplace({Name, Inputs.front().key(), Inputs.back().key()});
   if (IsNew)
     Found->second = add(N, Inputs);
   return Found->second;
 }
 
-Value Graph::leaf(uint32_t Kind, uint64_t Payload) {
+Term Graph::leaf(uint32_t Kind, uint64_t Payload) {
   auto [Found, IsNew] = LeafValues.try_emplace({Kind, Payload});
   if (IsNew) {
     Found->second =
@@ -60,9 +61,9 @@ public:
       Targets.emplace_back(Id);
   }
 
-  Value resolve(Value V) {
+  Term resolve(Term V) {
     while (Targets[V.node()].node() != V.node()) {
-      Value &Parent = Targets[V.node()];
+      Term &Parent = Targets[V.node()];
       Parent = step(Parent);
       V = step(V);
     }
@@ -70,26 +71,24 @@ public:
   }
 
   /// Replaces a node whose operands, itself aside, are all one value.
-  bool replaceIfTrivial(unsigned Id, ArrayRef<Value> Choices) {
-    std::optional<Value> Only;
-    for (Value Choice : Choices) {
+  bool replaceIfTrivial(unsigned Id, ArrayRef<Term> Choices) {
+    std::optional<Term> Only;
+    for (Term Choice : Choices) {
       Choice = resolve(Choice);
-      if (Choice == Value(Id))
+      if (Choice == Term(Id))
         continue;
       if (Choice.node() == Id || (Only && *Only != Choice))
         return false;
       Only = Choice;
     }
-    Targets[Id] = Only.value_or(Value());
+    Targets[Id] = Only.value_or(Term());
     return true;
   }
 
 private:
-  Value step(Value V) const {
-    return Targets[V.node()].negatedIf(V.isNegated());
-  }
+  Term step(Term V) const { return Targets[V.node()].negatedIf(V.isNegated()); }
 
-  std::vector<Value> Targets;
+  std::vector<Term> Targets;
 };
 } // namespace
 
@@ -109,7 +108,7 @@ void Graph::removeTrivialChoices() {
         Choices[Kept++] = Id;
     Choices.resize(Kept);
   }
-  for (Value &Operand : Operands)
+  for (Term &Operand : Operands)
     Operand = Replaced.resolve(Operand);
 }
 
@@ -117,11 +116,11 @@ void Graph::bypassSplats(
     function_ref<bool(unsigned, unsigned, unsigned)> MayBeStale) {
   for (const Node &User : Nodes) {
     for (unsigned I = 0; I != User.NumOperands; ++I) {
-      Value &Operand = Operands[User.FirstOperand + I];
+      Term &Operand = Operands[User.FirstOperand + I];
       const Node &Splat = Nodes[Operand.node()];
       if (Splat.Kind != NodeKind::Splat)
         continue;
-      Value Scalar = Operands[Splat.FirstOperand];
+      Term Scalar = Operands[Splat.FirstOperand];
       const Node &Source = Nodes[Scalar.node()];
       if (Source.NumOperands == 0 ||
           !MayBeStale(Source.From.Block, Splat.From.Block, User.From.Block))
@@ -144,7 +143,7 @@ BitVector Graph::liveNodes() const {
   while (!Pending.empty()) {
     unsigned Id = Pending.back();
     Pending.pop_back();
-    for (Value Operand : operands(Id))
+    for (Term Operand : operands(Id))
       Reach(Operand.node());
   }
   return Live;

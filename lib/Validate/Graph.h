@@ -21,24 +21,24 @@ constexpr uint32_t SignBit = 0x80000000;
 
 /// The 32 bits of a node, or the same with the sign bit flipped. Keeping the
 /// sign on the edge makes a modifier, an xor and a negative constant alike.
-class Value {
+class Term {
 public:
   /// The undefined value.
-  Value() = default;
-  explicit Value(unsigned Node) : Bits(Node * 2) {}
+  Term() = default;
+  explicit Term(unsigned Node) : Bits(Node * 2) {}
 
   unsigned node() const { return Bits / 2; }
   bool isNegated() const { return Bits & 1; }
-  Value negatedIf(bool Negate) const {
-    Value Result;
+  Term negatedIf(bool Negate) const {
+    Term Result;
     Result.Bits = Bits ^ Negate;
     return Result;
   }
-  Value operator-() const { return negatedIf(true); }
+  Term operator-() const { return negatedIf(true); }
   uint32_t key() const { return Bits; }
-  bool operator==(Value Other) const { return Bits == Other.Bits; }
-  bool operator!=(Value Other) const { return Bits != Other.Bits; }
-  bool operator<(Value Other) const { return Bits < Other.Bits; }
+  bool operator==(Term Other) const { return Bits == Other.Bits; }
+  bool operator!=(Term Other) const { return Bits != Other.Bits; }
+  bool operator<(Term Other) const { return Bits < Other.Bits; }
 
 private:
   uint32_t Bits = 0;
@@ -114,7 +114,7 @@ public:
 
   unsigned size() const { return Nodes.size(); }
   const Node &operator[](unsigned Id) const { return Nodes[Id]; }
-  llvm::ArrayRef<Value> operands(unsigned Id) const {
+  llvm::ArrayRef<Term> operands(unsigned Id) const {
     return {Operands.data() + Nodes[Id].FirstOperand, Nodes[Id].NumOperands};
   }
   /// The first node of a block. One past the last block gives size().
@@ -123,17 +123,17 @@ public:
   }
   llvm::ArrayRef<unsigned> effects() const { return Effects; }
   Leaf leafOf(unsigned Id) const { return Leaves[Nodes[Id].Key]; }
-  std::optional<Value> findLeaf(Leaf L) const;
+  std::optional<Term> findLeaf(Leaf L) const;
 
   void beginBlock();
-  Value add(Node N, llvm::ArrayRef<Value> Inputs);
+  Term add(Node N, llvm::ArrayRef<Term> Inputs);
   /// Like add() for one or two inputs, but reuses an equal node of this block.
-  Value addShared(const Node &N, llvm::ArrayRef<Value> Inputs);
-  Value leaf(uint32_t Kind, uint64_t Payload);
-  Value constant(uint32_t Bits) {
+  Term addShared(const Node &N, llvm::ArrayRef<Term> Inputs);
+  Term leaf(uint32_t Kind, uint64_t Payload);
+  Term constant(uint32_t Bits) {
     return leaf(Magnitude, Bits & ~SignBit).negatedIf(Bits & SignBit);
   }
-  void setOperand(unsigned Id, unsigned Index, Value V) {
+  void setOperand(unsigned Id, unsigned Index, Term V) {
     Operands[Nodes[Id].FirstOperand + Index] = V;
   }
 
@@ -149,12 +149,12 @@ public:
 
 private:
   std::vector<Node> Nodes;
-  std::vector<Value> Operands;
+  std::vector<Term> Operands;
   std::vector<unsigned> BlockStarts;
   std::vector<unsigned> Effects;
   std::vector<Leaf> Leaves;
-  llvm::DenseMap<Leaf, Value> LeafValues;
-  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, Value> Shared;
+  llvm::DenseMap<Leaf, Term> LeafValues;
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, Term> Shared;
 };
 
 /// Why one graph does not compute the other.

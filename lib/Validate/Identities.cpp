@@ -11,8 +11,8 @@
 using namespace llvm;
 using namespace tandem::validate;
 
-Value Identities::underExec(uint32_t Key, Symmetry Swaps,
-                            SmallVector<Value, 8> Inputs) {
+Term Identities::underExec(uint32_t Key, Symmetry Swaps,
+                           SmallVector<Term, 8> Inputs) {
   Regs.readExec(Inputs);
   Inputs.push_back(Regs.state()[ModeSlot]);
   return G.add({NodeKind::Operation, Key, Regs.Here, Swaps, /*Floats=*/false,
@@ -20,7 +20,7 @@ Value Identities::underExec(uint32_t Key, Symmetry Swaps,
                Inputs);
 }
 
-Value Identities::copy(const Source &S) {
+Term Identities::copy(const Source &S) {
   if (S.IsWholeWave)
     return underExec(MoveKey, Symmetry::None, {S.V});
   if (S.IsScalar && G[S.V.node()].NumOperands != 0)
@@ -29,12 +29,12 @@ Value Identities::copy(const Source &S) {
 }
 
 /// Like a copy, an `and` is free of EXEC, so that it can stand for abs.
-Value Identities::bitAnd(const Source &A, const Source &B) {
+Term Identities::bitAnd(const Source &A, const Source &B) {
   if (A.Bits && B.Bits)
     return G.constant(*A.Bits & *B.Bits);
   return G.addShared({NodeKind::Operation, AndKey, Regs.Here,
                       Symmetry::Commutes, /*Floats=*/true},
-{A.V, B.V});
+                     {A.V, B.V});
 }
 
 Source Identities::modify(Source S, bool Abs, bool Neg) {
@@ -48,7 +48,7 @@ Source Identities::modify(Source S, bool Abs, bool Neg) {
 
 /// Returns the result if it needs no node of its own. Otherwise it may turn the
 /// computation into an addition.
-std::optional<Value> Identities::rewriteInteger(Computation &C) {
+std::optional<Term> Identities::rewriteInteger(Computation &C) {
   MutableArrayRef<Source> S = C.Sources;
   auto BecomeAdd = [&](Source A, Source B) {
     C.Op = {"ADD_U32", AddKey, Rule::Add, Symmetry::Commutes};
@@ -99,7 +99,7 @@ std::optional<Value> Identities::rewriteInteger(Computation &C) {
   return std::nullopt;
 }
 
-Value Identities::evaluate(Computation &C) {
+Term Identities::evaluate(Computation &C) {
   Rule Identity = C.Op.Identity;
   if (Identity == Rule::Reversed || Identity == Rule::FloatSubrev ||
       Identity == Rule::Subrev)
@@ -108,10 +108,10 @@ Value Identities::evaluate(Computation &C) {
     C.Sources[1].V = -C.Sources[1].V;
   // No integer identity holds under a clamp.
   if (C.Attributes.empty())
-    if (std::optional<Value> Result = rewriteInteger(C))
+    if (std::optional<Term> Result = rewriteInteger(C))
       return *Result;
 
-  SmallVector<Value, 8> Inputs;
+  SmallVector<Term, 8> Inputs;
   for (const Source &S : C.Sources)
     Inputs.push_back(S.V);
   append_range(Inputs, C.Attributes);

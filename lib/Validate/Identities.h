@@ -14,7 +14,7 @@ namespace tandem::validate {
 
 /// One dword that an instruction reads.
 struct Source {
-  Value V;
+  Term V;
   /// Its bits, if the instruction itself spells them out.
   std::optional<uint32_t> Bits;
   bool IsScalar = false;
@@ -26,7 +26,7 @@ struct Computation {
   Form Op;
   llvm::SmallVector<Source, 4> Sources;
   /// Whatever else sets it apart: flags, offsets and leftover modifiers.
-  llvm::SmallVector<Value, 4> Attributes;
+  llvm::SmallVector<Term, 4> Attributes;
 };
 
 /// Identities look only at the constants that an instruction spells out, never
@@ -34,23 +34,22 @@ struct Computation {
 class Identities {
 public:
   Identities(Machine &Target, Graph &G, Registers &Regs)
-      : Target(Target), G(G), Regs(Regs), AddKey(Target.key("ADD_U32")),
+      : G(G), Regs(Regs), AddKey(Target.key("ADD_U32")),
         AndKey(Target.key("AND_B32")), MoveKey(Target.key("MOV_B32")) {}
 
   Source constant(uint32_t Bits) { return {G.constant(Bits), Bits}; }
   /// Applies the abs and neg modifiers of an f32 source.
   Source modify(Source S, bool Abs, bool Neg);
   /// The first result of a VALU operation with no side effect.
-  Value evaluate(Computation &C);
+  Term evaluate(Computation &C);
 
 private:
-  std::optional<Value> rewriteInteger(Computation &C);
-  Value copy(const Source &S);
-  Value bitAnd(const Source &A, const Source &B);
-  Value underExec(uint32_t Key, Symmetry Swaps,
-                  llvm::SmallVector<Value, 8> Inputs);
+  std::optional<Term> rewriteInteger(Computation &C);
+  Term copy(const Source &S);
+  Term bitAnd(const Source &A, const Source &B);
+  Term underExec(uint32_t Key, Symmetry Swaps,
+                 llvm::SmallVector<Term, 8> Inputs);
 
-  Machine &Target;
   Graph &G;
   Registers &Regs;
   uint32_t AddKey, AndKey, MoveKey;

@@ -143,7 +143,8 @@ struct Machine::Numbers {
         continue;
       Span S = parseRegister(Name);
       if (S.Dwords == 1 && S.Part == Span::Whole && S.First != OtherSlot)
-        Registers[S.First] = Registers[S.First + (S.Bank == Span::Vector)] = Reg;
+        Registers[S.First] = Registers[S.First + (S.Bank == Span::Vector)] =
+            Reg;
     }
   }
 

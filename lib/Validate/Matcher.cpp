@@ -24,12 +24,12 @@ class UserLists {
 public:
   UserLists(const Graph &G, const BitVector &Live) : Starts(G.size() + 2) {
     for (unsigned Id : Live.set_bits())
-      for (Value Operand : G.operands(Id))
+      for (Term Operand : G.operands(Id))
         ++Starts[Operand.node() + 2];
     std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
     Users.resize(Starts.back());
     for (unsigned Id : Live.set_bits())
-      for (Value Operand : G.operands(Id))
+      for (Term Operand : G.operands(Id))
         Users[Starts[Operand.node() + 1]++] = Id;
   }
 
@@ -45,7 +45,7 @@ private:
 /// The new values that equal an old one wherever it is defined.
 struct Equals {
   bool Anything = true;
-  SmallVector<Value, 2> Sorted;
+  SmallVector<Term, 2> Sorted;
 };
 
 class Matcher {
@@ -58,11 +58,11 @@ public:
   std::optional<Mismatch> run();
 
 private:
-  bool holds(Value Old, Value New) const;
+  bool holds(Term Old, Term New) const;
   bool operandsHold(unsigned Old, unsigned New) const;
   bool isTwin(unsigned Old, unsigned New) const;
-  bool isEveryChoice(unsigned Old, Value New) const;
-  ArrayRef<unsigned> usersNear(const Node &Old, Value New) const;
+  bool isEveryChoice(unsigned Old, Term New) const;
+  ArrayRef<unsigned> usersNear(const Node &Old, Term New) const;
   const Equals *rarestOperand(unsigned Old) const;
   void seedLeaf(unsigned Old);
   void seed(unsigned Old);
@@ -84,14 +84,14 @@ bool isChoice(const Node &N) {
 
 } // namespace
 
-bool Matcher::holds(Value Old, Value New) const {
+bool Matcher::holds(Term Old, Term New) const {
   const Equals &Set = Sets[Old.node()];
   return Set.Anything ||
          binary_search(Set.Sorted, New.negatedIf(Old.isNegated()));
 }
 
 bool Matcher::operandsHold(unsigned Old, unsigned New) const {
-  ArrayRef<Value> A = Before.operands(Old), B = After.operands(New);
+  ArrayRef<Term> A = Before.operands(Old), B = After.operands(New);
   Symmetry Swaps = Before[Old].Swaps;
   if (A.size() != B.size())
     return false;
@@ -100,7 +100,7 @@ bool Matcher::operandsHold(unsigned Old, unsigned New) const {
       return false;
   if (Swaps == Symmetry::None)
     return true;
-  auto HoldInEitherOrder = [&](Value X, Value Y) {
+  auto HoldInEitherOrder = [&](Term X, Term Y) {
     return (holds(A[0], X) && holds(A[1], Y)) ||
            (holds(A[0], Y) && holds(A[1], X));
   };
@@ -116,7 +116,7 @@ bool Matcher::isTwin(unsigned Old, unsigned New) const {
 }
 
 /// Whether one new value serves, whichever operand the old node chooses.
-bool Matcher::isEveryChoice(unsigned Old, Value New) const {
+bool Matcher::isEveryChoice(unsigned Old, Term New) const {
   const Node &Choice = Before[Old], &Other = After[New.node()];
   if (!isChoice(Choice))
     return false;
@@ -124,11 +124,11 @@ bool Matcher::isEveryChoice(unsigned Old, Value New) const {
   if (Choice.Kind == NodeKind::Phi && Other.Kind != NodeKind::Leaf &&
       New.node() >= After.blockStart(Choice.From.Block))
     return false;
-  return all_of(Before.operands(Old), [&](Value V) { return holds(V, New); });
+  return all_of(Before.operands(Old), [&](Term V) { return holds(V, New); });
 }
 
 /// The users of a new value that are in a block where Old's twin can be.
-ArrayRef<unsigned> Matcher::usersNear(const Node &Old, Value New) const {
+ArrayRef<unsigned> Matcher::usersNear(const Node &Old, Term New) const {
   ArrayRef<unsigned> Users = NewUsers.of(New.node());
   if (Old.Floats || Users.size() <= 4)
     return Users;
@@ -140,12 +140,12 @@ ArrayRef<unsigned> Matcher::usersNear(const Node &Old, Value New) const {
 const Equals *Matcher::rarestOperand(unsigned Old) const {
   const Equals *Rarest = nullptr;
   size_t Fewest = SIZE_MAX;
-  for (Value Operand : Before.operands(Old)) {
+  for (Term Operand : Before.operands(Old)) {
     const Equals &Set = Sets[Operand.node()];
     if (Set.Anything || Set.Sorted.size() >= Fewest)
       continue;
     size_t Work = Set.Sorted.size();
-    for (Value New : Set.Sorted)
+    for (Term New : Set.Sorted)
       Work += usersNear(Before[Old], New).size();
     if (Work < Fewest) {
       Fewest = Work;
@@ -161,11 +161,11 @@ void Matcher::seedLeaf(unsigned Old) {
   Equals &Set = Sets[Old];
   Set.Anything = false;
   Leaf L = Before.leafOf(Old);
-  if (std::optional<Value> Same = After.findLeaf(L))
+  if (std::optional<Term> Same = After.findLeaf(L))
     Set.Sorted.push_back(*Same);
   // LLVM's pair came from the VOP2 form, so splitting it restores the meaning.
   if (L.first == DotPaired)
-    if (std::optional<Value> Split = After.findLeaf({DotVop2, L.second}))
+    if (std::optional<Term> Split = After.findLeaf({DotVop2, L.second}))
       Set.Sorted.push_back(*Split);
   sort(Set.Sorted);
 }
@@ -177,13 +177,13 @@ void Matcher::seed(unsigned Old) {
   if (!Rarest && (isChoice(N) || N.Kind == NodeKind::Splat))
     return;
 
-  SmallVector<Value, 2> Found;
+  SmallVector<Term, 2> Found;
   auto Try = [&](unsigned New) {
     if (isTwin(Old, New))
       Found.emplace_back(New);
   };
   if (Rarest) {
-    for (Value Operand : Rarest->Sorted)
+    for (Term Operand : Rarest->Sorted)
       for_each(usersNear(N, Operand), Try);
   } else {
     for (unsigned New = After.blockStart(N.From.Block);
@@ -191,10 +191,10 @@ void Matcher::seed(unsigned Old) {
       Try(New);
   }
   if (isChoice(N)) {
-    for (Value Operand : Before.operands(Old)) {
+    for (Term Operand : Before.operands(Old)) {
       if (&Sets[Operand.node()] != Rarest)
         continue;
-      for (Value New : Rarest->Sorted)
+      for (Term New : Rarest->Sorted)
         if (isEveryChoice(Old, New.negatedIf(Operand.isNegated())))
           Found.push_back(New.negatedIf(Operand.isNegated()));
       break;
@@ -217,8 +217,8 @@ bool Matcher::refine(unsigned Old) {
     return !Set.Anything;
   }
   // A phi can be its own operand, so the set stays whole while it is read.
-  SmallVector<Value, 2> Kept;
-  for (Value New : Set.Sorted)
+  SmallVector<Term, 2> Kept;
+  for (Term New : Set.Sorted)
     if ((!New.isNegated() && isTwin(Old, New.node())) ||
         isEveryChoice(Old, New))
       Kept.push_back(New);
@@ -234,7 +234,7 @@ std::optional<Mismatch> Matcher::run() {
       seedLeaf(Old);
   // The results of effects are equal if their operands are, checked below.
   for (auto [Old, New] : zip_equal(Before.effects(), After.effects()))
-    Sets[Old] = {false, {Value(New)}};
+    Sets[Old] = {false, {Term(New)}};
 
   std::optional<unsigned> FirstLost;
   while (Pending.any()) {

@@ -18,7 +18,7 @@ void Registers::enterBlock(const State &Entry) {
   LeftBehind.clear();
 }
 
-Value Registers::read(Span S, unsigned Dword) {
+Term Registers::read(Span S, unsigned Dword) {
   if (S.Bank == Span::Null)
     return G.constant(0);
   unsigned Slot = S.slot(Dword);
@@ -27,10 +27,11 @@ Value Registers::read(Span S, unsigned Dword) {
   if (S.Part == Span::HighHalf || Slots[Slot] == Slots[Slot + 1])
     return Slots[Slot + 1];
   return G.addShared(
-      {NodeKind::Halves, 0, Here, Symmetry::None, /*Floats=*/true}, {Slots[Slot], Slots[Slot + 1]});
+      {NodeKind::Halves, 0, Here, Symmetry::None, /*Floats=*/true},
+      {Slots[Slot], Slots[Slot + 1]});
 }
 
-void Registers::write(Span S, unsigned Dword, Value V) {
+void Registers::write(Span S, unsigned Dword, Term V) {
   if (S.Bank == Span::Null)
     return;
   unsigned Slot = S.slot(Dword);
@@ -38,7 +39,7 @@ void Registers::write(Span S, unsigned Dword, Value V) {
     Slots[Slot] = V;
     return;
   }
-  Value Low = V, High = V;
+  Term Low = V, High = V;
   if (G[V.node()].Kind == NodeKind::Halves) {
     Low = G.operands(V.node())[0].negatedIf(V.isNegated());
     High = G.operands(V.node())[1].negatedIf(V.isNegated());
@@ -49,10 +50,10 @@ void Registers::write(Span S, unsigned Dword, Value V) {
     writeVector(Slot + 1, High);
 }
 
-void Registers::writeVector(unsigned Slot, Value V) {
+void Registers::writeVector(unsigned Slot, Term V) {
   if (Target.reserved()[Slot]) {
     // The lanes that are off matter here, and so does the register's name.
-    SmallVector<Value, 5> Inputs = {V, Slots[Slot], G.leaf(RegisterName, Slot)};
+    SmallVector<Term, 5> Inputs = {V, Slots[Slot], G.leaf(RegisterName, Slot)};
     readExec(Inputs);
     V = G.add({NodeKind::Operation, Target.key("whole wave"), Here}, Inputs);
   } else if (Side == Version::Before || Slots[Slot] != V) {
@@ -64,10 +65,10 @@ void Registers::writeVector(unsigned Slot, Value V) {
 void Registers::forget(const SlotSet &Set) {
   for (unsigned Slot = 0; Slot != NumSlots; ++Slot)
     if (Set[Slot])
-      Slots[Slot] = Value();
+      Slots[Slot] = Term();
 }
 
-void Registers::readExec(SmallVectorImpl<Value> &Out) const {
+void Registers::readExec(SmallVectorImpl<Term> &Out) const {
   Out.push_back(Slots[ExecSlot]);
   if (Target.isWave64())
     Out.push_back(Slots[ExecSlot + 1]);
@@ -81,8 +82,8 @@ void Registers::lanesJoined(bool Rejoin) {
     Node Blend = {NodeKind::Operation, Target.key("blend"), Here};
     Blend.Masked = true;
     for (unsigned Slot = 0; Slot != FirstSgprSlot; ++Slot)
-      if (Value Old = LeftBehind.back()[Slot];
-          Old != Slots[Slot] && Slots[Slot] != Value())
+      if (Term Old = LeftBehind.back()[Slot];
+          Old != Slots[Slot] && Slots[Slot] != Term())
         Slots[Slot] = G.add(Blend, {Slots[Slot], Old});
     LeftBehind.pop_back();
     return;

@@ -17,7 +17,7 @@ namespace tandem::validate {
 /// version's are not: its registers hold what the hardware would leave there.
 enum class Version { Before, After };
 
-using State = std::array<Value, NumSlots>;
+using State = std::array<Term, NumSlots>;
 
 class Registers {
 public:
@@ -28,12 +28,12 @@ public:
   void enterBlock(const State &Entry);
   const State &state() const { return Slots; }
 
-  Value read(Span S, unsigned Dword);
-  void write(Span S, unsigned Dword, Value V);
+  Term read(Span S, unsigned Dword);
+  void write(Span S, unsigned Dword, Term V);
   /// Makes these slots undefined.
   void forget(const SlotSet &Set);
   /// Appends EXEC.
-  void readExec(llvm::SmallVectorImpl<Value> &Out) const;
+  void readExec(llvm::SmallVectorImpl<Term> &Out) const;
 
   /// To be called after a write to EXEC that turns no lane on.
   void lanesLeft();
@@ -44,7 +44,7 @@ public:
   Origin Here;
 
 private:
-  void writeVector(unsigned Slot, Value V);
+  void writeVector(unsigned Slot, Term V);
 
   Machine &Target;
   Graph &G;
