@@ -59,6 +59,7 @@ struct LowerWmmaLegacyPass : ModulePass {
 void tandem::registerWmmaPasses(PassBuilder &Builder) {
   // For llc -run-pass.
   registerWmmaConstantsPass(*PassRegistry::getPassRegistry());
+  registerWmmaDppPass(*PassRegistry::getPassRegistry());
   registerWmmaDelaysPass(*PassRegistry::getPassRegistry());
   // After the first SROA, and before anything sinks instructions.
   Builder.registerPipelineEarlySimplificationEPCallback(
@@ -79,5 +80,6 @@ void tandem::addWmmaPasses(const Backend &B) {
   PassRegistry &Registry = *PassRegistry::getPassRegistry();
   B.Passes.add(new LowerWmmaLegacyPass(B.Target));
   insertAfter(B, "peephole-opt", registerWmmaConstantsPass(Registry));
+  insertAfter(B, "peephole-opt", registerWmmaDppPass(Registry));
   insertAfter(B, "amdgpu-insert-delay-alu", registerWmmaDelaysPass(Registry));
 }

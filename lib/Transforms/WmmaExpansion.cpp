@@ -14,6 +14,7 @@
 
 #include "WmmaCall.h"
 #include "WmmaSteps.h"
+#include "tandem/Support/WmmaAttributes.h"
 #include "tandem/Transforms/WmmaLowering.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -79,7 +80,7 @@ private:
   void stopWholeWaveAt(Registers &Values);
 
   Value *dpp(Value *Old, Value *Source, unsigned Control, unsigned RowMask);
-  Value *alignRows(Value *A);
+  Value *alignRows(Value *A, const Registers &Sums);
   Value *rowFor(Value *A, unsigned Register);
 
   void addFloatStep(Value *A, Value *B, Registers &Sums);
@@ -200,14 +201,25 @@ Value *Expander::dpp(Value *Old, Value *Source, unsigned Control,
        Builder.getInt32(DppAll), Builder.getInt1(isa<PoisonValue>(Old))});
 }
 
-Value *Expander::alignRows(Value *A) {
+Value *Expander::alignRows(Value *A, const Registers &Sums) {
   if (Access == LaneAccess::None)
     return A;
-  // WMMAs with the same A must not share their moves, which would keep 64
-  // registers alive. An empty asm makes each one's A a value of its own.
-  auto *Copy = FunctionType::get(A->getType(), A->getType(), false);
+  // All 64 rows would be live at once if WMMAs with the same A shared their
+  // moves, or if the scheduler hoisted them. An empty asm makes this A a value
+  // of its own, which is not ready before the sums are.
+  SmallVector<Value *> Inputs{A};
+  SmallVector<Type *> Types{A->getType()};
+  std::string Constraints = "=v,0";
+  for (Value *Sum : Sums)
+    if (!isa<Constant>(Sum)) {
+      Inputs.push_back(Sum);
+      Types.push_back(Sum->getType());
+      Constraints += ",v";
+    }
   CallInst *Own = Builder.CreateCall(
-      InlineAsm::get(Copy, "", "=v,0", /*hasSideEffects=*/true), A);
+      InlineAsm::get(FunctionType::get(A->getType(), Types, false), "",
+                     Constraints, /*hasSideEffects=*/true),
+      Inputs);
   Own->setOnlyAccessesInaccessibleMemory();
   Own->setDoesNotThrow();
   Own->setConvergent();
@@ -313,8 +325,12 @@ Value *Expander::expand() {
     stopWholeWaveAt(B);
     stopWholeWaveAt(Sums);
   }
-  for (auto [PartOfA, PartOfB] : zip(A, B)) {
-    Value *Aligned = alignRows(PartOfA);
+  // A is aligned one step ahead, to hide the latency of doing so.
+  Value *Next = alignRows(A[0], {});
+  for (auto [Step, PartOfB] : enumerate(B)) {
+    Value *Aligned = Next;
+    if (Step + 1 < A.size())
+      Next = alignRows(A[Step + 1], Sums);
     if (W.isInteger())
       addIntegerStep(Aligned, PartOfB, Sums);
     else if (W.input() == WmmaInput::Bf16 && Family == DotFamily::Gfx10)
@@ -386,6 +402,7 @@ void tandem::expandWmmas(Function &F, DotFamily Family,
     Plan.emplace_back(W, Access);
   }
 
+  F.addFnAttr(WmmaExpandedAttribute);
   OptimizationRemarkEmitter Remarks(&F);
   for (auto [W, Access] : Plan) {
     Expander Expansion(W, Family, Access);

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The machine passes for native WMMA.
+/// The machine passes for WMMA.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_CODEGEN_WMMAPASSES_H
@@ -19,6 +19,10 @@ namespace tandem {
 /// tandem-wmma-constants: writes a constant accumulator as an inline operand.
 /// Runs on SSA form, before dead instructions are removed.
 const void *registerWmmaConstantsPass(llvm::PassRegistry &Registry);
+
+/// tandem-wmma-dpp: folds the moves of an expanded WMMA into its dots. Runs on
+/// SSA form.
+const void *registerWmmaDppPass(llvm::PassRegistry &Registry);
 
 /// tandem-wmma-delays: removes s_delay_alu between WMMAs that chain on C.
 const void *registerWmmaDelaysPass(llvm::PassRegistry &Registry);

@@ -18,6 +18,10 @@ namespace tandem {
 inline constexpr llvm::StringLiteral WmmaSpareHalvesAttribute =
     "tandem-wmma-spare-halves";
 
+/// On a function whose WMMAs were expanded into dot instructions.
+inline constexpr llvm::StringLiteral WmmaExpandedAttribute =
+    "tandem-wmma-expanded";
+
 } // namespace tandem
 
 #endif // TANDEM_SUPPORT_WMMAATTRIBUTES_H
