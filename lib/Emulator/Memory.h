@@ -1,0 +1,76 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// What a wave sees of global memory and LDS.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_EMULATOR_MEMORY_H
+#define TANDEM_LIB_EMULATOR_MEMORY_H
+
+#include "Instruction.h"
+#include "tandem/Emulator/Launch.h"
+
+namespace tandem::emu {
+
+/// Each buffer lies in the middle of its own window of the address space, so
+/// that a stray index cannot reach another buffer.
+inline constexpr unsigned WindowBits = 36;
+enum Window : unsigned {
+  KernargWindow = 1,
+  PacketWindow = 2,
+  FirstArgumentWindow = 16,
+  ImageWindow = ImageBase >> WindowBits,
+  FirstSpareWindow = 0x800,
+  NumWindows = SharedBase >> WindowBits,
+};
+constexpr uint64_t windowAddress(unsigned Number) {
+  return (uint64_t(2) * Number + 1) << (WindowBits - 1);
+}
+/// Texels that image stores write are given addresses from here.
+inline constexpr uint64_t TexelBase = uint64_t(1) << 60;
+
+struct Access {
+  Wave &By;
+  unsigned Lane = 0;
+  /// The register of the instruction's destination that takes the first byte.
+  unsigned FirstRegister = 0;
+  bool IsScalar = false;
+  bool IsAtomic = false;
+  /// Atomics with the same nonzero key give one result in any order.
+  uint8_t CommutesAs = 0;
+};
+
+class Memory {
+public:
+  virtual ~Memory() = default;
+
+  /// These fail if the bytes are out of bounds. An LDS address is an offset
+  /// from SharedBase, whose bounds the caller has checked.
+  virtual bool read(uint64_t Address, void *To, unsigned Size,
+                    const Access &A) = 0;
+  virtual bool write(uint64_t Address, const void *From, unsigned Size,
+                     const Access &A) = 0;
+  /// Sets kernel arguments or the dispatch packet.
+  virtual void preset(uint64_t Address, llvm::ArrayRef<uint8_t> Bytes) = 0;
+  /// Says where a bad address lies, for a message.
+  virtual std::string describe(uint64_t Address) const = 0;
+
+  virtual void beginGroup(uint32_t LdsBytes) = 0;
+  /// All earlier accesses of the group come before all later ones.
+  virtual void synchronize() {}
+  /// Whether image instructions may stand for pure functions.
+  virtual bool hasAbstractImages() const { return false; }
+};
+
+/// A well-mixed function of a seed and a value, the same on every host.
+inline uint64_t mix(uint64_t Seed, uint64_t Value) {
+  uint64_t X = (Seed ^ Seed >> 29) * 0x9e3779b97f4a7c15 + Value + 1;
+  X = (X ^ X >> 30) * 0xbf58476d1ce4e5b9;
+  X = (X ^ X >> 27) * 0x94d049bb133111eb;
+  return X ^ X >> 31;
+}
+
+} // namespace tandem::emu
+
+#endif // TANDEM_LIB_EMULATOR_MEMORY_H

@@ -1,0 +1,147 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The instruction loop of a wave, and its checks.
+//===----------------------------------------------------------------------===//
+
+#include "Wave.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace tandem;
+using namespace tandem::emu;
+
+/// A counter holds six bits, and the wave stalls rather than overflow it.
+static constexpr unsigned MaxInFlight = 63;
+
+void LoadTracker::Queue::keepNewest(unsigned Count) {
+  if (Operations.size() <= Count)
+    return;
+  Operations.erase(Operations.begin(), Operations.end() - Count);
+  Pending.reset();
+  for (const Instruction *I : Operations)
+    Pending |= I->Loads;
+}
+
+void LoadTracker::issue(const Instruction &I) {
+  for (auto [Bit, Q] : enumerate(Queues)) {
+    // Scalar loads return in any order, so only a wait for zero retires them.
+    bool IsUnordered = 1 << Bit == ScalarCounter;
+    if (!(I.Counters >> Bit & 1) ||
+        (IsUnordered && is_contained(Q.Operations, &I)))
+      continue;
+    Q.Operations.push_back(&I);
+    Q.Pending |= I.Loads;
+  }
+  Pending |= I.Loads;
+  IsIdle = false;
+  if (std::max(Queues[0].Operations.size(), Queues[1].Operations.size()) >
+      2 * MaxInFlight)
+    wait(MaxInFlight, MaxInFlight);
+}
+
+void LoadTracker::wait(unsigned VectorLeft, unsigned LdsLeft) {
+  Queues[0].keepNewest(VectorLeft);
+  Queues[1].keepNewest(LdsLeft);
+  if (LdsLeft == 0)
+    Queues[2].keepNewest(0);
+  Pending = Queues[0].Pending | Queues[1].Pending | Queues[2].Pending;
+  IsIdle = Pending.none();
+}
+
+const Instruction *LoadTracker::findConflict(const Instruction &I) const {
+  if (!I.Counters && (Pending & I.Uses).none())
+    return nullptr;
+  for (auto [Bit, Q] : enumerate(Queues)) {
+    // A load may overwrite the result of an earlier one that returns first.
+    bool IsInOrder = I.Counters >> Bit & 1 && I.Counters != ScalarCounter;
+    RegisterSet Needed = IsInOrder ? I.Uses : I.Uses | I.Loads;
+    if ((Q.Pending & Needed).none())
+      continue;
+    ArrayRef<const Instruction *> InFlight = Q.Operations;
+    if (1 << Bit != ScalarCounter)
+      InFlight = InFlight.take_back(MaxInFlight);
+    for (const Instruction *Load : reverse(InFlight))
+      if ((Load->Loads & Needed).any())
+        return Load;
+  }
+  return nullptr;
+}
+
+Wave::Wave(Dispatch &Launch)
+    : Launch(Launch), Size(Launch.Kernel.WaveSize),
+      NumVgprs(std::clamp(Launch.Info.AllocatedVgprs, 1u, MaxVgprs)),
+      Vgprs(NumVgprs * Size, Launch.Uninitialized),
+      Scratch(size_t(Launch.ScratchBytes) * Size, Launch.Uninitialized) {
+  Sgprs.fill(Launch.Uninitialized);
+  scc() &= 1;
+}
+
+Fault Wave::makeFault(Fault::KindTy Kind, const Twine &Message,
+                      std::optional<unsigned> Lane) const {
+  const Dim3 &Group = Launch.GroupId;
+  std::string Place = formatv("group ({0},{1},{2}), wave {3}", Group[0],
+                              Group[1], Group[2], Number);
+  if (Lane)
+    Place += ", lane " + utostr(*Lane);
+  Fault F(Kind, (Message + ": " +
+                 Launch.Code.describe(*Current, Launch.Kernel) + ", " + Place)
+                    .str());
+  F.Address = Current->Address;
+  return F;
+}
+
+void Wave::fail(Fault::KindTy Kind, const Twine &Message,
+                std::optional<unsigned> Lane) {
+  if (!Launch.Failure)
+    Launch.Failure = makeFault(Kind, Message, Lane);
+  State = Ended;
+}
+
+void Wave::jump(uint64_t Address) {
+  Next = Launch.Code.at(Address);
+  if (!Next)
+    fail(Fault::BadJump, "control reaches an address with no instruction");
+  else if (Next->Function->WaveSize != Size)
+    fail(Fault::BadJump, "call to " + Next->Function->Name +
+                             ", which has another wave size");
+}
+
+bool Wave::mayExecute(const Instruction &I) {
+  if (I.VgprEnd > NumVgprs) {
+    fail(Fault::BadRegister, "v" + Twine(I.VgprEnd - 1) + " is past the " +
+                                 Twine(NumVgprs) + " VGPRs of the descriptor");
+    return false;
+  }
+  if (const Instruction *Load = Loads.conflict(I)) {
+    fail(Fault::MissingWait, "no wait for the result of " +
+                                 Launch.Code.describe(*Load, Launch.Kernel) +
+                                 " before its register is used");
+    return false;
+  }
+  return true;
+}
+
+void Wave::run(uint64_t Steps) {
+  ExecutionCounts Counts;
+  for (; Steps && State == Running; --Steps) {
+    const Instruction &I = *(Current = Next++);
+    if (!mayExecute(I))
+      break;
+    uint64_t Exec = exec();
+    Launch.Executed[I.Index] |= Exec || !I.IsPerLane;
+    if (I.Source) {
+      ++Counts.Instructions;
+      Counts.ValuSlots += I.IsValu;
+      Counts.Pairs += I.Y != nullptr;
+      if (Launch.Sink)
+        Trace.push_back({I.Source, Exec});
+    }
+    I.Run(*this, I);
+    if (I.Counters)
+      Loads.issue(I);
+  }
+  Launch.Counts += Counts;
+}
