@@ -104,9 +104,8 @@ static U32 inlinePair(const Arg &Constant, const Statement &S) {
   double Value = bit_cast<double>(Constant.Bits);
   U16 Bits = S.Mnemonic.ends_with("bf16") ? bit_cast<U32>(float(Value)) >> 16
                                           : toHalf(Value);
-  // VOP2 repeats the constant in the high half; VOP3P and VOPD do not.
-  bool Repeats = S.Mnemonic.starts_with("v_dot2acc") && !S.IsHalfOfPair;
-  return packHalves(Bits, Repeats ? Bits : 0);
+  // Only VOPD repeats the constant in the high half (Mesa's ACO).
+  return packHalves(Bits, S.IsHalfOfPair ? Bits : 0);
 }
 
 static bool bindDot2(Action &A, const Statement &S) {
@@ -200,10 +199,10 @@ static void addScalarFloatOps(InstructionTable &T) {
   };
   for (StringRef Ty : {"_f16", "_f32"})
     for (StringRef Name :
-         {"add",     "sub",     "mul",     "min",     "max",     "fmac",
-          "fmaak",   "fmamk",   "ceil",    "floor",   "trunc",   "rndne",
-          "cmp_lt",  "cmp_eq",  "cmp_le",  "cmp_gt",  "cmp_lg",  "cmp_ge",
-          "cmp_o",   "cmp_u",   "cmp_nge", "cmp_nlg", "cmp_ngt", "cmp_nle",
+         {"add",     "sub",    "mul",     "min",     "max",     "fmac",
+          "fmaak",   "fmamk",  "ceil",    "floor",   "trunc",   "rndne",
+          "cmp_lt",  "cmp_eq", "cmp_le",  "cmp_gt",  "cmp_lg",  "cmp_ge",
+          "cmp_o",   "cmp_u",  "cmp_nge", "cmp_nlg", "cmp_ngt", "cmp_nle",
           "cmp_neq", "cmp_nlt"})
       Add(Name + Ty, Name + Ty);
   for (StringRef Types : {"f32_i32", "f32_u32", "i32_f32", "u32_f32", "f16_f32",

@@ -158,7 +158,7 @@ void Dispatch::setScalarRegisters(Wave &W, unsigned Number, unsigned NumWaves) {
        ScratchBytes);
 
   uint32_t System = Info.Rsrc2;
-  Reg = AMDHSA_BITS_GET(System, COMPUTE_PGM_RSRC2_USER_SGPR_COUNT);
+  Reg = AMDHSA_BITS_GET(System, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
   Push(System & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X, 1, GroupId[0]);
   Push(System & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y, 1, GroupId[1]);
   Push(System & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z, 1, GroupId[2]);
@@ -173,7 +173,8 @@ void Dispatch::startWave(Wave &W, const Dim3 &Size, unsigned First) {
       AMDHSA_BITS_GET(Info.Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
   for (unsigned Lane = 0; Lane < NumLanes; ++Lane) {
     unsigned Item = First + Lane, Row = Item / Size[0];
-    W.vgpr(0)[Lane] = Item % Size[0] | (LastAxis > 0 ? Row % Size[1] << 10 : 0) |
+    W.vgpr(0)[Lane] = Item % Size[0] |
+                      (LastAxis > 0 ? Row % Size[1] << 10 : 0) |
                       (LastAxis > 1 ? Row / Size[1] << 20 : 0);
   }
   W.Number = First / W.Size;
@@ -227,7 +228,7 @@ void Dispatch::runWaves(MutableArrayRef<Wave> Waves) {
       if (!Failure)
         W.run(std::min(TimeSlice, Limits.Steps - Counts.Instructions));
     // A trace that outgrows the limit is given up, and the launch goes on.
-    if (Sink && (Counts.Instructions - GroupStart) * sizeof(TraceSink::Entry) >
+    if (Sink && (Counts.Instructions - GroupStart) * sizeof(void *) >
                     Limits.MemoryBytes / 4) {
       Sink->abandon();
       Sink = nullptr;
@@ -244,7 +245,7 @@ void Dispatch::runGroup() {
   Waves.reserve(divideCeil(volume(Size), Kernel.WaveSize));
   for (unsigned First = 0; First < volume(Size); First += Kernel.WaveSize)
     startWave(Waves.emplace_back(*this), Size, First);
-  ItemsStarted += alignTo(volume(Size), 64);
+  ItemsStarted += volume(Size);
   Mem.beginGroup(LdsBytes);
   runWaves(Waves);
   if (!Sink || Failure)

@@ -105,8 +105,8 @@ void Wave::jump(uint64_t Address) {
   if (!Next)
     fail(Fault::BadJump, "control reaches an address with no instruction");
   else if (Next->Function->WaveSize != Size)
-    fail(Fault::BadJump, "call to " + Next->Function->Name +
-                             ", which has another wave size");
+    fail(Fault::BadJump,
+         "call to " + Next->Function->Name + ", which has another wave size");
 }
 
 bool Wave::mayExecute(const Instruction &I) {
@@ -130,14 +130,13 @@ void Wave::run(uint64_t Steps) {
     const Instruction &I = *(Current = Next++);
     if (!mayExecute(I))
       break;
-    uint64_t Exec = exec();
-    Launch.Executed[I.Index] |= Exec || !I.IsPerLane;
+    Launch.Executed[I.Index] |= exec() || !I.IsPerLane;
     if (I.Source) {
       ++Counts.Instructions;
       Counts.ValuSlots += I.IsValu;
       Counts.Pairs += I.Y != nullptr;
       if (Launch.Sink)
-        Trace.push_back({I.Source, Exec});
+        Trace.push_back(I.Source);
     }
     I.Run(*this, I);
     if (I.Counters)

@@ -53,15 +53,12 @@ struct ExecutionCounts {
 /// Receives the instructions that a launch executes, a workgroup at a time.
 class TraceSink {
 public:
-  struct Entry {
-    const DecodedInst *Executed;
-    uint64_t Exec;
-  };
-  using Trace = std::vector<Entry>;
+  using Trace = std::vector<const DecodedInst *>;
 
   virtual ~TraceSink() = default;
-  /// One trace for each wave. \p LdsBytes includes dynamic LDS.
-  virtual void addGroup(llvm::ArrayRef<Trace> Waves, uint32_t LdsBytes) = 0;
+  /// One trace for each wave, to keep. \p LdsBytes includes dynamic LDS.
+  virtual void addGroup(llvm::MutableArrayRef<Trace> Waves,
+                        uint32_t LdsBytes) = 0;
   virtual void endLaunch() = 0;
   /// The traces of one group outgrew the memory limit, and no more follow.
   virtual void abandon() = 0;

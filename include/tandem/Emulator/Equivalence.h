@@ -1,0 +1,75 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Runs two builds of a kernel on the same generated inputs, and compares the
+/// memory that they write.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_EMULATOR_EQUIVALENCE_H
+#define TANDEM_EMULATOR_EQUIVALENCE_H
+
+#include "tandem/Emulator/Launch.h"
+#include <map>
+
+namespace tandem {
+
+struct EquivalenceOptions {
+  uint64_t Seed = 1;
+  /// Multiplies the trials and steps that a kernel may take.
+  unsigned Effort = 1;
+  /// Wave instructions of the first build in one trial, at an effort of 1.
+  uint64_t TrialSteps = 300'000;
+  /// In place of the launch that is derived from the kernel.
+  std::optional<Dim3> Grid, Group;
+};
+
+/// The largest grid that race detection can tell apart.
+inline constexpr uint64_t MaxComparedItems = 16384;
+
+/// Static counts over a kernel and its callees.
+struct Coverage {
+  uint64_t Instructions = 0, InstructionsExecuted = 0;
+  uint64_t Pairs = 0, PairsExecuted = 0;
+  /// Of the instructions that were executed.
+  std::vector<uint64_t> Addresses;
+};
+
+struct Comparison {
+  enum VerdictTy { Same, Different, Inconclusive };
+
+  /// One build, over the trials that were compared.
+  struct Side {
+    ExecutionCounts Counts;
+    Coverage Covered;
+  };
+
+  VerdictTy Verdict = Inconclusive;
+  /// Unless Same: a short keyword, and a sentence with the details.
+  std::string Cause, Reason;
+  unsigned Trials = 0, TrialsCompared = 0;
+  /// The trials that were set aside, by cause.
+  std::map<std::string, unsigned> TrialsDiscarded;
+  uint64_t BytesCompared = 0;
+  std::array<Side, 2> Sides;
+};
+
+class EquivalenceChecker {
+public:
+  EquivalenceChecker(const CodeObject &First, const CodeObject &Second,
+                     EquivalenceOptions Options = {});
+  ~EquivalenceChecker();
+
+  /// \p Sinks, where not null, receive the launches that were compared.
+  Comparison compare(const DecodedFunction &First,
+                     const DecodedFunction &Second,
+                     std::array<TraceSink *, 2> Sinks = {});
+
+private:
+  struct Impl;
+  std::unique_ptr<Impl> State;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_EMULATOR_EQUIVALENCE_H

@@ -1,0 +1,408 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Tries inputs on the first build until they stop reaching new code. Those
+/// that give a race-free run that writes something are run on the second build
+/// too. Only the first build steers, so several builds can be measured against
+/// it on the same launches.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Emulator/Equivalence.h"
+#include "OpenMemory.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace tandem;
+using namespace tandem::emu;
+
+/// Limits at an effort of 1. Patience counts trials that reach no new code.
+static constexpr unsigned MaxTrials = 96, Patience = 8, TrialsOfSteps = 4;
+/// This many trials are compared even if they reach no new code.
+static constexpr unsigned MinCompared = 3;
+/// A build with a fault may take this many times the steps of the other.
+static constexpr uint64_t StepSlack = 16;
+
+struct EquivalenceChecker::Impl {
+  Impl(const CodeObject &First, const CodeObject &Second,
+       EquivalenceOptions Options)
+      : Builds{Build(First), Build(Second)}, Options(Options) {}
+
+  Build Builds[2];
+  EquivalenceOptions Options;
+};
+
+namespace {
+
+struct Trial {
+  unsigned Number;
+  LaunchShape Shape;
+  Inputs In;
+};
+
+/// One build's run of one trial.
+struct Run {
+  Run(Build &Of, const DecodedFunction &Kernel, Trial &T, bool StopsAtRace)
+      : Mem(Of, *Kernel.Kernel, T.In, StopsAtRace),
+        Launch(Of.Code, Kernel, T.Shape, Mem) {}
+
+  OpenMemory Mem;
+  Dispatch Launch;
+};
+
+class KernelComparison {
+public:
+  KernelComparison(Build *Builds,
+                   std::array<const DecodedFunction *, 2> Kernels,
+                   std::array<TraceSink *, 2> Sinks,
+                   const EquivalenceOptions &Options);
+  Comparison run();
+
+private:
+  LaunchShape shapeFor(unsigned Number) const;
+  std::unique_ptr<Run> execute(unsigned Side, Trial &T, uint64_t Steps,
+                               function_ref<void(Dispatch &)> Adjust = nullptr);
+  std::unique_ptr<Run> executeFirst(Trial &T);
+  void runTrial(unsigned Number);
+  void compareRuns(Trial &T, Run &First, Run &Second);
+  bool dependsOnUninitialized(unsigned Side, Trial &T, Run &Original);
+  void accept(Trial &T, std::array<Run *, 2> Runs);
+  void discard(StringRef Cause, const Twine &Reason);
+  void conclude(Comparison::VerdictTy Verdict, StringRef Cause,
+                const Twine &Reason);
+  bool wantsMoreTrials() const;
+  Coverage coverage(unsigned Side) const;
+
+  Build *Builds;
+  std::array<const DecodedFunction *, 2> Kernels;
+  std::array<TraceSink *, 2> Sinks;
+  const EquivalenceOptions &Options;
+  const uint64_t TrialSteps;
+  std::vector<ArgumentValue> Arguments;
+
+  Comparison Result;
+  bool IsSettled = false;
+  uint64_t StepsTaken = 0;
+  unsigned LastProgress = 0;
+  std::array<std::vector<uint8_t>, 2> Executed;
+  /// The first reason of each cause.
+  StringMap<std::string> Reasons;
+  /// By instruction of the first build: its race, and whether a trial without
+  /// races had several work-items run it.
+  std::map<uint32_t, Fault> Races;
+  std::vector<bool> RanWithoutRace;
+};
+
+} // namespace
+
+static SmallVector<const KernelArgument *>
+explicitArguments(const KernelInfo &Info) {
+  SmallVector<const KernelArgument *> Arguments;
+  for (const KernelArgument &Argument : Info.Arguments)
+    if (!Argument.isHidden())
+      Arguments.push_back(&Argument);
+  return Arguments;
+}
+
+static bool haveSameArguments(const KernelInfo &A, const KernelInfo &B) {
+  return equal(explicitArguments(A), explicitArguments(B),
+               [](const KernelArgument *X, const KernelArgument *Y) {
+                 return X->Offset == Y->Offset && X->Size == Y->Size &&
+                        X->ValueKind == Y->ValueKind;
+               });
+}
+
+/// Local pointers share the LDS that is free.
+static std::vector<ArgumentValue> makeArguments(const KernelInfo &Info,
+                                                uint32_t FreeLds) {
+  std::vector<ArgumentValue> Values;
+  unsigned NumLocal = 0;
+  for (const KernelArgument *Argument : explicitArguments(Info)) {
+    ArgumentValue &Value = Values.emplace_back();
+    if (Argument->ValueKind == "dynamic_shared_pointer")
+      Value.Kind = ArgumentValue::Local;
+    else if (Argument->ValueKind != "by_value")
+      Value.Kind = ArgumentValue::Buffer;
+    NumLocal += Value.Kind == ArgumentValue::Local;
+  }
+  for (ArgumentValue &Value : Values)
+    if (Value.Kind == ArgumentValue::Local)
+      Value.LocalBytes = alignDown(FreeLds / NumLocal, 256);
+  return Values;
+}
+
+static uint32_t freeLds(std::array<const DecodedFunction *, 2> Kernels) {
+  uint64_t Used = alignTo(
+      std::max(Kernels[0]->Kernel->LdsBytes, Kernels[1]->Kernel->LdsBytes),
+      256);
+  return 65536 - std::min<uint64_t>(Used, 65536);
+}
+
+KernelComparison::KernelComparison(
+    Build *Builds, std::array<const DecodedFunction *, 2> Kernels,
+    std::array<TraceSink *, 2> Sinks, const EquivalenceOptions &Options)
+    : Builds(Builds), Kernels(Kernels), Sinks(Sinks), Options(Options),
+      TrialSteps(Options.TrialSteps),
+      Arguments(makeArguments(*Kernels[0]->Kernel, freeLds(Kernels))),
+      RanWithoutRace(Builds[0].Code.size()) {
+  for (unsigned Side : {0, 1})
+    Executed[Side].resize(Builds[Side].Code.size());
+}
+
+static unsigned dimensionsUsed(const KernelInfo &Info) {
+  using namespace amdhsa;
+  unsigned ByItem =
+      AMDHSA_BITS_GET(Info.Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  unsigned ByGroup =
+      Info.Rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z   ? 2
+      : Info.Rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y ? 1
+                                                                  : 0;
+  return std::min(std::max(ByItem, ByGroup), 2u) + 1;
+}
+
+/// Two groups of 64 or 128 work-items, so that waves of either size are full
+/// and races between groups show.
+LaunchShape KernelComparison::shapeFor(unsigned Number) const {
+  const KernelInfo &Info = *Kernels[0]->Kernel;
+  LaunchShape Shape;
+  Shape.Dimensions = dimensionsUsed(Info);
+  unsigned Most =
+      std::min(Info.MaxWorkgroupSize, Kernels[1]->Kernel->MaxWorkgroupSize);
+  // Kernels with calls enable all three dimensions, whatever they use.
+  unsigned Used = Shape.Dimensions == 3 ? 1 + Number % 3 : Shape.Dimensions;
+  unsigned Items = std::min(Number % 4 == 1 ? 128u : 64u, bit_floor(Most));
+  for (unsigned Axis = 0; Items > 1; Items /= 2, ++Axis)
+    Shape.Group[Axis % Used] *= 2;
+  Shape.Group =
+      Options.Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
+  Shape.Grid = Shape.Group;
+  Shape.Grid[Number / 3 % Used] *= 2;
+  Shape.Grid = Options.Grid.value_or(Shape.Grid);
+  // HIP's dynamic LDS has no argument of its own.
+  if (none_of(Arguments, [](const ArgumentValue &Value) {
+        return Value.Kind == ArgumentValue::Local;
+      }))
+    Shape.DynamicLdsBytes = freeLds(Kernels);
+  return Shape;
+}
+
+std::unique_ptr<Run>
+KernelComparison::execute(unsigned Side, Trial &T, uint64_t Steps,
+                          function_ref<void(Dispatch &)> Adjust) {
+  auto R = std::make_unique<Run>(Builds[Side], *Kernels[Side], T,
+                                 /*StopsAtRace=*/Side == 0 && !Adjust);
+  R->Launch.Limits.Steps = Steps;
+  if (Adjust)
+    Adjust(R->Launch);
+  R->Launch.run(Arguments);
+  if (Side == 0 && !R->Launch.Sink)
+    StepsTaken += R->Launch.Counts.Instructions;
+  return R;
+}
+
+std::unique_ptr<Run> KernelComparison::executeFirst(Trial &T) {
+  // A kernel that has always run out of steps may just be long.
+  bool IsLong = T.Number == 2 && !Result.TrialsCompared;
+  uint64_t Steps = TrialSteps * (IsLong ? 2 * TrialsOfSteps : 1);
+  std::unique_ptr<Run> R = execute(0, T, Steps);
+  if (R->Launch.Failure || R->Mem.bytesWritten() || !T.In.hasKeys())
+    return R;
+  KeySearch Search(T.In);
+  execute(0, T, Steps, [&](Dispatch &Launch) { Launch.Observer = &Search; });
+  return Search.apply() ? execute(0, T, Steps) : std::move(R);
+}
+
+void KernelComparison::discard(StringRef Cause, const Twine &Reason) {
+  ++Result.TrialsDiscarded[Cause.str()];
+  Reasons.try_emplace(Cause, Reason.str());
+}
+
+void KernelComparison::conclude(Comparison::VerdictTy Verdict, StringRef Cause,
+                                const Twine &Reason) {
+  Result.Verdict = Verdict;
+  Result.Cause = Cause;
+  Result.Reason = Reason.str();
+  IsSettled = true;
+}
+
+bool KernelComparison::dependsOnUninitialized(unsigned Side, Trial &T,
+                                              Run &Original) {
+  std::unique_ptr<Run> Again =
+      execute(Side, T, Original.Launch.Limits.Steps,
+              [](Dispatch &Launch) { Launch.Uninitialized = 0x3f9d5ac3; });
+  return Again->Launch.Failure || Again->Mem.differenceFrom(Original.Mem);
+}
+
+void KernelComparison::accept(Trial &T, std::array<Run *, 2> Runs) {
+  ++Result.TrialsCompared;
+  Result.BytesCompared += Runs[0]->Mem.bytesWritten();
+  for (unsigned Side : {0, 1}) {
+    const Dispatch &Launch = Runs[Side]->Launch;
+    Result.Sides[Side].Counts += Launch.Counts;
+    for (auto [Ever, Now] : zip_equal(Executed[Side], Launch.Executed))
+      Ever |= Now;
+    if (Sinks[Side])
+      execute(Side, T, Launch.Limits.Steps,
+              [&](Dispatch &Again) { Again.Sink = Sinks[Side]; });
+  }
+}
+
+/// Faults that no input excuses.
+static bool isCodeError(const Fault &F) {
+  return F.Kind == Fault::MissingWait || F.Kind == Fault::BadRegister;
+}
+
+void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
+  std::string Prefix = formatv("trial {0}: ", T.Number);
+  if (const std::optional<Fault> &F = Second.Launch.Failure) {
+    bool IsLimit = is_contained({Fault::Unsupported, Fault::StepLimit,
+                                 Fault::Deadlock, Fault::MemoryLimit},
+                                F->Kind);
+    if (!isCodeError(*F) && !IsLimit && dependsOnUninitialized(0, T, First))
+      return discard("uninitialized", "the run depends on a register or "
+                                      "scratch memory that was never written");
+    return conclude(IsLimit ? Comparison::Inconclusive : Comparison::Different,
+                    F->kindName(),
+                    Prefix + "only the second build stops: " + F->Message);
+  }
+  std::optional<std::string> Difference = First.Mem.differenceFrom(Second.Mem);
+  // With a group in one wave, the first build's races could not be seen.
+  bool MayHideRaces =
+      First.Launch.Info.MaxWorkgroupSize <= Kernels[0]->WaveSize &&
+      Kernels[0]->WaveSize > Kernels[1]->WaveSize;
+  if (const std::optional<Fault> &Race = Second.Mem.Race;
+      Race && (!Difference || MayHideRaces))
+    return conclude(Comparison::Inconclusive, Race->kindName(),
+                    Prefix + "in the second build, " + Race->Message);
+  if (!Difference)
+    return accept(T, {&First, &Second});
+  if (dependsOnUninitialized(0, T, First))
+    return discard("uninitialized", "the output depends on a register or "
+                                    "scratch memory that was never written");
+  conclude(Comparison::Different, "memory", Prefix + *Difference);
+}
+
+void KernelComparison::runTrial(unsigned Number) {
+  LaunchShape Shape = shapeFor(Number);
+  Trial T{Number, Shape,
+          Inputs(Options.Seed, Number, *max_element(Shape.Grid))};
+  std::unique_ptr<Run> First = executeFirst(T);
+  if (const std::optional<Fault> &F = First->Launch.Failure) {
+    if (isCodeError(*F)) {
+      bool IsAlone = !execute(1, T, StepSlack * TrialSteps)->Launch.Failure;
+      return conclude(IsAlone ? Comparison::Different
+                              : Comparison::Inconclusive,
+                      F->kindName(), "the first build stops: " + F->Message);
+    }
+    if (F->Kind == Fault::BadLaunch)
+      return conclude(Comparison::Inconclusive, F->kindName(), F->Message);
+    if (First->Mem.Race)
+      Races.try_emplace(First->Mem.RaceIndex, *F);
+    return discard(F->kindName(), F->Message);
+  }
+
+  bool IsNew = false;
+  for (auto [Index, Ran] : enumerate(First->Launch.Executed))
+    IsNew |= Ran && (!Executed[0][Index] || (First->Mem.isSharedAccess(Index) &&
+                                             !RanWithoutRace[Index]));
+  bool Writes = First->Mem.bytesWritten();
+  if (!IsNew && Result.TrialsCompared >= MinCompared * Options.Effort)
+    return;
+  if (!Writes && Number >= MinCompared)
+    return discard("no-writes", "the kernel writes nothing");
+  std::unique_ptr<Run> Second =
+      execute(1, T, StepSlack * First->Launch.Counts.Instructions + TrialSteps);
+  if (!Writes && !Second->Launch.Failure && !Second->Mem.bytesWritten())
+    return discard("no-writes", "the kernel writes nothing");
+
+  unsigned Before = Result.TrialsCompared;
+  compareRuns(T, *First, *Second);
+  if (Result.TrialsCompared == Before)
+    return;
+  LastProgress = IsNew ? Number : LastProgress;
+  for (size_t Index = 0; Index < RanWithoutRace.size(); ++Index)
+    if (First->Mem.isSharedAccess(Index))
+      RanWithoutRace[Index] = true;
+}
+
+bool KernelComparison::wantsMoreTrials() const {
+  bool HasOpenRace = any_of(
+      Races, [this](const auto &Race) { return !RanWithoutRace[Race.first]; });
+  // It is worth more work to reach any verdict at all.
+  uint64_t Effort =
+      Options.Effort * (Result.TrialsCompared && !HasOpenRace ? 1 : 4);
+  if (IsSettled || Result.Trials >= MaxTrials * Options.Effort ||
+      StepsTaken >= TrialSteps * TrialsOfSteps * Effort ||
+      Result.Trials > LastProgress + Patience * Effort)
+    return false;
+  if (HasOpenRace || Result.TrialsCompared < MinCompared * Options.Effort)
+    return true;
+  Coverage Covered = coverage(0);
+  return Covered.InstructionsExecuted < Covered.Instructions;
+}
+
+Coverage KernelComparison::coverage(unsigned Side) const {
+  Program &Code = Builds[Side].Code;
+  SetVector<const DecodedFunction *> Functions;
+  Functions.insert(Kernels[Side]);
+  Coverage Covered;
+  for (size_t Next = 0; Next < Functions.size(); ++Next) {
+    for (const Instruction &I : Code.code(*Functions[Next]).drop_back()) {
+      if (I.Source->Callee != DecodedInst::NoIndex)
+        Functions.insert(&Code.Object.Functions[I.Source->Callee]);
+      bool Ran = Executed[Side][I.Index];
+      ++Covered.Instructions;
+      Covered.InstructionsExecuted += Ran;
+      Covered.Pairs += I.Source->isPair();
+      Covered.PairsExecuted += I.Source->isPair() && Ran;
+      if (Ran)
+        Covered.Addresses.push_back(I.Address);
+    }
+  }
+  return Covered;
+}
+
+Comparison KernelComparison::run() {
+  const KernelInfo &A = *Kernels[0]->Kernel, &B = *Kernels[1]->Kernel;
+  if (!A.HasMetadata || !B.HasMetadata)
+    conclude(Comparison::Inconclusive, "no-metadata",
+             "without metadata, the arguments are not known");
+  else if (!haveSameArguments(A, B))
+    conclude(Comparison::Different, "arguments",
+             "the builds take different arguments");
+  while (wantsMoreTrials())
+    runTrial(Result.Trials++);
+  for (unsigned Side : {0, 1})
+    Result.Sides[Side].Covered = coverage(Side);
+
+  // Odd inputs can make a sound kernel race. That excuse holds only if other
+  // inputs had several work-items run the same instruction without a race.
+  for (const auto &[Index, Race] : Races)
+    if (!IsSettled && !RanWithoutRace[Index])
+      conclude(Comparison::Inconclusive, Race.kindName(), Race.Message);
+  if (!IsSettled && Result.TrialsCompared)
+    conclude(Comparison::Same, "", "");
+  if (!IsSettled) {
+    const std::string &Commonest =
+        max_element(Result.TrialsDiscarded, less_second())->first;
+    conclude(Comparison::Inconclusive, Commonest, Reasons[Commonest]);
+  }
+  return Result;
+}
+
+EquivalenceChecker::EquivalenceChecker(const CodeObject &First,
+                                       const CodeObject &Second,
+                                       EquivalenceOptions Options)
+    : State(std::make_unique<Impl>(First, Second, Options)) {}
+
+EquivalenceChecker::~EquivalenceChecker() = default;
+
+Comparison EquivalenceChecker::compare(const DecodedFunction &First,
+                                       const DecodedFunction &Second,
+                                       std::array<TraceSink *, 2> Sinks) {
+  return KernelComparison(State->Builds, {&First, &Second}, Sinks,
+                          State->Options)
+      .run();
+}

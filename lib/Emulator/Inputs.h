@@ -1,0 +1,86 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The initial memory of one trial. A word gets its value when either build
+/// first reads it, and keeps it for both.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_EMULATOR_INPUTS_H
+#define TANDEM_LIB_EMULATOR_INPUTS_H
+
+#include "Usage.h"
+#include "Wave.h"
+
+namespace tandem::emu {
+
+/// The first read of a word.
+struct FirstRead {
+  const Usage &Use;
+  /// The word after it is the high half of a pointer.
+  bool StartsPointer = false;
+  /// All lanes read it.
+  bool IsScalar = false;
+  /// The width of the load, up to four.
+  unsigned Bytes = 4;
+};
+
+class Inputs {
+public:
+  /// \p Extent is the size of the grid's longest side.
+  Inputs(uint64_t Seed, unsigned Trial, uint32_t Extent);
+
+  uint32_t word(uint64_t Address, const FirstRead &Read);
+  void set(uint64_t Address, uint32_t Value) { Words[Address] = Value; }
+  /// The address of the word that holds this random bit pattern, or zero.
+  uint64_t findKey(uint32_t Value) const { return Keys.lookup(Value); }
+  bool hasKeys() const { return !Keys.empty(); }
+
+  /// Variables lie at other addresses in each build, so they go by name.
+  unsigned windowOfVariable(llvm::StringRef Name);
+  bool isSpareWindow(unsigned Window) const {
+    return Window >= FirstSpareWindow && Window - FirstSpareWindow < NumSpare;
+  }
+
+private:
+  uint32_t generate(uint64_t Address, const FirstRead &Read);
+  uint32_t makeFloat(uint64_t Random) const;
+  uint32_t makeKey(uint64_t Address, uint32_t Bits);
+  uint32_t makeQuantity(uint64_t Address, const FirstRead &Read,
+                        uint64_t Random) const;
+  uint32_t makeChoice(llvm::ArrayRef<int32_t> Constants, uint64_t Random) const;
+  unsigned newWindow();
+
+  uint64_t Seed;
+  /// The style of this trial.
+  uint32_t Extent, Count;
+  unsigned OddPercent, FlagPercent, NegativePercent, SpecialPercent;
+  bool HasWideKeys;
+
+  llvm::DenseMap<uint64_t, uint32_t> Words;
+  llvm::DenseMap<uint64_t, uint64_t> Keys;
+  llvm::StringMap<unsigned> Variables;
+  unsigned NumSpare = 0;
+};
+
+/// Finds inputs for a kernel that only writes when a computed value matches
+/// one in memory, as a hash search does. In a run whose results are dropped,
+/// one work-item passes every test of equality, and the words that it was
+/// compared with are set to its values.
+class KeySearch final : public CompareObserver {
+public:
+  explicit KeySearch(Inputs &In) : In(In) {}
+  bool forcesEqual(uint32_t Item, uint32_t A, uint32_t B,
+                   bool IsOrdered) override;
+  /// False if there was nothing to set.
+  bool apply();
+
+private:
+  Inputs &In;
+  std::optional<uint32_t> Chosen;
+  llvm::DenseMap<uint64_t, uint32_t> Matches;
+};
+
+} // namespace tandem::emu
+
+#endif // TANDEM_LIB_EMULATOR_INPUTS_H

@@ -1,0 +1,343 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Two accesses race if different work-items make them, one changes the byte,
+/// and no barrier of their group lies between. Waves play no part in this, so
+/// the wave size does not change the answer.
+//===----------------------------------------------------------------------===//
+
+#include "OpenMemory.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <cstring>
+
+using namespace llvm;
+using namespace tandem;
+using namespace tandem::emu;
+
+/// A page and its cells take about 1.5 KiB.
+static constexpr size_t MaxPages = 200'000;
+
+static const Segment *segmentAt(const CodeObject &Object, uint64_t Address) {
+  for (const Segment &S : Object.Segments)
+    if (Address - S.Address < S.Size)
+      return &S;
+  return nullptr;
+}
+
+Build::Build(const CodeObject &Object) : Code(Object), Usages(Code) {
+  for (const Symbol &Sym : Object.Symbols) {
+    const Segment *S = segmentAt(Object, Sym.Address);
+    if (Sym.IsFunction || !Sym.Size || !S || S->IsExecutable)
+      continue;
+    ArrayRef<uint8_t> Bytes = Object.bytesAt(Sym.Address).take_front(Sym.Size);
+    bool IsZero = all_of(Bytes, [](uint8_t Byte) { return Byte == 0; });
+    if (IsZero || S->IsWritable)
+      Variables.push_back({&Sym, IsZero ? ArrayRef<uint8_t>() : Bytes});
+  }
+  sort(Variables, [](const Variable &A, const Variable &B) {
+    return std::tie(A.Sym->Address, A.Sym->Name) <
+           std::tie(B.Sym->Address, B.Sym->Name);
+  });
+}
+
+OpenMemory::OpenMemory(Build &Of, const KernelInfo &Info, Inputs &In,
+                       bool StopsAtRace)
+    : Of(Of), Info(Info), In(In), StopsAtRace(StopsAtRace),
+      Accessors(Of.Code.size()) {}
+
+static bool isLds(uint64_t Address) {
+  return Address >> 32 == SharedBase >> 32;
+}
+static bool isLaunchData(uint64_t Address) {
+  return Address >> WindowBits < FirstArgumentWindow;
+}
+
+OpenMemory::Page &OpenMemory::pageOf(uint64_t Address) {
+  uint64_t Number = Address / PageSize;
+  if (LastPage.first != Number) {
+    std::unique_ptr<Page> &P = Pages[Number];
+    if (!P)
+      P = std::make_unique<Page>();
+    LastPage = {Number, P.get()};
+  }
+  return *LastPage.second;
+}
+
+/// Gives the address that is the same in both builds. Fails for constants of
+/// the code object and for addresses in no buffer.
+bool OpenMemory::translate(uint64_t &Address, unsigned Size, const Access &A) {
+  if (Pages.size() > MaxPages)
+    A.By.fail(Fault::MemoryLimit, "the run touches too much memory");
+  uint64_t Window = Address >> WindowBits;
+  if (isLds(Address)) {
+    Address += uint64_t(GroupNumber) << 16;
+    return true;
+  }
+  if (Window == KernargWindow || Window == PacketWindow)
+    return Address - windowAddress(Window) <
+           alignTo(Window == PacketWindow ? 64 : Info.KernargBytes, 16);
+  if (Address >= TexelBase)
+    return A.By.Current->Def->Name.starts_with("image_");
+  if (Window != ImageWindow)
+    return Window - FirstArgumentWindow < Info.Arguments.size() ||
+           (Window < NumWindows && In.isSpareWindow(Window));
+
+  uint64_t Offset = Address - ImageBase;
+  auto After = partition_point(Of.Variables, [=](const Variable &V) {
+    return V.Sym->Address <= Offset;
+  });
+  if (After == Of.Variables.begin())
+    return false;
+  const Variable &V = *--After;
+  if (Offset - V.Sym->Address + (A.IsScalar ? 1 : Size) > V.Sym->Size)
+    return false;
+  Window = In.windowOfVariable(V.Sym->Name);
+  VariableInWindow[Window] = &V;
+  Address = windowAddress(Window) + Offset - V.Sym->Address;
+  return true;
+}
+
+bool OpenMemory::readConstant(uint64_t Address, void *To, unsigned Size,
+                              bool MayOverrun) {
+  const CodeObject &Object = Of.Code.Object;
+  const Segment *S = segmentAt(Object, Address - ImageBase);
+  if (!S || (!MayOverrun && Address - ImageBase + Size > S->Address + S->Size))
+    return false;
+  std::memset(To, 0, Size);
+  copy(Object.bytesAt(Address - ImageBase).take_front(Size),
+       static_cast<uint8_t *>(To));
+  return true;
+}
+
+/// Gives the bytes of a word that were not written their initial values.
+void OpenMemory::fill(Page &P, uint64_t Address, const FirstRead &Read) {
+  uint8_t Initial[4] = {};
+  unsigned Window = Address >> WindowBits;
+  const Variable *V =
+      In.isSpareWindow(Window) ? VariableInWindow.lookup(Window) : nullptr;
+  if (!V || V->Initial.empty())
+    support::endian::write32le(Initial, In.word(Address, Read));
+  else if (uint64_t At = Address - windowAddress(Window);
+           At < V->Initial.size())
+    copy(V->Initial.drop_front(At).take_front(4), Initial);
+  unsigned Offset = Address % PageSize;
+  for (unsigned Byte = 0; Byte < 4; ++Byte)
+    if (!(P.Valid[Offset / 4] >> Byte & 1))
+      P.Data[Offset + Byte] = Initial[Byte];
+  P.Valid[Offset / 4] = 15;
+}
+
+void OpenMemory::fillFor(Page &P, uint64_t Address, unsigned Word,
+                         unsigned Size, const Access &A) {
+  const Instruction &Load = *A.By.Current;
+  bool StartsPointer =
+      Address % 8 == 0 && Of.Usages.of(Load, Word + 1).IsPointer;
+  fill(P, Address,
+       {Of.Usages.of(Load, Word), StartsPointer, A.IsScalar,
+        std::min(Size, 4u)});
+}
+
+bool OpenMemory::read(uint64_t Address, void *To, unsigned Size,
+                      const Access &A) {
+  if (!translate(Address, Size, A))
+    return readConstant(Address, To, Size, A.IsScalar);
+  for (unsigned Done = 0, Piece; Done < Size; Done += Piece) {
+    uint64_t At = Address + Done;
+    unsigned Offset = At % PageSize;
+    Piece = std::min(Size - Done, PageSize - Offset);
+    Page &P = pageOf(At);
+    for (uint64_t Word = At & ~uint64_t(3); Word < At + Piece; Word += 4)
+      if (P.Valid[Word % PageSize / 4] != 15)
+        fillFor(P, Word, A.FirstRegister + (Word + 3 - Address) / 4, Size, A);
+    if (!A.IsAtomic && !isLaunchData(At))
+      checkRead(P, At, Piece, A);
+    std::memcpy(static_cast<uint8_t *>(To) + Done, P.Data + Offset, Piece);
+  }
+  return true;
+}
+
+bool OpenMemory::write(uint64_t Address, const void *From, unsigned Size,
+                       const Access &A) {
+  if (isLaunchData(Address) || !translate(Address, Size, A))
+    return false;
+  const auto *Bytes = static_cast<const uint8_t *>(From);
+  for (unsigned Done = 0, Piece; Done < Size; Done += Piece) {
+    unsigned Offset = (Address + Done) % PageSize;
+    Piece = std::min(Size - Done, PageSize - Offset);
+    Page &P = pageOf(Address + Done);
+    checkWrite(P, Address + Done, Bytes + Done, Piece, A);
+    std::memcpy(P.Data + Offset, Bytes + Done, Piece);
+    for (unsigned Byte = Offset; Byte < Offset + Piece; ++Byte) {
+      P.Valid[Byte / 4] |= 1 << Byte % 4;
+      P.Written[Byte / 4] |= 1 << Byte % 4;
+    }
+  }
+  return true;
+}
+
+void OpenMemory::preset(uint64_t Address, ArrayRef<uint8_t> Bytes) {
+  for (uint8_t Byte : Bytes) {
+    Page &P = pageOf(Address);
+    unsigned Offset = Address++ % PageSize;
+    P.Data[Offset] = Byte;
+    P.Valid[Offset / 4] |= 1 << Offset % 4;
+  }
+}
+
+void OpenMemory::beginGroup(uint32_t) {
+  GroupEpoch = ++Epoch;
+  ++GroupNumber;
+}
+
+std::string OpenMemory::describe(uint64_t Address) const {
+  if (isLds(Address))
+    return formatv("offset {0} of LDS", Address % 65536);
+  if (Address >= TexelBase && Address < 2 * TexelBase)
+    return "a texel of an image";
+  uint64_t Window = Address >> WindowBits;
+  std::string Offset =
+      formatv("offset {0} of ", int64_t(Address - windowAddress(Window)));
+  if (Window - FirstArgumentWindow < Info.Arguments.size())
+    return Offset + "argument " + std::to_string(Window - FirstArgumentWindow);
+  if (Window >= NumWindows || !In.isSpareWindow(Window))
+    return formatv("address {0:x}, which is in no buffer", Address);
+  const Variable *V = VariableInWindow.lookup(Window);
+  return Offset + (V ? V->Sym->Name : "a buffer that the inputs point to");
+}
+
+MutableArrayRef<OpenMemory::Cell> OpenMemory::cellsOf(Page &P, unsigned Offset,
+                                                      unsigned Size) {
+  if (P.Cells.empty())
+    P.Cells.resize(PageSize / 4);
+  if (P.Cells.size() < PageSize) {
+    if ((Offset | Size) % 4 == 0)
+      return {&P.Cells[Offset / 4], Size / 4};
+    P.Cells.resize(PageSize);
+    for (unsigned Byte = PageSize; Byte-- > 0;)
+      P.Cells[Byte] = P.Cells[Byte / 4];
+  }
+  return {&P.Cells[Offset], Size};
+}
+
+OpenMemory::Touch OpenMemory::touchBy(const Access &A) {
+  uint16_t Item = A.By.FirstItem + A.Lane + 1;
+  uint16_t &Accessor = Accessors[A.By.Current->Index];
+  Accessor = Accessor && Accessor != Item ? Many : Item;
+  return {Epoch, Item, A.IsAtomic, A.CommutesAs};
+}
+
+bool OpenMemory::isConcurrent(const Touch &Old, const Touch &New) const {
+  return Old.Epoch == Epoch ? Old.Item != New.Item
+                            : Old.Epoch && Old.Epoch < GroupEpoch;
+}
+
+/// An access by an earlier group conflicts with all later ones, so it stays.
+void OpenMemory::merge(Touch &Old, const Touch &New) const {
+  if (isConcurrent(Old, New))
+    Old.Item = Many;
+  else
+    Old = New;
+}
+
+void OpenMemory::noteRace(Fault::KindTy Kind, uint64_t Address,
+                          const Access &A) {
+  if (Race)
+    return;
+  std::string What = Kind == Fault::Race
+                         ? "work-items race for "
+                         : "the result depends on the order of atomics at ";
+  Race = A.By.makeFault(Kind, What + describe(Address), A.Lane);
+  RaceIndex = A.By.Current->Index;
+  if (StopsAtRace)
+    A.By.fail(Kind, What + describe(Address), A.Lane);
+}
+
+void OpenMemory::checkRead(Page &P, uint64_t Address, unsigned Size,
+                           const Access &A) {
+  Touch Now = touchBy(A);
+  for (Cell &C : cellsOf(P, Address % PageSize, Size)) {
+    if (isConcurrent(C.Write, Now))
+      noteRace(C.Write.IsAtomic ? Fault::AtomicOrder : Fault::Race, Address, A);
+    merge(C.Read, Now);
+  }
+}
+
+void OpenMemory::checkWrite(Page &P, uint64_t Address, const uint8_t *From,
+                            unsigned Size, const Access &A) {
+  Touch Now = touchBy(A);
+  unsigned Offset = Address % PageSize;
+  bool IsRepeat = std::memcmp(P.Data + Offset, From, Size) == 0;
+  Fault::KindTy Kind = A.IsAtomic ? Fault::AtomicOrder : Fault::Race;
+  for (Cell &C : cellsOf(P, Offset, Size)) {
+    bool Commutes = A.IsAtomic || C.Write.IsAtomic
+                        ? Now.CommutesAs && Now.CommutesAs == C.Write.CommutesAs
+                        : IsRepeat;
+    if (isConcurrent(C.Read, Now) || (isConcurrent(C.Write, Now) && !Commutes))
+      noteRace(Kind, Address, A);
+    // An item's own earlier write is still unordered against other items.
+    bool Mixes = C.Write.Epoch == Epoch && C.Write.CommutesAs != Now.CommutesAs;
+    merge(C.Write, Now);
+    if (Mixes)
+      C.Write.CommutesAs = 0;
+  }
+}
+
+uint64_t OpenMemory::bytesWritten() const {
+  uint64_t Count = 0;
+  for (const auto &[Number, P] : Pages)
+    if (!isLds(Number * PageSize))
+      for (uint8_t Bytes : P->Written)
+        Count += popcount(Bytes);
+  return Count;
+}
+
+uint32_t OpenMemory::finalWord(uint64_t Address) {
+  Page &P = pageOf(Address);
+  if (P.Valid[Address % PageSize / 4] != 15)
+    fill(P, Address, {Usage()});
+  return support::endian::read32le(P.Data + Address % PageSize);
+}
+
+/// If a pointer into the code object starts at \p Address: what it points to.
+std::optional<std::string> OpenMemory::symbolicPointer(uint64_t Address) {
+  uint64_t Offset =
+      Make_64(finalWord(Address + 4), finalWord(Address)) - ImageBase;
+  const CodeObject &Object = Of.Code.Object;
+  for (const Symbol &Sym : Object.Symbols)
+    if (Offset - Sym.Address < Sym.Size)
+      return Sym.Name + "+" + std::to_string(Offset - Sym.Address);
+  const Segment *S = segmentAt(Object, Offset);
+  if (!S)
+    return std::nullopt;
+  return S->Name + "+" + std::to_string(Offset - S->Address);
+}
+
+std::optional<std::string> OpenMemory::differenceFrom(OpenMemory &Other) {
+  std::vector<uint64_t> Words;
+  for (OpenMemory *Side : {this, &Other})
+    for (const auto &[Number, P] : Side->Pages)
+      for (unsigned Word = 0; Word < PageSize / 4; ++Word)
+        if (P->Written[Word] && !isLds(Number * PageSize))
+          Words.push_back(Number * PageSize + 4 * Word);
+  std::optional<uint64_t> First;
+  for (uint64_t Address : Words) {
+    if (Address >= First.value_or(UINT64_MAX) ||
+        finalWord(Address) == Other.finalWord(Address))
+      continue;
+    std::optional<std::string> Target = symbolicPointer(Address);
+    if (!Target || Target != Other.symbolicPointer(Address))
+      First = Address;
+  }
+  if (!First)
+    return std::nullopt;
+  auto Show = [Address = *First](OpenMemory &Side) -> std::string {
+    if (!Side.pageOf(Address).Written[Address % PageSize / 4])
+      return "nothing";
+    uint32_t Word = Side.finalWord(Address);
+    return formatv("{0:x8} ({1:e7} as f32)", Word, bit_cast<float>(Word));
+  };
+  return "at " + describe(*First) + ", the first build writes " + Show(*this) +
+         " and the second " + Show(Other);
+}

@@ -1,0 +1,112 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Memory whose buffers have no end and fill in when first read. It records
+/// what is written, and finds races between work-items.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_EMULATOR_OPENMEMORY_H
+#define TANDEM_LIB_EMULATOR_OPENMEMORY_H
+
+#include "Inputs.h"
+
+namespace tandem::emu {
+
+/// A variable of the code object that a kernel or the host may change.
+struct Variable {
+  const Symbol *Sym;
+  /// Empty for zeros, which the host may have replaced: these are inputs.
+  llvm::ArrayRef<uint8_t> Initial;
+};
+
+/// One build, and what is worked out once for all of its runs.
+struct Build {
+  explicit Build(const CodeObject &Object);
+
+  Program Code;
+  UsageAnalysis Usages;
+  /// In order of address.
+  std::vector<Variable> Variables;
+};
+
+class OpenMemory final : public Memory {
+public:
+  OpenMemory(Build &Of, const KernelInfo &Info, Inputs &In, bool StopsAtRace);
+
+  bool read(uint64_t Address, void *To, unsigned Size,
+            const Access &A) override;
+  bool write(uint64_t Address, const void *From, unsigned Size,
+             const Access &A) override;
+  void preset(uint64_t Address, llvm::ArrayRef<uint8_t> Bytes) override;
+  std::string describe(uint64_t Address) const override;
+  void beginGroup(uint32_t LdsBytes) override;
+  void synchronize() override { ++Epoch; }
+  bool hasAbstractImages() const override { return true; }
+
+  /// Outside LDS.
+  uint64_t bytesWritten() const;
+  /// Describes the first word that the two runs leave different.
+  std::optional<std::string> differenceFrom(OpenMemory &Other);
+  /// Whether several work-items ran the access with this Instruction::Index.
+  bool isSharedAccess(uint32_t Index) const { return Accessors[Index] == Many; }
+
+  /// The first race or order-dependent atomic, and its instruction.
+  std::optional<Fault> Race;
+  uint32_t RaceIndex = 0;
+
+private:
+  static constexpr unsigned PageSize = 256;
+  /// Work-items count from 1 here.
+  static constexpr uint16_t Many = UINT16_MAX;
+
+  /// An epoch is a stretch between the barriers of one group.
+  struct Touch {
+    uint32_t Epoch = 0;
+    uint16_t Item = 0;
+    bool IsAtomic = false;
+    uint8_t CommutesAs = 0;
+  };
+  struct Cell {
+    Touch Write, Read;
+  };
+  struct Page {
+    uint8_t Data[PageSize] = {};
+    /// For each word, one bit for each byte.
+    uint8_t Valid[PageSize / 4] = {}, Written[PageSize / 4] = {};
+    /// One for each word, until a narrower access splits them into bytes.
+    std::vector<Cell> Cells;
+  };
+
+  Page &pageOf(uint64_t Address);
+  bool translate(uint64_t &Address, unsigned Size, const Access &A);
+  bool readConstant(uint64_t Address, void *To, unsigned Size, bool MayOverrun);
+  void fill(Page &P, uint64_t Address, const FirstRead &Read);
+  void fillFor(Page &P, uint64_t Address, unsigned Word, unsigned Size,
+               const Access &A);
+  uint32_t finalWord(uint64_t Address);
+  std::optional<std::string> symbolicPointer(uint64_t Address);
+
+  llvm::MutableArrayRef<Cell> cellsOf(Page &P, unsigned Offset, unsigned Size);
+  Touch touchBy(const Access &A);
+  bool isConcurrent(const Touch &Old, const Touch &New) const;
+  void merge(Touch &Old, const Touch &New) const;
+  void checkRead(Page &P, uint64_t Address, unsigned Size, const Access &A);
+  void checkWrite(Page &P, uint64_t Address, const uint8_t *From, unsigned Size,
+                  const Access &A);
+  void noteRace(Fault::KindTy Kind, uint64_t Address, const Access &A);
+
+  Build &Of;
+  const KernelInfo &Info;
+  Inputs &In;
+  const bool StopsAtRace;
+  llvm::DenseMap<uint64_t, std::unique_ptr<Page>> Pages;
+  std::pair<uint64_t, Page *> LastPage = {0, nullptr};
+  llvm::DenseMap<unsigned, const Variable *> VariableInWindow;
+  std::vector<uint16_t> Accessors;
+  uint32_t Epoch = 0, GroupEpoch = 0, GroupNumber = 0;
+};
+
+} // namespace tandem::emu
+
+#endif // TANDEM_LIB_EMULATOR_OPENMEMORY_H
