@@ -35,7 +35,8 @@ static bool overlapsSource(const MachineInstr &MI, Register Def,
   });
 }
 
-static StringRef findOperandFault(const MachineInstr &MI, bool IsValu) {
+static StringRef findOperandFault(const MachineInstr &MI,
+                                  const OpcodeFacts &Facts) {
   const TargetSubtargetInfo &STI = MI.getMF()->getSubtarget();
   const TargetInstrInfo &TII = *STI.getInstrInfo();
   const MCInstrDesc &Desc = MI.getDesc();
@@ -58,7 +59,9 @@ static StringRef findOperandFault(const MachineInstr &MI, bool IsValu) {
       return "an early-clobber result overlaps a source";
   }
   StringRef Fault;
-  return !IsValu || TII.verifyInstruction(MI, Fault) ? StringRef() : Fault;
+  return !Facts.IsValu || Facts.IsPair || TII.verifyInstruction(MI, Fault)
+             ? StringRef()
+             : Fault;
 }
 
 Error validate::checkOperands(const MachineFunction &MF, Machine &Target) {
@@ -70,7 +73,7 @@ Error validate::checkOperands(const MachineFunction &MF, Machine &Target) {
       StringRef Fault =
           Branched && !MI.getDesc().isTerminator()
               ? "it follows a branch"
-              : findOperandFault(MI, Target.facts(MI.getOpcode()).IsValu);
+              : findOperandFault(MI, Target.facts(MI.getOpcode()));
       if (!Fault.empty())
         return make_error<ValidationError>(ValidationError::Malformed,
                                            describe(MI) + ": " + Fault);
