@@ -9,6 +9,7 @@
 #include "tandem/Isa/Chip.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
 
 using namespace llvm;
 
@@ -19,4 +20,12 @@ const tandem::Chip *tandem::chipOf(const MachineFunction &MF) {
 unsigned tandem::waveSizeOf(const MachineFunction &MF) {
   const TargetSubtargetInfo &ST = MF.getSubtarget();
   return ST.checkFeatures("+wavefrontsize64") ? 64 : 32;
+}
+
+bool tandem::isEntryFunction(const MachineFunction &MF) {
+  using namespace CallingConv;
+  return is_contained<ID>({AMDGPU_KERNEL, SPIR_KERNEL, AMDGPU_CS, AMDGPU_VS,
+                           AMDGPU_GS, AMDGPU_PS, AMDGPU_HS, AMDGPU_ES,
+                           AMDGPU_LS},
+                          MF.getFunction().getCallingConv());
 }

@@ -6,5 +6,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/CodeGen/PairPasses.h"
 
-void tandem::addPairingPasses(const Backend &) {}
+using namespace tandem;
+
+// At load time, because llc looks up -run-pass before it builds a pipeline.
+[[maybe_unused]] static const bool IsRegistered = (registerPairPasses(), true);
+
+void tandem::addPairingPasses(const Backend &B) {
+  insertAfter(B, "gcn-create-vopd", pairPassId());
+  insertAfter(B, "branch-relaxation", checkPairsPassId());
+}

@@ -21,6 +21,9 @@ const Chip *chipOf(const llvm::MachineFunction &MF);
 
 unsigned waveSizeOf(const llvm::MachineFunction &MF);
 
+/// Whether the hardware starts the function: a kernel or a shader.
+bool isEntryFunction(const llvm::MachineFunction &MF);
+
 } // namespace tandem
 
 #endif // TANDEM_CODEGEN_TARGET_H

@@ -1,0 +1,47 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The ways to write an instruction as a half of a pair.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_SCHEDULE_SPELLING_H
+#define TANDEM_SCHEDULE_SPELLING_H
+
+#include "tandem/Schedule/Program.h"
+
+namespace tandem {
+
+/// Why an instruction with a pairable operation stands alone.
+enum class Miss : uint8_t {
+  None,
+  Modifier,
+  MaskNotInVcc,
+  ScalarSrc1,
+  AddendNotDestination,
+  Dot2Constant,
+  AfterDpp,
+  NoPartner,
+  OperandLimits,
+  Parity,
+  Pressure,
+};
+inline constexpr unsigned NumMisses = unsigned(Miss::Pressure) + 1;
+llvm::StringRef describe(Miss Reason);
+
+/// Every spelling computes exactly what the instruction does.
+struct Spellings {
+  llvm::SmallVector<Half, 4> Halves;
+  /// Set if there is no spelling although a pair can hold the operation.
+  Miss Obstacle = Miss::None;
+};
+
+/// The indices stay the same when registers are renamed.
+Spellings spell(const Node &N);
+
+/// Whether spell() knows the operation.
+bool canBeRespelled(const Opcode &Op);
+
+} // namespace tandem
+
+#endif // TANDEM_SCHEDULE_SPELLING_H

@@ -1,0 +1,147 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// From a machine function to the scheduler's Program.
+//===----------------------------------------------------------------------===//
+
+#include "Hazards.h"
+#include "Lifting.h"
+#include "Pairs.h"
+#include "tandem/CodeGen/Target.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+
+using namespace llvm;
+using namespace tandem;
+
+VgprSet tandem::preservedBy(const uint32_t *Mask, const Names &Table) {
+  VgprSet Preserved;
+  for (unsigned Reg = 0; Reg != MaxVgprs; ++Reg)
+    if (!MachineOperand::clobbersPhysReg(
+            Mask, Table.registerFor(Operand::vgpr(Reg))))
+      Preserved.set(Reg);
+  return Preserved;
+}
+
+bool tandem::isAnnotation(const MachineInstr &MI) {
+  return MI.isDebugOrPseudoInstr() || MI.isCFIInstruction();
+}
+
+static auto bundleMembers(MachineInstr &Header) {
+  return make_range(std::next(Header.getIterator()),
+                    getBundleEnd(Header.getIterator()));
+}
+
+static bool isMemoryClause(MachineInstr &MI) {
+  return MI.isBundle() && all_of(bundleMembers(MI), [](MachineInstr &Member) {
+           return Member.isMetaInstruction() ||
+                  (Member.mayLoadOrStore(MachineInstr::IgnoreBundle) &&
+                   !Member.hasUnmodeledSideEffects());
+         });
+}
+
+/// A KILL of VGPRs only edits liveness, which lower() works out afresh.
+static bool isVgprKill(const MachineInstr &MI, const Names &Table) {
+  return MI.isKill() && all_of(MI.operands(), [&](const MachineOperand &MO) {
+           return operandOf(MO, Table).isVgpr();
+         });
+}
+
+namespace {
+
+/// What the loose instructions were part of.
+struct Groupings {
+  DenseSet<const MachineInstr *> StartsPair, ContinuesClause;
+
+  void dissolveClause(MachineInstr &Header) {
+    SmallVector<MachineInstr *> Members(
+        make_pointer_range(bundleMembers(Header)));
+    bool Follows = false;
+    for (MachineInstr *MI : Members) {
+      MI->unbundleFromPred();
+      for (MachineOperand &MO : MI->all_uses())
+        MO.setIsInternalRead(false);
+      if (!MI->isMetaInstruction() && std::exchange(Follows, true))
+        ContinuesClause.insert(MI);
+    }
+    Header.eraseFromParent();
+  }
+
+  void takeApart(MachineBasicBlock &MBB, const Names &Table) {
+    for (MachineInstr &MI : make_early_inc_range(MBB))
+      if (isMemoryClause(MI))
+        dissolveClause(MI);
+      else if (Table.halvesOf(MI.getOpcode()))
+        StartsPair.insert(splitPair(MI));
+  }
+};
+
+} // namespace
+
+static Block describeBlock(const MachineBasicBlock &MBB,
+                           const MachineLoopInfo &Loops,
+                           ArrayRef<uint32_t> IndexByNumber) {
+  Block B;
+  for (const MachineBasicBlock *Succ : MBB.successors())
+    B.Succs.push_back(IndexByNumber[Succ->getNumber()]);
+  B.Returns = MBB.isReturnBlock();
+  if (const MachineLoop *Loop = Loops.getLoopFor(&MBB)) {
+    B.LoopDepth = Loop->getLoopDepth();
+    B.LoopHeader = IndexByNumber[Loop->getHeader()->getNumber()];
+    if (const MachineBasicBlock *Before = Loop->getLoopPredecessor())
+      B.Preheader = IndexByNumber[Before->getNumber()];
+  }
+  return B;
+}
+
+static const VgprSet *clobbersOf(const MachineInstr &MI, LiftedFunction &F,
+                                 const Names &Table) {
+  for (const MachineOperand &MO : MI.operands())
+    if (MO.isRegMask()) {
+      auto [It, IsNew] = F.ClobbersByMask.try_emplace(MO.getRegMask());
+      if (IsNew)
+        It->second = ~preservedBy(MO.getRegMask(), Table);
+      return &It->second;
+    }
+  return nullptr;
+}
+
+LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
+                            const MachineLoopInfo &Loops, NodeReader &Reader) {
+  const Names &Table = Names::get(MF);
+  LiftedFunction F;
+  F.P.Target = &Target;
+  F.P.WaveSize = waveSizeOf(MF);
+  Groupings Was;
+  std::vector<uint32_t> IndexByNumber(MF.getNumBlockIDs());
+  for (MachineBasicBlock &MBB : MF) {
+    IndexByNumber[MBB.getNumber()] = F.Blocks.size();
+    F.Blocks.push_back(&MBB);
+    Was.takeApart(MBB, Table);
+  }
+
+  DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
+  F.P.Nodes.reserve(MF.getInstructionCount());
+  for (MachineBasicBlock &MBB : MF) {
+    Block &B = F.P.Blocks.emplace_back(describeBlock(MBB, Loops, IndexByNumber));
+    for (MachineInstr &MI : make_early_inc_range(MBB)) {
+      if (isVgprKill(MI, Table)) {
+        MI.eraseFromParent();
+        continue;
+      }
+      if (isAnnotation(MI))
+        continue;
+      Node N = Reader.read(MI);
+      N.Origin = F.Instrs.size();
+      N.Clobbers = MI.isCall() ? clobbersOf(MI, F, Table) : nullptr;
+      N.ContinuesClause = Was.ContinuesClause.contains(&MI);
+      N.MustStayAlone = DppReaders.contains(&MI);
+      B.Steps.push_back({NodeId(F.P.Nodes.size()), Was.StartsPair.contains(&MI)});
+      F.P.Nodes.push_back(std::move(N));
+      F.Instrs.push_back(&MI);
+    }
+  }
+  setRegisterLimits(F, MF);
+  return F;
+}

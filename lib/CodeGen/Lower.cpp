@@ -1,0 +1,185 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// From the scheduler's Program back to the machine function.
+//===----------------------------------------------------------------------===//
+
+#include "DebugInfo.h"
+#include "Lifting.h"
+#include "Pairs.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include <bitset>
+
+using namespace llvm;
+using namespace tandem;
+
+/// Gives the VGPR operands of \p MI the registers that \p N has.
+static void rename(MachineInstr &MI, const Node &N, const Names &Table) {
+  const Operand *Def = N.Defs.begin(), *Src = N.Srcs.begin();
+  for (MachineOperand &MO : MI.operands()) {
+    if (!operandOf(MO, Table).isVgpr())
+      continue;
+    MCRegister New = MO.getReg();
+    if (MO.readsReg() || MO.isDef()) {
+      const Operand *&Next = MO.isDef() ? Def : Src;
+      while (!Next->isVgpr())
+        ++Next;
+      New = Table.registerFor(*Next++, Table[MO.getReg()].Part);
+    } else if (MO.isTied()) {
+      New = MI.getOperand(MI.findTiedOperandIdx(MO.getOperandNo())).getReg();
+    }
+    if (New != MO.getReg())
+      MO.setReg(New);
+  }
+}
+
+/// VGPRs lose their kill and dead flags, which nothing later needs, and a read
+/// of registers that hold nothing becomes undef.
+static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
+                           const Names &Table) {
+  for (MachineOperand &MO : mi_bundle_ops(MI)) {
+    Operand O = operandOf(MO, Table);
+    if (!O.isVgpr())
+      continue;
+    if (MO.isDef()) {
+      MO.setIsDead(false);
+      continue;
+    }
+    MO.setIsKill(false);
+    bool HoldsValue = MO.isInternalRead();
+    forEachSlot(O, [&](Slot S) { HoldsValue |= Defined.test(S); });
+    if (!HoldsValue)
+      MO.setIsUndef();
+  }
+}
+
+/// Later peepholes use the kill flags of SGPRs, so only the wrong ones go.
+static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
+  std::bitset<sreg::Count> ReadLater;
+  for (MachineInstr &MI : reverse(MBB)) {
+    if (MI.isDebugInstr())
+      continue;
+    for (const MachineOperand &MO : MI.all_defs())
+      if (Operand O = operandOf(MO, Table); O.isSgpr() && !MO.isImplicit())
+        for (unsigned I = 0; I != O.Width; ++I)
+          ReadLater.reset(O.Value + I);
+    std::bitset<sreg::Count> ReadHere;
+    for (MachineOperand &MO : MI.all_uses())
+      if (Operand O = operandOf(MO, Table); O.isSgpr())
+        for (unsigned I = 0; I != O.Width; ++I) {
+          ReadHere.set(O.Value + I);
+          if (ReadLater[O.Value + I] && !MI.isBundle())
+            MO.setIsKill(false);
+        }
+    ReadLater |= ReadHere;
+  }
+}
+
+static void setVgprLiveIns(MachineBasicBlock &MBB, const VgprSet &LiveIn,
+                           const Names &Table) {
+  MachineBasicBlock::LiveInVector Old;
+  MBB.clearLiveIns(Old);
+  for (const auto &Entry : Old)
+    if (!Table[Entry.PhysReg].Whole.isVgpr())
+      MBB.addLiveIn(Entry);
+  LiveIn.forEach(
+      [&](Slot S) { MBB.addLiveIn(Table.registerFor(Operand::vgpr(S))); });
+}
+
+namespace {
+
+class BlockWriter {
+public:
+  BlockWriter(LiftedFunction &F, MachineBasicBlock &MBB, const VgprSet &LiveIn,
+              ArrayRef<std::pair<uint8_t, uint8_t>> EntryMoves)
+      : F(F), MBB(MBB), Table(Names::get(*MBB.getParent())),
+        Debug(MBB, EntryMoves), Defined(LiveIn) {}
+
+  /// Appends the new code behind the old, moving over what it can keep.
+  void write(ArrayRef<Step> Steps) {
+    MachineFunction &MF = *MBB.getParent();
+    MachineInstr *Divider =
+        MF.CreateMachineInstr(MF.getSubtarget().getInstrInfo()->get(
+                                  TargetOpcode::KILL),
+                              DebugLoc());
+    MBB.push_back(Divider);
+    Debug.placeBehind(nullptr);
+    while (!Steps.empty()) {
+      size_t Count = 1 + Steps[0].StartsPair;
+      append(Steps.take_front(Count));
+      Steps = Steps.drop_front(Count);
+    }
+    MBB.erase(MBB.begin(), std::next(MachineBasicBlock::iterator(Divider)));
+    Debug.placeTheRest();
+    dropStaleScalarKills(MBB, Table);
+  }
+
+private:
+  MachineInstr *originOf(Step S) const {
+    uint32_t Origin = F.P.Nodes[S.Id].Origin;
+    return Origin == Nothing ? nullptr : F.Instrs[Origin];
+  }
+  Half halfOf(Step S) const { return spell(F.P.Nodes[S.Id]).Halves[S.Spelling]; }
+
+  MachineInstr *appendPair(Step First, Step Second) {
+    MachineInstr *Origins[] = {originOf(First), originOf(Second)};
+    MachineInstr *Pair =
+        buildPair(*MBB.getParent(), halfOf(First), halfOf(Second), DebugLoc());
+    bool MayRaise = false;
+    for (const MachineInstr *Origin : Origins) {
+      if (Origin && !Pair->getDebugLoc())
+        Pair->setDebugLoc(Origin->getDebugLoc());
+      MayRaise |= Origin && Origin->mayRaiseFPException();
+    }
+    if (!MayRaise)
+      Pair->setFlag(MachineInstr::NoFPExcept);
+    MBB.push_back(Pair);
+    return Pair;
+  }
+
+  MachineInstr *appendAlone(Step S) {
+    const Node &N = F.P.Nodes[S.Id];
+    MachineInstr *MI = originOf(S);
+    if (!N.IsPinned)
+      rename(*MI, N, Table);
+    MBB.splice(MBB.end(), &MBB, MI);
+    return MI;
+  }
+
+  void append(ArrayRef<Step> Steps) {
+    MachineInstr *MI = Steps.size() == 2 ? appendPair(Steps[0], Steps[1])
+                                         : appendAlone(Steps[0]);
+    resetVgprFlags(*MI, Defined, Table);
+    for (Step S : Steps) {
+      const Node &N = F.P.Nodes[S.Id];
+      if (N.Clobbers)
+        Defined = Defined & ~*N.Clobbers;
+      Debug.noteWrites(originOf(S), N);
+    }
+    for (const MachineOperand &MO : MI->all_defs())
+      forEachSlot(operandOf(MO, Table), [&](Slot S) { Defined.set(S); });
+    for (Step S : Steps)
+      if (MachineInstr *Origin = originOf(S))
+        Debug.placeBehind(Origin);
+  }
+
+  LiftedFunction &F;
+  MachineBasicBlock &MBB;
+  const Names &Table;
+  DebugInfoMover Debug;
+  VgprSet Defined;
+};
+
+} // namespace
+
+void tandem::lower(LiftedFunction &F, const ScheduleResult &Result) {
+  std::vector<VgprSet> LiveIn = computeLiveness(F.P);
+  for (auto [MBB, B, Live, Moves] :
+       zip_equal(F.Blocks, F.P.Blocks, LiveIn, Result.EntryMoves)) {
+    BlockWriter(F, *MBB, Live, Moves).write(B.Steps);
+    setVgprLiveIns(*MBB, Live, Names::get(*MBB->getParent()));
+  }
+}

@@ -1,0 +1,97 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Remarks on the pairs that were formed and missed. A loop's figures leave
+/// out the loops inside it.
+//===----------------------------------------------------------------------===//
+
+#include "PairRemarks.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace tandem;
+using ore::NV;
+
+namespace {
+
+struct Tally {
+  unsigned Pairs = 0, Slots = 0;
+  struct Missed {
+    unsigned Count = 0;
+    const MachineInstr *First = nullptr;
+  } Misses[NumMisses];
+};
+
+} // namespace
+
+static void count(const LiftedFunction &F, const ScheduleResult &Result,
+                  ArrayRef<Step> Steps, Tally &T) {
+  for (; !Steps.empty(); Steps = Steps.drop_front(1 + Steps[0].StartsPair)) {
+    const Node &N = F.P.Nodes[Steps[0].Id];
+    T.Slots += N.Op->isValu();
+    T.Pairs += Steps[0].StartsPair;
+    Miss Reason = Result.missOf(F.P, Steps[0]);
+    if (Reason == Miss::None || N.Origin == Nothing)
+      continue;
+    Tally::Missed &M = T.Misses[unsigned(Reason)];
+    if (!M.Count++ || !M.First->getDebugLoc())
+      M.First = F.Instrs[N.Origin];
+  }
+}
+
+static void remarkOnMisses(const Tally &T, const MachineLoop *Loop,
+                           MachineOptimizationRemarkEmitter &Remarks) {
+  for (auto [Reason, M] : enumerate(T.Misses)) {
+    if (!M.Count)
+      continue;
+    MachineOptimizationRemarkMissed R(PairPassName, "NotPaired", M.First);
+    R << NV("Count", M.Count) << (M.Count == 1 ? " operation" : " operations")
+      << " in '" << NV("Kernel", M.First->getMF()->getName()) << "'";
+    if (Loop)
+      R << ", in a loop of depth " << NV("Depth", Loop->getLoopDepth()) << ",";
+    Remarks.emit(R << " not paired: " << NV("Reason", describe(Miss(Reason))));
+  }
+}
+
+void tandem::remarkOnPairs(const LiftedFunction &F,
+                           const ScheduleResult &Result, StockPairs Stock,
+                           const MachineLoopInfo &Loops,
+                           MachineOptimizationRemarkEmitter &Remarks) {
+  if (F.P.WaveSize != 32 || !Remarks.allowExtraAnalysis(PairPassName))
+    return;
+  MapVector<const MachineLoop *, Tally> ByLoop;
+  for (auto [MBB, B] : zip(F.Blocks, F.P.Blocks))
+    count(F, Result, B.Steps, ByLoop[Loops.getLoopFor(MBB)]);
+
+  unsigned Pairs = 0, Slots = 0;
+  for (const Tally &T : make_second_range(ByLoop)) {
+    Pairs += T.Pairs;
+    Slots += T.Slots;
+  }
+  const MachineFunction &MF = *F.Blocks[0]->getParent();
+  MachineOptimizationRemark Summary(
+      PairPassName, "Paired", MF.getFunction().getSubprogram(), &MF.front());
+  Summary << "'" << NV("Kernel", MF.getName()) << "' has " << NV("Pairs", Pairs)
+          << " pairs in " << NV("Slots", Slots) << " VALU slots; LLVM formed "
+          << NV("StockPairs", Stock.Total) << ", of which "
+          << NV("Hazardous", Stock.Hazardous) << " were hazardous";
+  if (!Result.IsChanged)
+    Summary << "; the model saw no gain in another order";
+  Remarks.emit(Summary);
+
+  for (auto &[Loop, T] : ByLoop) {
+    if (Loop)
+      Remarks.emit(MachineOptimizationRemark(PairPassName, "LoopPaired",
+                                             Loop->getStartLoc(),
+                                             Loop->getHeader())
+                   << "loop of depth " << NV("Depth", Loop->getLoopDepth())
+                   << " in '" << NV("Kernel", MF.getName()) << "' has "
+                   << NV("Pairs", T.Pairs) << " pairs in "
+                   << NV("Slots", T.Slots) << " VALU slots");
+    remarkOnMisses(T, Loop, Remarks);
+  }
+}

@@ -1,0 +1,41 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Reads, builds and splits V_DUAL machine instructions.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_CODEGEN_PAIRS_H
+#define TANDEM_LIB_CODEGEN_PAIRS_H
+
+#include "Names.h"
+#include "llvm/CodeGen/MachineBasicBlock.h"
+
+namespace tandem {
+
+/// Bits of LLVM's source modifier operands.
+inline constexpr int64_t NegModifier = 1, AbsModifier = 2;
+/// The modifiers of a packed source that is read as it is.
+inline constexpr int64_t PackedSourceDefault = 8;
+
+/// What a register or constant operand holds. Of kind None for anything else,
+/// such as a symbol.
+Operand operandOf(const llvm::MachineOperand &MO, const Names &Table);
+
+/// The X and Y halves, if \p MI is a pair.
+std::optional<std::array<Half, 2>> readPair(const llvm::MachineInstr &MI,
+                                            const Names &Table);
+
+/// These make an instruction that is in no block yet.
+llvm::MachineInstr *buildPair(llvm::MachineFunction &MF, const Half &A,
+                              const Half &B, const llvm::DebugLoc &Location);
+llvm::MachineInstr *buildAlone(llvm::MachineFunction &MF, const Half &H,
+                               const llvm::DebugLoc &Location);
+
+/// Replaces a pair with its halves and returns the first. Returns null, and
+/// changes nothing, if each half overwrites a source of the other.
+llvm::MachineInstr *splitPair(llvm::MachineInstr &Pair);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_CODEGEN_PAIRS_H

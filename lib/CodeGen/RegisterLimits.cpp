@@ -1,0 +1,95 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Which VGPRs the scheduler may use. A kernel has the rest of its occupancy
+/// step. A callee has only the registers that it already writes, so its
+/// callers see no new clobber and its count cannot rise.
+//===----------------------------------------------------------------------===//
+
+#include "Lifting.h"
+#include "Pairs.h"
+#include "tandem/CodeGen/Target.h"
+#include "tandem/Model/Occupancy.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static bool writesExec(const Node &N) {
+  return any_of(N.Defs, [](Operand O) { return RegisterInfo{O}.isExec(); });
+}
+
+/// Whether an EXEC write may switch on lanes whose work-items are elsewhere.
+static bool entersWholeWave(const Node &N) {
+  return is_contained(N.Srcs, Operand::constant(~0U)) ||
+         N.Op->Name.starts_with("s_not_");
+}
+
+/// The registers whose inactive lanes are read or written. Liveness along the
+/// control flow graph says nothing about those lanes.
+static VgprSet findWholeWaveRegisters(const Program &P) {
+  VgprSet Found;
+  auto Add = [&](Slot S) { Found.set(S); };
+  const Opcode *ReadLane = &lookupOpcode("v_readlane_b32");
+  const Opcode *WriteLane = &lookupOpcode("v_writelane_b32");
+  for (const Block &B : P.Blocks) {
+    bool InWholeWave = false;
+    for (Step S : B.Steps) {
+      const Node &N = P.Nodes[S.Id];
+      if (N.IsBarrier && writesExec(N))
+        InWholeWave = entersWholeWave(N);
+      if (InWholeWave || N.Op == WriteLane)
+        forEachSlot(N.Defs, Add);
+      if (N.Op == ReadLane)
+        forEachSlot(N.Srcs, Add);
+    }
+  }
+  return Found;
+}
+
+static bool hasPlainConvention(const MachineFunction &MF) {
+  using namespace CallingConv;
+  return is_contained<ID>({C, Fast, Cold}, MF.getFunction().getCallingConv());
+}
+
+void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
+  Program &P = F.P;
+  const Names &Table = Names::get(MF);
+  VgprSet Written;
+  unsigned Count = 1;
+  for (const Node &N : P.Nodes) {
+    if (!N.IsMarker && !N.Clobbers)
+      forEachSlot(N.Defs, [&](Slot S) { Written.set(S); });
+    if (!N.IsMarker)
+      for (const Operand &O : concat<const Operand>(N.Defs, N.Srcs))
+        if (O.isVgpr())
+          Count = std::max(Count, O.Value + O.Width);
+  }
+  P.Waves = wavesForVgprs(*P.Target, P.WaveSize, Count);
+
+  if (isEntryFunction(MF)) {
+    P.Usable =
+        VgprSet::below(maxVgprsAtSameOccupancy(*P.Target, P.WaveSize, Count));
+    for (const auto &LiveIn : MF.front().liveins())
+      forEachSlot(Table[LiveIn.PhysReg].Whole, [&](Slot S) { P.Inputs.set(S); });
+  } else {
+    P.Inputs = P.Preserved = VgprSet::below(MaxVgprs);
+    if (hasPlainConvention(MF)) {
+      P.Usable = Written;
+      P.Preserved =
+          preservedBy(MF.getSubtarget().getRegisterInfo()->getCallPreservedMask(
+                          MF, MF.getFunction().getCallingConv()),
+                      Table);
+    }
+  }
+
+  P.Usable = P.Usable & ~findWholeWaveRegisters(P);
+  VgprSet(P.Usable).forEach([&](Slot S) {
+    if (MF.getRegInfo().isReserved(Table.registerFor(Operand::vgpr(S))))
+      P.Usable.reset(S);
+  });
+}

@@ -1,0 +1,49 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The scheduler's questions to the cycle model.
+//===----------------------------------------------------------------------===//
+
+#include "Costs.h"
+#include "tandem/Model/Scoreboard.h"
+#include "tandem/Schedule/Spelling.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static Inst instOf(const Node &N) {
+  Inst I;
+  static_cast<Operation &>(I) = N;
+  I.IsDpp = N.IsDpp;
+  return I;
+}
+
+Timing tandem::timingOf(const Program &P, const Node &N) {
+  return N.IsMarker ? Timing{0, 0} : timingOf(instOf(N), *P.Target, P.WaveSize);
+}
+
+Inst tandem::instAt(const Program &P, ArrayRef<Step> Steps) {
+  if (!Steps[0].StartsPair)
+    return instOf(P.Nodes[Steps[0].Id]);
+  auto HalfAt = [&](Step S) {
+    return asOperation(spell(P.Nodes[S.Id]).Halves[S.Spelling]);
+  };
+  Inst I;
+  static_cast<Operation &>(I) = HalfAt(Steps[0]);
+  I.Y = HalfAt(Steps[1]);
+  return I;
+}
+
+Cycles tandem::cyclesOf(const Program &P, ArrayRef<Step> Steps) {
+  Scoreboard Board(*P.Target, P.WaveSize, Sync::Dependences);
+  forEachInst(P, Steps, [&](const Inst &I) { Board.issue(I); });
+  return sharedCycles(Board.busy(Unit::Valu), Board.now(), P.Waves);
+}
+
+Cycles tandem::cyclesOf(const Program &P) {
+  Cycles Total = 0;
+  for (const Block &B : P.Blocks)
+    Total += B.weight() * cyclesOf(P, B.Steps);
+  return Total;
+}

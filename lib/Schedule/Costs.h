@@ -1,0 +1,37 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The scheduler's questions to the cycle model.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_SCHEDULE_COSTS_H
+#define TANDEM_LIB_SCHEDULE_COSTS_H
+
+#include "tandem/Model/Timing.h"
+#include "tandem/Schedule/Program.h"
+
+namespace tandem {
+
+Timing timingOf(const Program &P, const Node &N);
+
+/// The instruction, or the pair, that \p Steps begins with.
+Inst instAt(const Program &P, llvm::ArrayRef<Step> Steps);
+
+/// Calls \p Visit with each instruction or pair that \p Steps emits.
+template <typename Fn>
+void forEachInst(const Program &P, llvm::ArrayRef<Step> Steps, Fn Visit) {
+  for (; !Steps.empty(); Steps = Steps.drop_front(1 + Steps[0].StartsPair))
+    if (!P.Nodes[Steps[0].Id].IsMarker)
+      Visit(instAt(P, Steps));
+}
+
+/// Modelled SIMD cycles per wave for steps on physical registers.
+Cycles cyclesOf(const Program &P, llvm::ArrayRef<Step> Steps);
+
+/// The same for the whole program, weighted by loop depth.
+Cycles cyclesOf(const Program &P);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_SCHEDULE_COSTS_H

@@ -1,0 +1,75 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Chooses the pairs of a region.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_SCHEDULE_PAIRPLANNER_H
+#define TANDEM_LIB_SCHEDULE_PAIRPLANNER_H
+
+#include "Graph.h"
+#include "Parity.h"
+#include "tandem/Schedule/Spelling.h"
+#include <random>
+
+namespace tandem {
+
+/// A list scheduler that looks only at pairs. It issues whatever cannot pair as
+/// soon as it can, then the instruction with the longest pairable chain behind
+/// it, with the best partner whose parities can still be had. Greedy choices
+/// can block later pairs, so it tries again with shaken priorities.
+class PairPlanner {
+public:
+  /// \p Misses receives, by node, why it stayed alone.
+  PairPlanner(Program &P, ParityClasses &Parities, std::vector<Miss> &Misses)
+      : P(P), Parities(Parities), Misses(Misses), G(P) {}
+
+  /// Reorders and pairs \p R, and records the parities that this needs. Keeps
+  /// its order unless another gives more pairs.
+  void plan(const Region &R, int PressureLimit, unsigned Attempts);
+
+  /// Requires the parities of each pair in \p Steps, in any spelling that
+  /// agrees, and splits the pairs that have none. Returns how many are left.
+  size_t adoptPairs(llvm::MutableArrayRef<Step> Steps);
+
+private:
+  struct Choice {
+    uint32_t Partner = Nothing;
+    uint8_t FirstSpelling = 0, SecondSpelling = 0;
+    int Score = 0;
+    Miss Reason = Miss::NoPartner;
+  };
+  struct Plan {
+    std::vector<Step> Steps;
+    std::vector<std::pair<NodeId, Miss>> Misses;
+    size_t NumPairs = 0, NumMerges = 0;
+  };
+
+  bool isPairable(uint32_t U) const { return !Forms[U].Halves.empty(); }
+  unsigned prepare(const Region &R);
+  void setPriorities(unsigned Attempt);
+  void issueAlone(uint32_t U);
+  void issueUnpairable();
+  void collectCandidates();
+  void consider(uint32_t First, uint32_t Second, Choice &Best);
+  Choice choosePartner(uint32_t First);
+  void issueNext();
+  void attempt(unsigned Number);
+
+  Program &P;
+  ParityClasses &Parities;
+  std::vector<Miss> &Misses;
+  Graph G;
+  Walk W;
+  std::minstd_rand Random;
+  int Limit = 0, MemoryLimit = 0;
+  std::vector<Spellings> Forms;
+  std::vector<int> Heights, Priorities;
+  llvm::SmallVector<uint32_t, 32> Candidates;
+  Plan Current, Best;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_SCHEDULE_PAIRPLANNER_H

@@ -1,0 +1,91 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Cuts blocks into regions and measures their register pressure.
+//===----------------------------------------------------------------------===//
+
+#include "Region.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SparseSet.h"
+
+using namespace llvm;
+using namespace tandem;
+
+namespace {
+
+/// The live slots during a walk from a block's end to its start.
+class BackwardLiveness {
+public:
+  explicit BackwardLiveness(const Program &P) : P(P) {
+    Live.setUniverse(P.NumSlots);
+  }
+  void startAtEndOf(const Block &B) {
+    Live.clear();
+    Pressure = 0;
+    for (Slot S : B.LiveOut)
+      add(S);
+  }
+  void stepOver(const Node &N) {
+    forEachSlot(N.Defs,
+                [&](Slot S) { Pressure -= Live.erase(S) && addsPressure(P, S); });
+    forEachSlot(N.Srcs, [&](Slot S) { add(S); });
+  }
+  bool contains(Slot S) const { return Live.contains(S); }
+  unsigned pressure() const { return Pressure; }
+
+private:
+  void add(Slot S) { Pressure += Live.insert(S).second && addsPressure(P, S); }
+
+  const Program &P;
+  SparseSet<Slot, Slot, identity, uint16_t> Live;
+  unsigned Pressure = 0;
+};
+
+} // namespace
+
+static void measure(Region &R, const Program &P, BackwardLiveness &Live) {
+  auto NoteIfLive = [&](Slot S) {
+    if (Live.contains(S))
+      R.LiveOut.push_back(S);
+  };
+  for (Step S : R.steps(P)) {
+    forEachSlot(P.Nodes[S.Id].Defs, NoteIfLive);
+    forEachSlot(P.Nodes[S.Id].Srcs, NoteIfLive);
+  }
+  R.PeakPressure = Live.pressure();
+  for (Step S : reverse(R.steps(P))) {
+    Live.stepOver(P.Nodes[S.Id]);
+    R.PeakPressure = std::max(R.PeakPressure, Live.pressure());
+  }
+  R.EntryPressure = Live.pressure();
+}
+
+std::vector<Region> tandem::findRegions(const Program &P) {
+  std::vector<Region> Regions;
+  BackwardLiveness Live(P);
+  for (auto [Index, B] : enumerate(P.Blocks)) {
+    Live.startAtEndOf(B);
+    for (uint32_t End = B.Steps.size(); End;) {
+      uint32_t Begin = End;
+      while (Begin && !P.Nodes[B.Steps[Begin - 1].Id].IsBarrier)
+        --Begin;
+      if (End - Begin < 2) {
+        Live.stepOver(P.Nodes[B.Steps[--End].Id]);
+        continue;
+      }
+      Regions.push_back({uint32_t(Index), Begin, End, B.weight()});
+      measure(Regions.back(), P, Live);
+      End = Begin;
+    }
+  }
+  stable_sort(Regions, [](const Region &A, const Region &B) {
+    return std::tuple(A.Weight, A.End - A.Begin) >
+           std::tuple(B.Weight, B.End - B.Begin);
+  });
+  return Regions;
+}
+
+unsigned tandem::countPairs(ArrayRef<Step> Steps) {
+  return count_if(Steps, [](Step S) { return S.StartsPair; });
+}

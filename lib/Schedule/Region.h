@@ -1,0 +1,46 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The stretches of code that are scheduled one at a time.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_SCHEDULE_REGION_H
+#define TANDEM_LIB_SCHEDULE_REGION_H
+
+#include "tandem/Schedule/Program.h"
+
+namespace tandem {
+
+/// Steps of one block between two barriers.
+struct Region {
+  uint32_t BlockIndex, Begin, End;
+  unsigned Weight;
+  /// The slots that the region touches and that are live after it.
+  std::vector<Slot> LiveOut;
+  /// The number of usable registers that hold a value at its start, and at its
+  /// fullest point.
+  unsigned EntryPressure, PeakPressure;
+
+  llvm::MutableArrayRef<Step> steps(Program &P) const {
+    return llvm::MutableArrayRef(P.Blocks[BlockIndex].Steps)
+        .slice(Begin, End - Begin);
+  }
+  llvm::ArrayRef<Step> steps(const Program &P) const {
+    return llvm::ArrayRef(P.Blocks[BlockIndex].Steps).slice(Begin, End - Begin);
+  }
+};
+
+/// The regions of two steps or more, hottest first.
+std::vector<Region> findRegions(const Program &P);
+
+/// Whether the slot takes one of the usable registers.
+inline bool addsPressure(const Program &P, Slot S) {
+  return S >= MaxVgprs || P.Usable.test(S);
+}
+
+unsigned countPairs(llvm::ArrayRef<Step> Steps);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_SCHEDULE_REGION_H
