@@ -107,6 +107,7 @@ struct RooflineLevel {
   /// The level is the limit once more than this share reaches it. Above 1, it
   /// never is.
   double BreakEvenShare = 0;
+  unsigned LineBytes = 0;
 };
 
 struct Roofline {
@@ -115,6 +116,7 @@ struct Roofline {
   double ValuOperationsPerWorkItem = 0;
   /// The levels with a published bandwidth, nearest first.
   std::vector<RooflineLevel> Levels;
+  /// Some level takes longer than the arithmetic.
   bool IsMemoryBound = false;
 };
 
@@ -157,7 +159,7 @@ struct KernelCost : RegionCost {
   double DivergentShare = 0;
   bool HasDivergentLoop = false;
 
-  /// Callees included.
+  /// Lines of the instruction cache, callees included.
   uint64_t CodeLines = 0;
   bool FitsInstructionCache = true;
 

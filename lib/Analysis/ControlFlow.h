@@ -1,0 +1,61 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The blocks and loops of a decoded function.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_ANALYSIS_CONTROLFLOW_H
+#define TANDEM_LIB_ANALYSIS_CONTROLFLOW_H
+
+#include "tandem/Object/CodeObject.h"
+
+namespace tandem {
+
+struct ControlFlow {
+  static constexpr uint32_t None = ~0u;
+
+  struct Block {
+    /// Indices of instructions; End is one past the last.
+    uint32_t Begin = 0, End = 0;
+    /// Indices of blocks.
+    uint32_t Fallthrough = None, Target = None;
+    /// The innermost loop.
+    uint32_t Loop = None;
+    /// The usual way out is to jump.
+    bool Jumps = false;
+    /// A test of EXEC can skip it.
+    bool IsDivergent = false;
+  };
+
+  struct Loop {
+    uint32_t Header = 0;
+    uint32_t Parent = None;
+    unsigned Depth = 1;
+    bool IsInnermost = true;
+    /// A test of EXEC leaves it.
+    bool IsDivergent = false;
+    /// Without those of inner loops, the header first.
+    std::vector<uint32_t> Blocks;
+  };
+
+  explicit ControlFlow(const DecodedFunction &F);
+
+  /// The reachable blocks in reverse post-order, which follows the layout
+  /// where it can.
+  std::vector<Block> Blocks;
+  /// A loop comes before the one that holds it.
+  std::vector<Loop> Loops;
+
+private:
+  void orderBlocks(const std::vector<Block> &Layout,
+                   std::vector<uint32_t> &Entered, std::vector<uint32_t> &Left);
+  void findLoops(const std::vector<uint32_t> &Entered,
+                 const std::vector<uint32_t> &Left);
+  void classifyBranches(const DecodedFunction &F);
+  bool contains(uint32_t LoopIndex, uint32_t BlockIndex) const;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_ANALYSIS_CONTROLFLOW_H

@@ -1,0 +1,83 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// What one wave does in each loop of a function, before trip counts, callees
+/// and occupancy come in.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_ANALYSIS_PROFILE_H
+#define TANDEM_LIB_ANALYSIS_PROFILE_H
+
+#include "ControlFlow.h"
+#include "tandem/Analysis/KernelCost.h"
+
+namespace tandem {
+
+void add(InstCounts &Sum, const InstCounts &More, double Times);
+
+/// The demands of some code on a SIMD. They add up.
+struct Demand {
+  InstCounts Counts;
+  UnitCycles Busy;
+  /// In wave64, the part of Busy that an empty half of the wave skips.
+  UnitCycles SecondPass;
+  /// Parts of Busy[Unit::Valu].
+  Cycles BankStall = 0, Fp64 = 0, Wmma = 0;
+  /// The time of a wave that runs alone, and the part that waits for memory.
+  Cycles Alone = 0, MemoryStall = 0;
+  double BytesPerLane = 0;
+  double DivergentInstructions = 0;
+  /// Code that no loop has held in the instruction cache so far, and the time
+  /// to fetch the code that is known to miss.
+  double FetchedBytes = 0;
+  Cycles Fetch = 0;
+
+  void add(const Demand &More, double Times);
+  /// Marks the code as divergent. A wave64 wave runs it \p Runs times as
+  /// often as a wave32 one, the extra runs with one half empty.
+  void diverge(double Runs);
+};
+
+struct Profile {
+  struct Call {
+    /// An index into CodeObject::Functions, or ControlFlow::None.
+    uint32_t Callee;
+    bool IsDivergent;
+  };
+
+  /// A loop without its inner loops, or the code outside all loops.
+  struct Region {
+    Demand Own;
+    InstCounts Static;
+    uint64_t CodeBytes = 0;
+    std::vector<Call> Calls;
+  };
+
+  Profile(const DecodedFunction &F, const Machine &M,
+          const CostOptions &Options);
+
+  /// The region of a loop, or for ControlFlow::None that outside all loops.
+  size_t regionOf(uint32_t Loop) const {
+    return std::min<size_t>(Loop, Flow.Loops.size());
+  }
+
+  ControlFlow Flow;
+  /// One for each loop, then the outermost.
+  std::vector<Region> Regions;
+  /// Under CostOptions::Annotate, without weights.
+  std::vector<InstCost> Insts;
+  bool HasInvalidCode = false;
+};
+
+/// Whether the wave leaves the straight line at instruction \p Index of \p B.
+bool isTaken(const DecodedFunction &F, const ControlFlow::Block &B,
+             uint32_t Index);
+
+/// The factor for Demand::diverge.
+double divergentBranchRuns(const Machine &M);
+double divergentLoopRuns(const Machine &M);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_ANALYSIS_PROFILE_H
