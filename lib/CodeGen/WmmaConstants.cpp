@@ -36,14 +36,20 @@ struct WmmaConstants : MachineFunctionPass {
 };
 } // namespace
 
-static bool isInlineFloat(float Value) {
-  return is_contained({0.5F, 1.0F, 2.0F, 4.0F}, std::abs(Value));
+static std::optional<int64_t> inlineInteger(int32_t Value) {
+  if (Value < -16 || Value > 64)
+    return std::nullopt;
+  return Value;
 }
 
-static bool isInlineConstant(uint32_t Bits) {
-  auto Integer = static_cast<int32_t>(Bits);
-  return (Integer >= -16 && Integer <= 64) ||
-         isInlineFloat(bit_cast<float>(Bits));
+/// Whatever the accumulator's format, LLVM declares C as f64 in the wave32
+/// instructions and as f32 in the wave64 ones. The encodings are the same.
+static std::optional<int64_t> inlineFloat(float Value, const MachineInstr &MI) {
+  if (!is_contained({0.5F, 1.0F, 2.0F, 4.0F}, std::abs(Value)))
+    return std::nullopt;
+  if (waveSizeOf(*MI.getMF()) == 32)
+    return bit_cast<int64_t>(static_cast<double>(Value));
+  return bit_cast<int32_t>(Value);
 }
 
 /// The bits under \p Mask, if they are the same constant in every register of
@@ -77,9 +83,9 @@ static std::optional<uint32_t> splatOf(const MachineOperand &Operand,
 }
 
 /// An inline float is read in the accumulator's format and fills both halves
-/// (RDNA 3 ISA guide, 7.9). LLVM wants it spelled as an f32.
-static std::optional<uint32_t> narrowConstantOf(const MachineInstr &MI,
-                                                bool IsF16) {
+/// (RDNA 3 ISA guide, 7.9).
+static std::optional<int64_t> narrowConstantOf(const MachineInstr &MI,
+                                               bool IsF16) {
   const MachineFunction &MF = *MI.getMF();
   if (!MF.getFunction().hasFnAttribute(WmmaSpareHalvesAttribute))
     return std::nullopt;
@@ -87,24 +93,27 @@ static std::optional<uint32_t> narrowConstantOf(const MachineInstr &MI,
       MI.getOperand(WmmaCModifiers).getImm() & HighHalfModifier ? 16 : 0;
   std::optional<uint32_t> Bits =
       splatOf(MI.getOperand(WmmaC), 0xffffU << Shift, MF.getRegInfo());
-  if (!Bits || *Bits == 0)
-    return Bits;
-  // Chips differ in how they make bf16 from an inline float.
-  float Value =
-      APFloat(APFloat::IEEEhalf(), APInt(16, *Bits >> Shift)).convertToFloat();
-  if (!IsF16 || !isInlineFloat(Value))
+  if (Bits == 0U)
+    return 0;
+  // No measurement shows which bits an inline float has as bf16.
+  if (!Bits || !IsF16)
     return std::nullopt;
-  return bit_cast<uint32_t>(Value);
+  APFloat Value(APFloat::IEEEhalf(), APInt(16, *Bits >> Shift));
+  return inlineFloat(Value.convertToFloat(), MI);
 }
 
-static std::optional<uint32_t> inlineConstantOf(const MachineInstr &MI) {
+static std::optional<int64_t> inlineConstantOf(const MachineInstr &MI) {
   StringRef Name = opcodeNameOf(MI);
   bool IsF16 = Name.starts_with("V_WMMA_F16_");
   if (IsF16 || Name.starts_with("V_WMMA_BF16_"))
     return narrowConstantOf(MI, IsF16);
   std::optional<uint32_t> Bits =
       splatOf(MI.getOperand(WmmaC), ~0U, MI.getMF()->getRegInfo());
-  return Bits && isInlineConstant(*Bits) ? Bits : std::nullopt;
+  if (!Bits)
+    return std::nullopt;
+  if (*Bits == 0 || Name.starts_with("V_WMMA_I32_"))
+    return inlineInteger(static_cast<int32_t>(*Bits));
+  return inlineFloat(bit_cast<float>(*Bits), MI);
 }
 
 bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
@@ -117,12 +126,12 @@ bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
       // The tied intrinsics are not convertible.
       if (!isWmmaInstr(MI) || !MI.isConvertibleTo3Addr())
         continue;
-      std::optional<uint32_t> Bits = inlineConstantOf(MI);
+      std::optional<int64_t> Constant = inlineConstantOf(MI);
       MachineInstr *Untied =
-          Bits ? TII.convertToThreeAddress(MI, nullptr, nullptr) : nullptr;
+          Constant ? TII.convertToThreeAddress(MI, nullptr, nullptr) : nullptr;
       if (!Untied)
         continue;
-      Untied->getOperand(WmmaC).ChangeToImmediate(static_cast<int32_t>(*Bits));
+      Untied->getOperand(WmmaC).ChangeToImmediate(*Constant);
       MF.substituteDebugValuesForInst(MI, *Untied);
       MI.eraseFromParent();
       Changed = true;
@@ -130,6 +139,6 @@ bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaConstantsPass(PassRegistry &Registry) {
-  return registerOnce<WmmaConstants>(Registry);
+const void *tandem::registerWmmaConstantsPass() {
+  return registerOnce<WmmaConstants>();
 }

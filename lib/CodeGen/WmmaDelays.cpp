@@ -135,6 +135,6 @@ bool WmmaDelays::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaDelaysPass(PassRegistry &Registry) {
-  return registerOnce<WmmaDelays>(Registry);
+const void *tandem::registerWmmaDelaysPass() {
+  return registerOnce<WmmaDelays>();
 }

@@ -165,6 +165,4 @@ bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaDppPass(PassRegistry &Registry) {
-  return registerOnce<WmmaDpp>(Registry);
-}
+const void *tandem::registerWmmaDppPass() { return registerOnce<WmmaDpp>(); }

@@ -13,8 +13,6 @@
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/PassInfo.h"
-#include "llvm/PassRegistry.h"
 
 namespace tandem {
 
@@ -45,14 +43,9 @@ inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
          });
 }
 
-template <typename Pass>
-const void *registerOnce(llvm::PassRegistry &Registry) {
-  static const llvm::PassInfo Info(
-      Pass::Name, Pass::Name, &Pass::ID,
-      []() -> llvm::Pass * { return new Pass; }, /*isCFGOnly=*/false,
-      /*is_analysis=*/false);
-  static const void *const ID = (Registry.registerPass(Info), &Pass::ID);
-  return ID;
+template <typename Pass> const void *registerOnce() {
+  static llvm::RegisterPass<Pass> Registration(Pass::Name, Pass::Name);
+  return &Pass::ID;
 }
 
 } // namespace tandem

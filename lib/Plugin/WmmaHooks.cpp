@@ -11,11 +11,15 @@
 #include "tandem/Transforms/WmmaLowering.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Pass.h"
-#include "llvm/PassRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 using namespace tandem;
+
+// Registered on loading, so that llc -run-pass finds them.
+static const void *const ConstantsPass = registerWmmaConstantsPass();
+static const void *const DppPass = registerWmmaDppPass();
+static const void *const DelaysPass = registerWmmaDelaysPass();
 
 static PreservedAnalyses preservedUnless(bool Changed) {
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -57,10 +61,6 @@ struct LowerWmmaLegacyPass : ModulePass {
 } // namespace
 
 void tandem::registerWmmaPasses(PassBuilder &Builder) {
-  // For llc -run-pass.
-  registerWmmaConstantsPass(*PassRegistry::getPassRegistry());
-  registerWmmaDppPass(*PassRegistry::getPassRegistry());
-  registerWmmaDelaysPass(*PassRegistry::getPassRegistry());
   // After the first SROA, and before anything sinks instructions.
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
@@ -77,9 +77,8 @@ void tandem::registerWmmaPasses(PassBuilder &Builder) {
 }
 
 void tandem::addWmmaPasses(const Backend &B) {
-  PassRegistry &Registry = *PassRegistry::getPassRegistry();
   B.Passes.add(new LowerWmmaLegacyPass(B.Target));
-  insertAfter(B, "peephole-opt", registerWmmaConstantsPass(Registry));
-  insertAfter(B, "peephole-opt", registerWmmaDppPass(Registry));
-  insertAfter(B, "amdgpu-insert-delay-alu", registerWmmaDelaysPass(Registry));
+  insertAfter(B, "peephole-opt", ConstantsPass);
+  insertAfter(B, "peephole-opt", DppPass);
+  insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);
 }

@@ -8,24 +8,20 @@
 #ifndef TANDEM_CODEGEN_WMMAPASSES_H
 #define TANDEM_CODEGEN_WMMAPASSES_H
 
-namespace llvm {
-class PassRegistry;
-} // namespace llvm
-
 namespace tandem {
 
 // Each of these registers its pass, once, and returns the pass's ID.
 
 /// tandem-wmma-constants: writes a constant accumulator as an inline operand.
 /// Runs on SSA form, before dead instructions are removed.
-const void *registerWmmaConstantsPass(llvm::PassRegistry &Registry);
+const void *registerWmmaConstantsPass();
 
 /// tandem-wmma-dpp: folds the moves of an expanded WMMA into its dots. Runs on
 /// SSA form.
-const void *registerWmmaDppPass(llvm::PassRegistry &Registry);
+const void *registerWmmaDppPass();
 
 /// tandem-wmma-delays: removes s_delay_alu between WMMAs that chain on C.
-const void *registerWmmaDelaysPass(llvm::PassRegistry &Registry);
+const void *registerWmmaDelaysPass();
 
 } // namespace tandem
 
