@@ -167,7 +167,7 @@ RegionDemands CostAnalysis::Impl::weigh(const DecodedFunction &F,
     chargeFetch(D, Footprints[Index]);
     Demand Iteration = D;
     if (L->IsDivergent)
-      Iteration.diverge(divergentLoopRuns(M));
+      Iteration.diverge(divergentLoopRuns(M, Options));
     // What stays in the cache is fetched for the first iteration only.
     Iteration.FetchedBytes /= trips(Depth);
     Demands[P.regionOf(L->Parent)].add(Iteration, trips(Depth));
@@ -319,7 +319,8 @@ void CostAnalysis::Impl::stateAssumptions(const DecodedFunction &F,
   State(Cost.WaveSize == 64 && Cost.DivergentShare > 0,
         sentence("A wave64 wave runs a divergent branch %g times and a "
                  "divergent loop %g times as often as a wave32 one.",
-                 param::DivergentBranchRuns, param::DivergentLoopRuns));
+                 param::DivergentBranchRuns,
+                 divergentLoopRuns(machine(F), Options)));
   State(R.HasUnknownCall, "Indirect and external callees cost nothing.");
   State(R.IsRecursive, "A recursive function runs once.");
   State(R.HasInvalidCode, "Bytes that are no instruction take one cycle.");

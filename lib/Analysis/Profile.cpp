@@ -47,8 +47,10 @@ double tandem::divergentBranchRuns(const Machine &M) {
   return M.WaveSize == 64 ? param::DivergentBranchRuns : 1;
 }
 
-double tandem::divergentLoopRuns(const Machine &M) {
-  return M.WaveSize == 64 ? param::DivergentLoopRuns : 1;
+double tandem::divergentLoopRuns(const Machine &M, const CostOptions &Options) {
+  if (M.WaveSize != 64)
+    return 1;
+  return Options.WorstCaseDivergentLoops ? 2 : param::DivergentLoopRuns;
 }
 
 bool tandem::isTaken(const DecodedFunction &F, const ControlFlow::Block &B,

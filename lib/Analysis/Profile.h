@@ -76,7 +76,7 @@ bool isTaken(const DecodedFunction &F, const ControlFlow::Block &B,
 
 /// The factor for Demand::diverge.
 double divergentBranchRuns(const Machine &M);
-double divergentLoopRuns(const Machine &M);
+double divergentLoopRuns(const Machine &M, const CostOptions &Options);
 
 } // namespace tandem
 

@@ -54,8 +54,7 @@ Cycles SharedUnits::admits(const Inst &I, const Timing &T) const {
   case Unit::Trans:
     return std::max({FreeAt[Unit::Valu], FreeAt[T.Pipe], IssueFreeAt});
   case Unit::Salu:
-    return std::max(FreeAt[Unit::Salu],
-                    I.Op->Class == OpClass::Branch ? IssueFreeAt : 0);
+    return I.Op->Class == OpClass::Branch ? IssueFreeAt : FreeAt[Unit::Salu];
   case Unit::ScalarMemory:
     return FreeAt[T.Pipe];
   default:
@@ -236,9 +235,9 @@ void WaveState::runMemory(const Inst &I, const Timing &T, SharedUnits &Units,
 
 void WaveState::runScalar(const Inst &I, const Timing &T, SharedUnits &Units,
                           bool Taken, Issued &Result) {
-  Units.FreeAt[Unit::Salu] = Result.At + T.Interval;
   define(I, Result.Done, Producer::Salu);
   if (I.Op->Class != OpClass::Branch) {
+    Units.FreeAt[Unit::Salu] = Result.At + T.Interval;
     SaluIssued = Result.At;
     return;
   }

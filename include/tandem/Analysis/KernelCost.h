@@ -26,6 +26,9 @@ struct CostOptions {
   double TripCount = 8;
   /// The share of the bytes reaching a cache level that it serves.
   double HitRate = 0.5;
+  /// In wave64, a divergent loop runs as long as both halves of the wave would
+  /// one after the other. That bounds its cost for any trip counts.
+  bool WorstCaseDivergentLoops = false;
   /// Fills KernelCost::Insts and KernelCost::Timeline.
   bool Annotate = false;
 };

@@ -1,0 +1,142 @@
+#!/usr/bin/env python3
+"""Compare Tandem's cost model and llvm-mca with published gfx11 timings.
+
+Prints the tables of docs/calibration.md, or rewrites them there with --update. With --check it
+times only the rows that are tests, and fails if the model is further from them than allowed.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from streams import Row, Stream, all_rows
+
+ROOT = Path(__file__).resolve().parents[2]
+BEGIN, END = "<!-- calibrate.py: begin -->", "<!-- calibrate.py: end -->"
+MEDIAN_LIMIT, ROW_LIMIT, SHARE_WITHIN = 0.03, 0.10, 0.90
+# A tested row that the model meets may not drift further than this.
+DRIFT_LIMIT = 0.05
+
+Timer = Callable[[Row, Stream], float]
+
+
+def run_json(command: list[str], stream: Stream) -> Any:
+    text = "\n".join(stream) + "\n"
+    try:
+        done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise SystemExit(f"cannot run {command[0]}: {error.strerror}") from error
+    if done.returncode:
+        raise SystemExit(f"{command[0]} failed on\n{text}{done.stderr}")
+    return json.loads(done.stdout)
+
+
+def tandem_timer(program: str) -> Timer:
+    def time(row: Row, stream: Stream) -> float:
+        command = [program, "time", "-", "--json", f"--mcpu={row.chip}", f"--wave={row.wave}"]
+        command.append(f"--waves={row.waves}")
+        if row.gap is None:
+            return float(run_json(command, stream)["cycles_per_iteration"]) / row.per
+        events = run_json([*command, "--timeline"], stream)["timeline"]
+        return float(events[row.gap[1]]["issue"] - events[row.gap[0]]["issue"])
+
+    return time
+
+
+def mca_timer(program: str) -> Timer:
+    def time(row: Row, stream: Stream) -> float:
+        command = [program, "-mtriple=amdgcn", f"-mcpu={row.chip}", "-json", "-timeline"]
+        command += [f"-mattr=+wavefrontsize{row.wave}", "-timeline-max-cycles=0"]
+        command.append("-timeline-max-iterations=1")
+        region = run_json(command, stream)["CodeRegions"][0]
+        if row.gap is None:
+            summary = region["SummaryView"]
+            return float(summary["TotalCycles"] / summary["Iterations"]) / row.per
+        events = region["TimelineView"]["TimelineInfo"]
+        return float(events[row.gap[1]]["CycleIssued"] - events[row.gap[0]]["CycleIssued"])
+
+    return time
+
+
+def error_of(row: Row, cycles: float) -> float:
+    return cycles / row.measured - 1
+
+
+def furthest(row: Row, timer: Timer) -> float:
+    return max((timer(row, s) for s in row.streams), key=lambda c: abs(error_of(row, c)))
+
+
+def accuracy(rows: list[Row], cycles: list[float]) -> tuple[float, int]:
+    """The median error, and the rows within ROW_LIMIT."""
+    errors = [abs(error_of(row, figure)) for row, figure in zip(rows, cycles)]
+    return statistics.median(errors), sum(error <= ROW_LIMIT for error in errors)
+
+
+def check(timer: Timer) -> bool:
+    rows = [row for row in all_rows() if row.grade == "A" or row.tested]
+    results = [(row, furthest(row, timer)) for row in rows]
+    passed = True
+    for row, cycles in results:
+        is_met = abs(error_of(row, cycles)) <= DRIFT_LIMIT
+        verdict = "ok" if is_met else "known miss" if row.known_miss else "FAIL"
+        passed &= verdict != "FAIL"
+        print(f"{verdict}: {row.source}, {row.what}: measured {row.measured:g}, model {cycles:.4g}")
+    graded = [(row, cycles) for row, cycles in results if row.grade == "A"]
+    median, within = accuracy([row for row, _ in graded], [cycles for _, cycles in graded])
+    print(f"grade A: median error {median:.1%}, {within} of {len(graded)} within {ROW_LIMIT:.0%}")
+    return passed and median <= MEDIAN_LIMIT and within >= SHARE_WITHIN * len(graded)
+
+
+def table(header: str, rows: list[list[str]]) -> list[str]:
+    cells = header.split(", ")
+    return [f"| {' | '.join(line)} |" for line in (cells, ["---"] * len(cells), *rows)] + [""]
+
+
+def tables(tandem: Timer, mca: Timer) -> str:
+    summary, details = [], []
+    for grade in "AB":
+        rows = [row for row in all_rows() if row.grade == grade]
+        ours, theirs = ([furthest(row, timer) for row in rows] for timer in (tandem, mca))
+        for name, cycles in (("Tandem", ours), ("llvm-mca", theirs)):
+            median, within = accuracy(rows, cycles)
+            summary.append([grade, name, f"{median:.1%}", f"{within} of {len(rows)}"])
+        lines = [
+            [row.what, row.chip, f"{row.waves} x {row.wave}", row.source, f"{row.measured:g}"]
+            + [f"{cycles:.4g}", f"{error_of(row, cycles):+.1%}", f"{other:.4g}"]
+            for row, cycles, other in zip(rows, ours, theirs)
+        ]
+        details += [f"### Grade {grade}", ""]
+        details += table("Stream, Chip, Waves, Source, Measured, Tandem, Error, llvm-mca", lines)
+        details += [f"- Missed, {row.what}: {row.known_miss}." for row in rows if row.known_miss]
+        details.append("")
+    header = f"Grade, Model, Median error, Rows within {ROW_LIMIT:.0%}"
+    return "\n".join(table(header, summary) + details)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tandem", default=str(ROOT / "build/bin/tandem"), help="the program")
+    parser.add_argument("--llvm-mca", default="llvm-mca-22", help="the program")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--check", action="store_true", help="test the model")
+    action.add_argument("--update", action="store_true", help="rewrite docs/calibration.md")
+    args = parser.parse_args()
+
+    if args.check:
+        sys.exit(0 if check(tandem_timer(args.tandem)) else 1)
+    text = tables(tandem_timer(args.tandem), mca_timer(args.llvm_mca))
+    if not args.update:
+        print(text)
+        return
+    page = ROOT / "docs/calibration.md"
+    before, rest = page.read_text().split(BEGIN)
+    page.write_text(f"{before}{BEGIN}\n{text}{END}{rest.split(END)[1]}")
+
+
+if __name__ == "__main__":
+    main()
