@@ -1,0 +1,219 @@
+#!/usr/bin/env python3
+"""Measure Tandem with wave=keep against stock llc -O3, and check each figure against its bound.
+
+Steps:
+  slots     the figures of issue_slots.py per suite, on gfx1100
+  verify    every file passes -verify-machineinstrs and re-assembles with llvm-mc
+  chips     the same for clblast and darktable on gfx1102 and gfx1151, and no hazardous pair
+  cost      CPU time and peak memory of llc, as ratios to stock in the same run
+  scaling   the plugin's own time for one block of 2,000 and of 20,000 FMAs
+  cases     the lit tests of pairing
+
+A figure outside its bound is marked MISS, and the exit status is then 1. An aim is a
+stricter bound that is reported only. Suites are downloaded and built on first use.
+"""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import KERNEL_SUITES, MAIN_CHIP, Bench, progress
+from issue_slots import count_hazards
+from toolchain import ROOT, TRIPLE, ToolError, bitcode_files, run, run_main
+
+OPTIONS = "wave=keep"
+OTHER_CHIPS = ["gfx1102", "gfx1151"]
+OTHER_CHIP_SUITES = ["clblast", "darktable"]
+FMA_COUNTS = (2_000, 20_000)
+
+
+@dataclass(frozen=True)
+class Bound:
+    sign: str
+    limit: float
+
+    def holds(self, value: float | None) -> bool:
+        if value is None:
+            return False
+        return {">=": value >= self.limit, "<=": value <= self.limit, "<": value < self.limit}[
+            self.sign
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.sign} {self.limit:g}"
+
+
+NONE = Bound("<=", 0)
+# The bound and the aim for the share of the gap between stock and the floor that is closed.
+GAP_CLOSED = {
+    "clblast": (0.55, 0.85),
+    "darktable": (0.55, 0.85),
+    "mandelbulber": (0.55, 0.85),
+    "cycles": (0.45, 0.75),
+}
+MUST_BE_ZERO = ["same_parity_pairs", "kernels_with_lower_occupancy", "kernels_with_more_scratch"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    subject: str
+    name: str
+    value: float | None
+    bound: Bound | None = None
+    aim: Bound | None = None
+
+    @property
+    def is_missed(self) -> bool:
+        return self.bound is not None and not self.bound.holds(self.value)
+
+    def __str__(self) -> str:
+        value = "none" if self.value is None else f"{self.value:.4g}"
+        line = f"{self.subject:18} {self.name:30} {value:>8}"
+        if self.bound:
+            line += f"  {'MISS' if self.is_missed else 'ok':4} {self.bound}"
+        if self.aim:
+            line += f"  (aim {self.aim}: {'met' if self.aim.holds(self.value) else 'not met'})"
+        return line
+
+
+def kernel_suites(suites: list[str]) -> list[str]:
+    return [suite for suite in suites if suite != "piglit"]
+
+
+def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    for suite in kernel_suites(suites):
+        folders = bench.cached_stock(suite), bench.compile(bench.tandem("keep", OPTIONS), suite)
+        # In a process of its own, so that this one stays smaller than those it measures.
+        counted = run([sys.executable, ROOT / "utils/issue_slots.py", *folders])
+        figures = json.loads(counted.stdout)["other"]
+        gap = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
+        yield Figure(suite, "gap_closed", figures.get("gap_closed"), *gap)
+        for name in "slots_vs_stock", "kernels_over_1pct_more_slots":
+            yield Figure(suite, name, figures.get(name))
+        name = "instructions_vs_stock"
+        yield Figure(suite, name, figures.get(name), aim=Bound("<", 1) if gap else None)
+        for name in MUST_BE_ZERO:
+            yield Figure(suite, name, figures.get(name), NONE)
+
+
+def verify_suite(bench: Bench, suite: str, chip: str) -> Iterator[Figure]:
+    compiler = bench.tandem(f"verify-{chip}", OPTIONS, "-verify-machineinstrs", chip=chip)
+    out = bench.output(compiler, suite)
+    out.mkdir(parents=True, exist_ok=True)
+
+    def check(source: Path) -> tuple[bool, int]:
+        assembly = out / f"{source.stem}.s"
+        try:
+            run([*compiler.command, source, "-o", assembly], compiler.options)
+            bench.tools.assemble(assembly, assembly.with_suffix(".o"), chip)
+        except ToolError as error:
+            print(error, file=sys.stderr)
+            return True, 0
+        return False, count_hazards(assembly)
+
+    failures, hazards = zip(*bench.tools.map(check, bitcode_files(bench.suite(suite, chip))))
+    yield Figure(f"{suite} {chip}", f"failures in {len(failures)} files", sum(failures), NONE)
+    yield Figure(f"{suite} {chip}", "same_parity_pairs", sum(hazards), NONE)
+
+
+def verify(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    for suite in suites:
+        yield from verify_suite(bench, suite, MAIN_CHIP)
+
+
+def chips(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    for suite in suites:
+        for chip in OTHER_CHIPS if suite in OTHER_CHIP_SUITES else []:
+            yield from verify_suite(bench, suite, chip)
+
+
+def cost(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    for suite in kernel_suites(suites):
+        stock, ours = bench.race([bench.stock(), bench.tandem("keep", OPTIONS)], suite)
+        yield Figure(suite, "time_vs_stock", ours.cpu_seconds / stock.cpu_seconds, Bound("<=", 1.3))
+        yield Figure(suite, "memory_vs_stock", ours.peak_kib / stock.peak_kib, Bound("<=", 1.2))
+
+
+def fma_block(count: int) -> str:
+    """One block that adds products of 16 inputs into 32 accumulators, round and round."""
+    lines = [
+        f'target triple = "{TRIPLE}"',
+        "define amdgpu_kernel void @fmas(ptr addrspace(1) %data) {",
+        "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
+    ]
+    for i in range(48):
+        lines.append(f"%p{i} = getelementptr [64 x float], ptr addrspace(1) %data, i32 {i}, i32 %lane")
+        lines.append(f"%x{i} = load float, ptr addrspace(1) %p{i}")
+    sums = [f"%x{i}" for i in range(32)]
+    for i in range(count):
+        factors = f"float %x{32 + i % 7}, float %x{39 + i % 9}"
+        lines.append(f"%f{i} = call float @llvm.fma.f32({factors}, float {sums[i % 32]})")
+        sums[i % 32] = f"%f{i}"
+    lines += [f"store float {total}, ptr addrspace(1) %p{i}" for i, total in enumerate(sums)]
+    return "\n".join([*lines, "ret void", "}", ""])
+
+
+def plugin_seconds(report: str) -> float:
+    """The CPU time of Tandem's passes in llc's -time-passes report."""
+    rows = [re.findall(r"(\d+\.\d+) \(", row) for row in report.splitlines() if "tandem-" in row]
+    if not any(rows):
+        raise ToolError("-time-passes lists no pass of Tandem's")
+    # The columns are user time, system time (if any), their sum, and wall time.
+    return sum(float(times[-2]) for times in rows if times)
+
+
+def scaling(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    compiler = bench.tandem("scaling", OPTIONS, "-time-passes", "-filetype=null")
+    bench.work.mkdir(parents=True, exist_ok=True)
+    seconds = []
+    for count in FMA_COUNTS:
+        source = bench.work / f"fma{count}.ll"
+        source.write_text(fma_block(count))
+        reports = (run([*compiler.command, source], compiler.options).stderr for _ in range(3))
+        seconds.append(min(map(plugin_seconds, reports)))
+        yield Figure(f"{count} FMAs", "plugin_seconds", seconds[-1])
+    yield Figure("10x the FMAs", "plugin_time_growth", seconds[1] / seconds[0], Bound("<=", 15))
+
+
+def cases(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    lit = run([bench.tools.llvm / "lit", bench.tools.build / "test/Pairing"], accept=(0, 1))
+    outcomes = re.findall(r"^([A-Z]+): Tandem :: ", lit.stdout, re.M)
+    failures = sum(outcome != "PASS" for outcome in outcomes) if outcomes else None
+    yield Figure("lit", f"failures in {len(outcomes)} tests", failures, NONE)
+
+
+STEPS: dict[str, Callable[[Bench, list[str]], Iterator[Figure]]] = {
+    step.__name__: step for step in (cost, slots, verify, chips, scaling, cases)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    suites = [*KERNEL_SUITES, "piglit"]
+    parser.add_argument("--suites", nargs="+", choices=suites, default=suites)
+    parser.add_argument("--steps", nargs="+", choices=list(STEPS), default=list(STEPS))
+    Bench.add_arguments(parser)
+    args = parser.parse_args()
+    bench = Bench.from_arguments(args)
+
+    checked = missed = 0
+    for name in (name for name in STEPS if name in args.steps):
+        progress(name)
+        for figure in STEPS[name](bench, args.suites):
+            print(figure, flush=True)
+            checked += figure.bound is not None
+            missed += figure.is_missed
+    if not checked:
+        raise ToolError("these steps check nothing on these suites")
+    print(f"{checked - missed} within bounds, {missed} missed")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    run_main(main)

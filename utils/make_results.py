@@ -1,0 +1,284 @@
+#!/usr/bin/env python3
+"""Write the results page and its plot: Tandem against other compilers on real kernels.
+
+Every compiler is given the same optimised gfx1100 bitcode. Suites, and conda-forge's
+clang 23, are downloaded on first use, which needs apt-get and micromamba.
+"""
+
+import argparse
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+import issue_slots
+import ratio_plot
+from bench import KERNEL_SUITES, MAIN_CHIP, Bench, Compiler, Cost, progress
+from make_corpus import conda_install
+from toolchain import ROOT, TRIPLE, ToolError, run, run_main
+
+MIN_SLOTS = 50
+WORST_LISTED = 3
+LABELS = {
+    "stock": "LLVM 22",
+    "no-vopd": "LLVM 22, no VOPD",
+    "clang-23": "clang 23",
+    "safe": "`pair=safe`",
+    "keep": "`wave=keep`",
+    "auto": "`wave=auto`",
+}
+
+# By "file:kernel".
+Ratios = dict[str, float]
+
+
+@dataclass
+class Build:
+    """One compiler's output for one suite, against stock's."""
+
+    cost: Cost
+    counts: issue_slots.Figures
+    slots: Ratios
+    cycles: Ratios
+
+
+# By suite, then by compiler.
+Results = Mapping[str, Mapping[str, Build]]
+
+
+def clang_23(bench: Bench) -> list[str | Path]:
+    prefix = bench.cache / "clang-23"
+    if not (prefix / "bin/clang-23").exists():
+        progress("installing clang 23")
+        conda_install("clang-23", prefix, bench.cache)
+    return [prefix / "bin/clang-23", "-target", TRIPLE, f"-mcpu={MAIN_CHIP}", "-nogpulib", "-w"]
+
+
+def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
+    found = [bench.stock(), Compiler("no-vopd", bench.tools.llc(MAIN_CHIP, "-amdgpu-enable-vopd=0"))]
+    if with_clang_23:
+        only_code_generation = ["-O3", "-S", "-Xclang", "-disable-llvm-optzns"]
+        found.append(Compiler("clang-23", [*clang_23(bench), *only_code_generation]))
+    return found + [
+        bench.tandem("safe", "wave=keep,pair=safe"),
+        bench.tandem("keep", "wave=keep"),
+        bench.tandem("auto", "wave=auto"),
+    ]
+
+
+def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
+    """LLVM 22 cannot read clang 23's assembly, so the model is given objects."""
+    out = bench.work / "objects" / compiler.name / suite
+    out.mkdir(parents=True, exist_ok=True)
+    for stale in out.glob("*.o"):
+        stale.unlink()
+
+    def assemble_file(source: Path) -> None:
+        target = out / f"{source.stem}.o"
+        if compiler.name == "clang-23":
+            run([*clang_23(bench), "-c", source, "-o", target])
+        else:
+            both_sizes = ["-mattr=+wavefrontsize32,+wavefrontsize64"] * (compiler.name == "auto")
+            bench.tools.assemble(source, target, MAIN_CHIP, *both_sizes)
+
+    bench.tools.map(assemble_file, bench.output(compiler, suite).glob("*.s"))
+    return out
+
+
+def modelled_ratios(bench: Bench, before: Path, after: Path) -> Ratios:
+    report = json.loads(run([bench.tools.tandem, "diff", "--json", before, after], "", (0, 1)).stdout)
+    if lost := [kernel["name"] for kernel in report["kernels"] if kernel["ratio"] is None]:
+        raise ToolError(f"{lost[0]} is in only one of {before} and {after}")
+    return {f"{Path(k['file']).stem}:{k['name']}": k["ratio"] for k in report["kernels"]}
+
+
+def analyse(bench: Bench, racers: list[Compiler], suite: str, costs: list[Cost]) -> dict[str, Build]:
+    everything = issue_slots.read_tree(bench.output(racers[0], suite), with_floor=True)
+    stock = {n: k for n, k in everything.items() if k.wave == 32 and k.slots >= MIN_SLOTS}
+    if not stock:
+        raise ToolError(f"{suite} has no kernel of {MIN_SLOTS} slots or more")
+    objects = [assemble(bench, compiler, suite) for compiler in racers]
+    cycles = bench.tools.map(lambda after: modelled_ratios(bench, objects[0], after), objects[1:])
+
+    builds = {}
+    for compiler, cost, modelled in zip(racers, costs, [None, *cycles]):
+        folder = bench.output(compiler, suite)
+        other = issue_slots.read_tree(folder, with_floor=False)
+        both = {name.replace(".s:", ":", 1): (old, other[name]) for name, old in stock.items()}
+        builds[compiler.name] = Build(
+            cost,
+            issue_slots.describe(folder, [new for _, new in both.values()])
+            | issue_slots.compare(list(both.values())),
+            {name: new.slots / old.slots for name, (old, new) in both.items()},
+            {name: modelled[name] if modelled else 1 for name in both},
+        )
+    return builds
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    titles = list(header)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [titles, ["---"] * len(titles), *rows])
+
+
+def by_compiler(
+    results: Results, cell: Callable[[Build, Build], str], without: Iterable[str] = ()
+) -> str:
+    """A table of suites and compilers. `cell` is given a build and stock's."""
+    names = [name for name in next(iter(results.values())) if name not in without]
+    rows = (
+        [suite, *(cell(builds[name], builds["stock"]) for name in names)]
+        for suite, builds in results.items()
+    )
+    return table(["Suite", *(LABELS[name] for name in names)], rows)
+
+
+def code(name: str) -> str:
+    return "`" + re.sub(r"[`|\s]", "?", name) + "`"
+
+
+def number(value: float | None) -> str:
+    return "none" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def over_safe(builds: Mapping[str, Build]) -> Ratios:
+    return {name: ratio / builds["safe"].cycles[name] for name, ratio in builds["keep"].cycles.items()}
+
+
+def summary_rows(results: Results) -> Iterator[list[str]]:
+    names = "gap_closed instructions_vs_stock kernels_with_lower_occupancy kernels_with_more_scratch"
+    for suite, builds in results.items():
+        counts = builds["keep"].counts
+        slower = sum(ratio > 1.01 for ratio in over_safe(builds).values())
+        yield [suite, *(number(counts[name]) for name in ["kernels", *names.split()]), str(slower)]
+
+
+def worst_rows(results: Results) -> Iterator[list[str]]:
+    for suite, builds in results.items():
+        keep, safe = builds["keep"], over_safe(builds)
+        worst = set()
+        for ratios in keep.cycles, safe, keep.slots:
+            listed = WORST_LISTED if ratios is keep.cycles else 1
+            worst.update(sorted(ratios, key=ratios.__getitem__)[-listed:])
+        for name in sorted(worst, key=lambda name: (-keep.cycles[name], name)):
+            figures = keep.cycles[name], safe[name], keep.slots[name]
+            yield [suite, code(name), *(f"{figure:.3f}" for figure in figures)]
+
+
+def page(results: Results, plot: str, versions: str) -> str:
+    def mean(ratios: Ratios) -> str:
+        return f"{geometric_mean(ratios.values()):.3f}"
+
+    def time(build: Build, stock: Build) -> str:
+        seconds = stock.cost.cpu_seconds
+        return f"{seconds:.1f} s" if build is stock else f"{build.cost.cpu_seconds / seconds:.2f}"
+
+    def memory(build: Build, stock: Build) -> str:
+        kib = stock.cost.peak_kib
+        return f"{kib // 1024} MiB" if build is stock else f"{build.cost.peak_kib / kib:.2f}"
+
+    summary = ["Suite", "Kernels", "Gap closed", "Instructions", "Lower occupancy", "More scratch"]
+    worst = ["Suite", "File and kernel", "Modelled cycles", "Against `pair=safe`", "Slots"]
+    return f"""# Results
+
+**Nothing here was run on a GPU.** Slots are counted in the assembly, and cycles come from
+Tandem's [cost model](cost-model.md), which also steers its scheduler. `utils/make_results.py`
+writes this page, and `utils/check_targets.py` checks the bounds that the project holds itself to.
+
+Each compiler generates {MAIN_CHIP} code at `-O3` from the same optimised bitcode, which
+`utils/make_corpus.py` builds from Debian's packages of these programs. "No VOPD" is
+`-amdgpu-enable-vopd=0`. The columns named by an option are LLVM 22 with Tandem; `pair=safe` also
+has `wave=keep`. Ratios are to stock LLVM 22, and lower is better. Slots and cycles are geometric
+means over the kernels with at least {MIN_SLOTS} weighted slots.
+
+{versions}
+
+![Slots and modelled cycles of each kernel with wave=keep, as ratios to stock]({plot})
+
+## VALU issue slots
+
+A pair takes one slot. A block counts 8 times per level of loop, up to three levels.
+
+{by_compiler(results, lambda build, _: mean(build.slots), ["stock", "auto"])}
+
+Pairs with the interlock hazard, which can give wrong results:
+
+{by_compiler(results, lambda build, _: number(build.counts["same_parity_pairs"]))}
+
+## Modelled cycles
+
+Cycles per work-item, from `tandem diff`.
+
+{by_compiler(results, lambda build, _: mean(build.cycles), ["stock"])}
+
+## With `wave=keep`
+
+The gap runs from stock's slots to a floor: a greedy schedule of stock's instructions in which
+registers cost nothing. Rewrites can close more than all of it. The last three columns count kernels.
+
+{table([*summary, "Cycles over 1% above `pair=safe`"], summary_rows(results))}
+
+The worst kernels of each suite, by any of the three ratios:
+
+{table(worst, worst_rows(results))}
+
+## Compile time and memory
+
+CPU time for the suite, with the compilers taking turns file by file. The column for clang 23
+includes its driver's start-up.
+
+{by_compiler(results, time)}
+
+The largest resident size of one process:
+
+{by_compiler(results, memory)}
+"""
+
+
+def describe_versions(racers: list[Compiler]) -> str:
+    programs = dict.fromkeys(compiler.command[0] for compiler in racers)
+    banners = (run([program, "--version"]).stdout for program in programs)
+    versions = [match[0] for text in banners if (match := re.search(r"\w+ version [\d.]+", text))]
+    host = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"Compilers: {', '.join(versions)}." + (f" Host: {host[1]}." if host else "")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--suites", nargs="+", choices=KERNEL_SUITES, default=KERNEL_SUITES)
+    parser.add_argument("--out", type=Path, default=ROOT / "docs/results.md")
+    parser.add_argument("--no-clang-23", action="store_true", help="leave that column out")
+    Bench.add_arguments(parser)
+    args = parser.parse_args()
+    bench = Bench.from_arguments(args)
+    racers = compilers(bench, not args.no_clang_23)
+
+    # All timing comes first, while this process is smaller than those it measures.
+    costs = {}
+    for suite in args.suites:
+        progress(f"compiling {suite}")
+        costs[suite] = bench.race(racers, suite)
+    results = {}
+    for suite in args.suites:
+        progress(f"counting {suite}")
+        results[suite] = analyse(bench, racers, suite, costs[suite])
+
+    panels = {
+        "VALU issue slots": {suite: builds["keep"].slots for suite, builds in results.items()},
+        "Modelled cycles": {suite: builds["keep"].cycles for suite, builds in results.items()},
+    }
+    caption = "Tandem / stock LLVM 22, lower is better. A dot is a kernel, a bar the geometric mean."
+    plot = args.out.with_suffix(".svg")
+    text = page(results, plot.name, describe_versions(racers))
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    plot.write_text(ratio_plot.draw(panels, caption))
+    args.out.write_text(text)
+    print(f"wrote {args.out} and {plot}")
+    return 0
+
+
+if __name__ == "__main__":
+    run_main(main)
