@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import ROOT, Command, Toolchain, ToolError, bitcode_files, run
+from toolchain import ROOT, Command, Toolchain, ToolError, bitcode_files, clear, run
 
 MAIN_CHIP = "gfx1100"
 KERNEL_SUITES = ["clblast", "darktable", "mandelbulber", "cycles", "hashcat"]
@@ -100,13 +100,12 @@ class Bench:
         """Compiles each file with each compiler in turn, so all meet the same machine load."""
         sources = bitcode_files(self.suite(suite))
         for compiler in compilers:
-            self.output(compiler, suite).mkdir(parents=True, exist_ok=True)
-            for stale in self.output(compiler, suite).glob("*.s"):
-                stale.unlink()
+            clear(self.output(compiler, suite), ".s")
 
         def compile_file(source: Path) -> list[Cost]:
+            name = f"{source.stem}.s"
             runs = (
-                run([*c.command, source, "-o", self.output(c, suite) / f"{source.stem}.s"], c.options)
+                run([*c.command, source, "-o", self.output(c, suite) / name], c.options)
                 for c in compilers
             )
             return [Cost(each.cpu_seconds, each.peak_kib) for each in runs]

@@ -146,7 +146,8 @@ def fma_block(count: int) -> str:
         "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
     ]
     for i in range(48):
-        lines.append(f"%p{i} = getelementptr [64 x float], ptr addrspace(1) %data, i32 {i}, i32 %lane")
+        element = f"[64 x float], ptr addrspace(1) %data, i32 {i}, i32 %lane"
+        lines.append(f"%p{i} = getelementptr {element}")
         lines.append(f"%x{i} = load float, ptr addrspace(1) %p{i}")
     sums = [f"%x{i}" for i in range(32)]
     for i in range(count):

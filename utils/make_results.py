@@ -17,7 +17,7 @@ import issue_slots
 import ratio_plot
 from bench import KERNEL_SUITES, MAIN_CHIP, Bench, Compiler, Cost, progress
 from make_corpus import conda_install
-from toolchain import ROOT, TRIPLE, ToolError, run, run_main
+from toolchain import ROOT, TRIPLE, ToolError, clear, run, run_main
 
 MIN_SLOTS = 50
 WORST_LISTED = 3
@@ -57,7 +57,8 @@ def clang_23(bench: Bench) -> list[str | Path]:
 
 
 def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
-    found = [bench.stock(), Compiler("no-vopd", bench.tools.llc(MAIN_CHIP, "-amdgpu-enable-vopd=0"))]
+    no_vopd = bench.tools.llc(MAIN_CHIP, "-amdgpu-enable-vopd=0")
+    found = [bench.stock(), Compiler("no-vopd", no_vopd)]
     if with_clang_23:
         only_code_generation = ["-O3", "-S", "-Xclang", "-disable-llvm-optzns"]
         found.append(Compiler("clang-23", [*clang_23(bench), *only_code_generation]))
@@ -71,9 +72,7 @@ def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
 def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
     """LLVM 22 cannot read clang 23's assembly, so the model is given objects."""
     out = bench.work / "objects" / compiler.name / suite
-    out.mkdir(parents=True, exist_ok=True)
-    for stale in out.glob("*.o"):
-        stale.unlink()
+    clear(out, ".o")
 
     def assemble_file(source: Path) -> None:
         target = out / f"{source.stem}.o"
@@ -88,13 +87,16 @@ def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
 
 
 def modelled_ratios(bench: Bench, before: Path, after: Path) -> Ratios:
-    report = json.loads(run([bench.tools.tandem, "diff", "--json", before, after], "", (0, 1)).stdout)
+    diff = run([bench.tools.tandem, "diff", "--json", before, after], accept=(0, 1))
+    report = json.loads(diff.stdout)
     if lost := [kernel["name"] for kernel in report["kernels"] if kernel["ratio"] is None]:
         raise ToolError(f"{lost[0]} is in only one of {before} and {after}")
     return {f"{Path(k['file']).stem}:{k['name']}": k["ratio"] for k in report["kernels"]}
 
 
-def analyse(bench: Bench, racers: list[Compiler], suite: str, costs: list[Cost]) -> dict[str, Build]:
+def analyse(
+    bench: Bench, racers: list[Compiler], suite: str, costs: list[Cost]
+) -> dict[str, Build]:
     everything = issue_slots.read_tree(bench.output(racers[0], suite), with_floor=True)
     stock = {n: k for n, k in everything.items() if k.wave == 32 and k.slots >= MIN_SLOTS}
     if not stock:
@@ -143,15 +145,17 @@ def number(value: float | None) -> str:
 
 
 def over_safe(builds: Mapping[str, Build]) -> Ratios:
-    return {name: ratio / builds["safe"].cycles[name] for name, ratio in builds["keep"].cycles.items()}
+    keep, safe = builds["keep"].cycles, builds["safe"].cycles
+    return {name: keep[name] / safe[name] for name in keep}
 
 
 def summary_rows(results: Results) -> Iterator[list[str]]:
-    names = "gap_closed instructions_vs_stock kernels_with_lower_occupancy kernels_with_more_scratch"
+    names = ["kernels", "gap_closed", "instructions_vs_stock"]
+    names += ["kernels_with_lower_occupancy", "kernels_with_more_scratch"]
     for suite, builds in results.items():
         counts = builds["keep"].counts
         slower = sum(ratio > 1.01 for ratio in over_safe(builds).values())
-        yield [suite, *(number(counts[name]) for name in ["kernels", *names.split()]), str(slower)]
+        yield [suite, *(number(counts[name]) for name in names), str(slower)]
 
 
 def worst_rows(results: Results) -> Iterator[list[str]]:
@@ -215,7 +219,8 @@ Cycles per work-item, from `tandem diff`.
 ## With `wave=keep`
 
 The gap runs from stock's slots to a floor: a greedy schedule of stock's instructions in which
-registers cost nothing. Rewrites can close more than all of it. The last three columns count kernels.
+registers cost nothing. Rewrites can close more than all of it. The last three columns count
+kernels.
 
 {table([*summary, "Cycles over 1% above `pair=safe`"], summary_rows(results))}
 
@@ -270,7 +275,7 @@ def main() -> int:
         "VALU issue slots": {suite: builds["keep"].slots for suite, builds in results.items()},
         "Modelled cycles": {suite: builds["keep"].cycles for suite, builds in results.items()},
     }
-    caption = "Tandem / stock LLVM 22, lower is better. A dot is a kernel, a bar the geometric mean."
+    caption = "Tandem / stock LLVM 22; lower is better. Dots are kernels, bars geometric means."
     plot = args.out.with_suffix(".svg")
     text = page(results, plot.name, describe_versions(racers))
     args.out.parent.mkdir(parents=True, exist_ok=True)

@@ -52,8 +52,8 @@ def draw_panel(left: float, title: str, panel: Panel) -> Iterator[str]:
                 f"<title>{escape(name)}: {ratio:.3f}</title></circle>"
             )
         if kernels:
-            reach = ROW_HEIGHT * 0.4
-            yield upright(x(geometric_mean(kernels.values())), middle - reach, middle + reach, INK, 3)
+            mean, reach = geometric_mean(kernels.values()), ROW_HEIGHT * 0.4
+            yield upright(x(mean), middle - reach, middle + reach, INK, 3)
 
 
 def draw(panels: Mapping[str, Panel], caption: str) -> str:

@@ -109,12 +109,17 @@ class Toolchain:
     ) -> Mapping[Path, Run]:
         """Compiles each SUITE/*.bc into a fresh folder `out`. The keys are the outputs."""
         sources = bitcode_files(suite)
-        out.mkdir(parents=True, exist_ok=True)
-        for stale in out.glob(f"*{suffix}"):
-            stale.unlink()
+        clear(out, suffix)
         outputs = [out / (source.stem + suffix) for source in sources]
         commands = ([*command, source, "-o", output] for source, output in zip(sources, outputs))
         return dict(zip(outputs, self.map(lambda each: run(each, options), commands)))
+
+
+def clear(folder: Path, suffix: str) -> None:
+    """Makes sure that a folder exists and holds no output of an earlier run."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for stale in folder.glob(f"*{suffix}"):
+        stale.unlink()
 
 
 def bitcode_files(suite: Path) -> list[Path]:
