@@ -160,7 +160,8 @@ def fma_block(count: int) -> str:
 
 def plugin_seconds(report: str) -> float:
     """The CPU time of Tandem's passes in llc's -time-passes report."""
-    rows = [re.findall(r"(\d+\.\d+) \(", row) for row in report.splitlines() if "tandem-" in row]
+    ours = (row for row in report.splitlines() if "tandem" in row.lower())
+    rows = [re.findall(r"(\d+\.\d+) \(", row) for row in ours]
     if not any(rows):
         raise ToolError("-time-passes lists no pass of Tandem's")
     # The columns are user time, system time (if any), their sum, and wall time.
