@@ -26,21 +26,26 @@ void Demand::add(const Demand &More, double Times) {
   for (unsigned U = 0; U != NumUnits; ++U) {
     Busy.Values[U] += Times * More.Busy.Values[U];
     SecondPass.Values[U] += Times * More.SecondPass.Values[U];
+    BusyAtRisk.Values[U] += Times * More.BusyAtRisk.Values[U];
   }
   for (auto Figure :
        {&Demand::BankStall, &Demand::Fp64, &Demand::Wmma, &Demand::Alone,
-        &Demand::MemoryStall, &Demand::BytesPerLane,
-        &Demand::DivergentInstructions, &Demand::FetchedBytes, &Demand::Fetch})
+        &Demand::MemoryStall, &Demand::AloneAtRisk, &Demand::MemoryStallAtRisk,
+        &Demand::BytesPerLane, &Demand::DivergentInstructions,
+        &Demand::FetchedBytes, &Demand::Fetch})
     this->*Figure += Times * More.*Figure;
 }
 
 void Demand::diverge(double Runs) {
   DivergentInstructions = Counts.Instructions;
-  // Two-pass instructions skip the empty half, so only the others lose.
+  auto Lose = [Runs](Cycles &Figure, Cycles &AtRisk) {
+    Figure += (Runs - 1) * AtRisk;
+    AtRisk *= 2 - Runs;
+  };
   for (unsigned U = 0; U != NumUnits; ++U)
-    Busy.Values[U] += (Runs - 1) * (Busy.Values[U] - 2 * SecondPass.Values[U]);
-  Alone *= Runs;
-  MemoryStall *= Runs;
+    Lose(Busy.Values[U], BusyAtRisk.Values[U]);
+  Lose(Alone, AloneAtRisk);
+  Lose(MemoryStall, MemoryStallAtRisk);
 }
 
 double tandem::divergentBranchRuns(const Machine &M) {
@@ -141,6 +146,11 @@ void Walker::run(const ControlFlow::Block &B, double Share, bool IsLast) {
       record(B, Index, Event);
   }
   D.Alone = Wave.now() - Start;
+  // Two-pass instructions skip an empty half, so only the others can lose.
+  for (unsigned U = 0; U != NumUnits; ++U)
+    D.BusyAtRisk.Values[U] = D.Busy.Values[U] - 2 * D.SecondPass.Values[U];
+  D.AloneAtRisk = D.Alone;
+  D.MemoryStallAtRisk = D.MemoryStall;
   if (B.IsDivergent)
     D.diverge(divergentBranchRuns(M));
   Profile::Region &Region = Result.Regions[Result.regionOf(B.Loop)];

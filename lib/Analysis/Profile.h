@@ -26,6 +26,10 @@ struct Demand {
   Cycles BankStall = 0, Fp64 = 0, Wmma = 0;
   /// The time of a wave that runs alone, and the part that waits for memory.
   Cycles Alone = 0, MemoryStall = 0;
+  /// What divergence could still add to these in wave64. However deeply it
+  /// nests, a wave takes no longer than its two halves would in turn.
+  UnitCycles BusyAtRisk;
+  Cycles AloneAtRisk = 0, MemoryStallAtRisk = 0;
   double BytesPerLane = 0;
   double DivergentInstructions = 0;
   /// Code that no loop has held in the instruction cache so far, and the time

@@ -159,7 +159,7 @@ static StringRef withoutRepetition(StringRef Name) {
 
 std::string tandem::opcodeKey(StringRef Name) {
   Name = withoutRepetition(Name);
-  Name.consume_back("_pad_s_nop");
+  Name = Name.take_front(Name.find("_pad_s_nop"));
   Name = Name.take_front(Name.find("_indirect_"));
   while (isEncodingSuffix(Name.rsplit('_').second))
     Name = Name.rsplit('_').first;

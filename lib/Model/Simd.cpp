@@ -8,6 +8,7 @@
 #include "tandem/Model/Simd.h"
 #include "tandem/Model/Parameters.h"
 #include "llvm/ADT/STLExtras.h"
+#include <functional>
 
 using namespace llvm;
 using namespace tandem;
@@ -28,7 +29,10 @@ struct Wave {
     if (!Step.I)
       return;
     const Machine &M = State.machine();
-    Time = timingOf(*Step.I, *M.Target, M.WaveSize);
+    // A lane mask is written whole (RDNA 3 ISA guide, section 2.1).
+    bool Skips = Step.HalfIsEmpty &&
+                 none_of(Step.I->Defs, std::mem_fn(&Operand::isSgpr));
+    Time = timingOf(*Step.I, *M.Target, Skips ? 32 : M.WaveSize);
     Ready = State.ready(*Step.I, Time);
   }
 };

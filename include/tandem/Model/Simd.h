@@ -20,6 +20,8 @@ struct TraceStep {
   const Inst *I = nullptr;
   /// For a branch: control left the straight line.
   bool Taken = false;
+  /// In wave64: one half of EXEC is zero, so the hardware skips that pass.
+  bool HalfIsEmpty = false;
 };
 
 struct TimelineEvent : Issued {

@@ -8,15 +8,13 @@ times only the rows that are tests, and fails if the model is further from them 
 import argparse
 import json
 import statistics
-import subprocess
-import sys
+import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from streams import Row, Stream, all_rows
+from calibration_streams import Row, Stream, all_rows
+from toolchain import ROOT, Command, Toolchain, run, run_main
 
-ROOT = Path(__file__).resolve().parents[2]
 BEGIN, END = "<!-- calibrate.py: begin -->", "<!-- calibrate.py: end -->"
 MEDIAN_LIMIT, ROW_LIMIT, SHARE_WITHIN = 0.03, 0.10, 0.90
 # A tested row that the model meets may not drift further than this.
@@ -25,20 +23,15 @@ DRIFT_LIMIT = 0.05
 Timer = Callable[[Row, Stream], float]
 
 
-def run_json(command: list[str], stream: Stream) -> Any:
-    text = "\n".join(stream) + "\n"
-    try:
-        done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    except OSError as error:
-        raise SystemExit(f"cannot run {command[0]}: {error.strerror}") from error
-    if done.returncode:
-        raise SystemExit(f"{command[0]} failed on\n{text}{done.stderr}")
-    return json.loads(done.stdout)
+def run_json(command: Command, stream: Stream) -> Any:
+    with tempfile.NamedTemporaryFile("w", suffix=".s") as file:
+        print(*stream, sep="\n", file=file, flush=True)
+        return json.loads(run([*command, file.name]).stdout)
 
 
 def tandem_timer(program: str) -> Timer:
     def time(row: Row, stream: Stream) -> float:
-        command = [program, "time", "-", "--json", f"--mcpu={row.chip}", f"--wave={row.wave}"]
+        command = [program, "time", "--json", f"--mcpu={row.chip}", f"--wave={row.wave}"]
         command.append(f"--waves={row.waves}")
         if row.gap is None:
             return float(run_json(command, stream)["cycles_per_iteration"]) / row.per
@@ -67,8 +60,11 @@ def error_of(row: Row, cycles: float) -> float:
     return cycles / row.measured - 1
 
 
-def furthest(row: Row, timer: Timer) -> float:
-    return max((timer(row, s) for s in row.streams), key=lambda c: abs(error_of(row, c)))
+def time_rows(tools: Toolchain, rows: list[Row], timer: Timer) -> list[float]:
+    def furthest(row: Row) -> float:
+        return max((timer(row, s) for s in row.streams), key=lambda c: abs(error_of(row, c)))
+
+    return tools.map(furthest, rows)
 
 
 def accuracy(rows: list[Row], cycles: list[float]) -> tuple[float, int]:
@@ -77,9 +73,9 @@ def accuracy(rows: list[Row], cycles: list[float]) -> tuple[float, int]:
     return statistics.median(errors), sum(error <= ROW_LIMIT for error in errors)
 
 
-def check(timer: Timer) -> bool:
+def check(tools: Toolchain, timer: Timer) -> bool:
     rows = [row for row in all_rows() if row.grade == "A" or row.tested]
-    results = [(row, furthest(row, timer)) for row in rows]
+    results = list(zip(rows, time_rows(tools, rows, timer)))
     passed = True
     for row, cycles in results:
         is_met = abs(error_of(row, cycles)) <= DRIFT_LIMIT
@@ -97,17 +93,17 @@ def table(header: str, rows: list[list[str]]) -> list[str]:
     return [f"| {' | '.join(line)} |" for line in (cells, ["---"] * len(cells), *rows)] + [""]
 
 
-def tables(tandem: Timer, mca: Timer) -> str:
+def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
     summary, details = [], []
     for grade in "AB":
         rows = [row for row in all_rows() if row.grade == grade]
-        ours, theirs = ([furthest(row, timer) for row in rows] for timer in (tandem, mca))
+        ours, theirs = (time_rows(tools, rows, timer) for timer in (tandem, mca))
         for name, cycles in (("Tandem", ours), ("llvm-mca", theirs)):
             median, within = accuracy(rows, cycles)
             summary.append([grade, name, f"{median:.1%}", f"{within} of {len(rows)}"])
         lines = [
             [row.what, row.chip, f"{row.waves} x {row.wave}", row.source, f"{row.measured:g}"]
-            + [f"{cycles:.4g}", f"{error_of(row, cycles):+.1%}", f"{other:.4g}"]
+            + [f"{cycles:.4g}", f"{error_of(row, cycles):+z.1%}", f"{other:.4g}"]
             for row, cycles, other in zip(rows, ours, theirs)
         ]
         details += [f"### Grade {grade}", ""]
@@ -118,25 +114,27 @@ def tables(tandem: Timer, mca: Timer) -> str:
     return "\n".join(table(header, summary) + details)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tandem", default=str(ROOT / "build/bin/tandem"), help="the program")
-    parser.add_argument("--llvm-mca", default="llvm-mca-22", help="the program")
+    Toolchain.add_arguments(parser)
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--check", action="store_true", help="test the model")
     action.add_argument("--update", action="store_true", help="rewrite docs/calibration.md")
     args = parser.parse_args()
+    tools = Toolchain.from_arguments(args)
 
+    tandem = tandem_timer(str(tools.tandem))
     if args.check:
-        sys.exit(0 if check(tandem_timer(args.tandem)) else 1)
-    text = tables(tandem_timer(args.tandem), mca_timer(args.llvm_mca))
+        return 0 if check(tools, tandem) else 1
+    text = tables(tools, tandem, mca_timer(str(tools.llvm / "llvm-mca")))
     if not args.update:
         print(text)
-        return
+        return 0
     page = ROOT / "docs/calibration.md"
     before, rest = page.read_text().split(BEGIN)
     page.write_text(f"{before}{BEGIN}\n{text}{END}{rest.split(END)[1]}")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    run_main(main)
