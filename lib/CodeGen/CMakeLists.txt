@@ -1,1 +1,1 @@
-tandem_add_library(CodeGen USES Model)
+tandem_add_library(CodeGen USES Schedule Validate)

@@ -25,9 +25,11 @@ static bool stepOver(const MachineInstr &MI, VgprSet &Tainted) {
   const Names &Table = Names::get(MF);
   bool Reads = false;
   for (const MachineOperand &MO : MI.explicit_uses())
-    forEachSlot(operandOf(MO, Table), [&](Slot S) { Reads |= Tainted.test(S); });
-  bool Taints = MI.isCall() || MI.isInlineAsm() ||
-                isDppName(MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
+    forEachSlot(operandOf(MO, Table),
+                [&](Slot S) { Reads |= Tainted.test(S); });
+  bool Taints =
+      MI.isCall() || MI.isInlineAsm() ||
+      isDppName(MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
   for (const MachineOperand &MO : MI.all_defs()) {
     const RegisterInfo &Reg = Table[MO.getReg().asMCReg()];
     forEachSlot(Reg.Whole, [&](Slot S) {

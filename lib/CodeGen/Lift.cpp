@@ -10,6 +10,7 @@
 #include "Pairs.h"
 #include "tandem/CodeGen/Target.h"
 #include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineInstrBundle.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 
 using namespace llvm;
@@ -18,8 +19,8 @@ using namespace tandem;
 VgprSet tandem::preservedBy(const uint32_t *Mask, const Names &Table) {
   VgprSet Preserved;
   for (unsigned Reg = 0; Reg != MaxVgprs; ++Reg)
-    if (!MachineOperand::clobbersPhysReg(
-            Mask, Table.registerFor(Operand::vgpr(Reg))))
+    if (!MachineOperand::clobbersPhysReg(Mask,
+                                         Table.registerFor(Operand::vgpr(Reg))))
       Preserved.set(Reg);
   return Preserved;
 }
@@ -124,7 +125,8 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
   F.P.Nodes.reserve(MF.getInstructionCount());
   for (MachineBasicBlock &MBB : MF) {
-    Block &B = F.P.Blocks.emplace_back(describeBlock(MBB, Loops, IndexByNumber));
+    Block &B =
+        F.P.Blocks.emplace_back(describeBlock(MBB, Loops, IndexByNumber));
     for (MachineInstr &MI : make_early_inc_range(MBB)) {
       if (isVgprKill(MI, Table)) {
         MI.eraseFromParent();
@@ -137,7 +139,8 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
       N.Clobbers = MI.isCall() ? clobbersOf(MI, F, Table) : nullptr;
       N.ContinuesClause = Was.ContinuesClause.contains(&MI);
       N.MustStayAlone = DppReaders.contains(&MI);
-      B.Steps.push_back({NodeId(F.P.Nodes.size()), Was.StartsPair.contains(&MI)});
+      B.Steps.push_back(
+          {NodeId(F.P.Nodes.size()), Was.StartsPair.contains(&MI)});
       F.P.Nodes.push_back(std::move(N));
       F.Instrs.push_back(&MI);
     }

@@ -22,7 +22,7 @@ static void rename(MachineInstr &MI, const Node &N, const Names &Table) {
   for (MachineOperand &MO : MI.operands()) {
     if (!operandOf(MO, Table).isVgpr())
       continue;
-    MCRegister New = MO.getReg();
+    Register New = MO.getReg();
     if (MO.readsReg() || MO.isDef()) {
       const Operand *&Next = MO.isDef() ? Def : Src;
       while (!Next->isVgpr())
@@ -80,7 +80,7 @@ static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
 
 static void setVgprLiveIns(MachineBasicBlock &MBB, const VgprSet &LiveIn,
                            const Names &Table) {
-  MachineBasicBlock::LiveInVector Old;
+  std::vector<MachineBasicBlock::RegisterMaskPair> Old;
   MBB.clearLiveIns(Old);
   for (const auto &Entry : Old)
     if (!Table[Entry.PhysReg].Whole.isVgpr())
@@ -101,10 +101,8 @@ public:
   /// Appends the new code behind the old, moving over what it can keep.
   void write(ArrayRef<Step> Steps) {
     MachineFunction &MF = *MBB.getParent();
-    MachineInstr *Divider =
-        MF.CreateMachineInstr(MF.getSubtarget().getInstrInfo()->get(
-                                  TargetOpcode::KILL),
-                              DebugLoc());
+    MachineInstr *Divider = MF.CreateMachineInstr(
+        MF.getSubtarget().getInstrInfo()->get(TargetOpcode::KILL), DebugLoc());
     MBB.push_back(Divider);
     Debug.placeBehind(nullptr);
     while (!Steps.empty()) {
@@ -122,7 +120,9 @@ private:
     uint32_t Origin = F.P.Nodes[S.Id].Origin;
     return Origin == Nothing ? nullptr : F.Instrs[Origin];
   }
-  Half halfOf(Step S) const { return spell(F.P.Nodes[S.Id]).Halves[S.Spelling]; }
+  Half halfOf(Step S) const {
+    return spell(F.P.Nodes[S.Id]).Halves[S.Spelling];
+  }
 
   MachineInstr *appendPair(Step First, Step Second) {
     MachineInstr *Origins[] = {originOf(First), originOf(Second)};

@@ -80,7 +80,7 @@ const NodeReader::OpcodeFacts &NodeReader::factsOf(const MachineInstr &MI) {
     StringRef Name =
         MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
     const PlainForm *Form = findPlainForm(Name);
-    It->second = {&lookupOpcode(Form ? Form->Mnemonic : Name), Form,
+    It->second = {&lookupOpcode(Form ? StringRef(Form->Mnemonic) : Name), Form,
                   isDppName(Name), needsLowVgprs(MI)};
   }
   return It->second;

@@ -116,9 +116,7 @@ bool PairPass::runOnMachineFunction(MachineFunction &MF) {
   // Splitting is a repair, so optnone and -opt-bisect-limit do not skip it.
   bool Reschedules =
       Chosen.Pair == PairMode::On && !skipFunction(MF.getFunction());
-#ifdef HAVE_VALIDATOR
   Validator Proof(MF);
-#endif
   StockPairs Stock;
   Stock.Total = countPairs(MF);
   Stock.Hazardous = splitBadPairs(MF, *Target);
@@ -129,20 +127,18 @@ bool PairPass::runOnMachineFunction(MachineFunction &MF) {
       return MachineOptimizationRemark(PairPassName, "Split",
                                        MF.getFunction().getSubprogram(),
                                        &MF.front())
-             << "split " << ore::NV("Hazardous", Stock.Hazardous) << " of "
-             << ore::NV("StockPairs", Stock.Total) << " pairs in '"
-             << ore::NV("Kernel", MF.getName()) << "' as hazardous";
+             << "split " << NV("Hazardous", Stock.Hazardous) << " of "
+             << NV("StockPairs", Stock.Total) << " pairs in '"
+             << NV("Kernel", MF.getName()) << "' as hazardous";
     });
   else
     return false;
 
-#ifdef HAVE_VALIDATOR
   if (Error Failure = Proof.check(MF))
     reportError(MF, "the new code could not be proved to compute the same: " +
                         toString(std::move(Failure)) +
                         "; this is a fault in Tandem, and the option " +
                         (Reschedules ? "pair=safe" : "off") + " avoids it");
-#endif
   return true;
 }
 
@@ -150,8 +146,7 @@ const void *tandem::pairPassId() { return &PairPass::ID; }
 const void *tandem::checkPairsPassId() { return &CheckPairsPass::ID; }
 
 void tandem::registerPairPasses() {
-  static RegisterPass<PairPass> Pair(PairPassName,
-                                     "Tandem: schedule and pair");
+  static RegisterPass<PairPass> Pair(PairPassName, "Tandem: schedule and pair");
   static RegisterPass<CheckPairsPass> Check("tandem-check-pairs",
                                             "Tandem: check the final pairs");
 }

@@ -14,7 +14,6 @@
 
 using namespace llvm;
 using namespace tandem;
-using ore::NV;
 
 namespace {
 
@@ -48,7 +47,9 @@ static void remarkOnMisses(const Tally &T, const MachineLoop *Loop,
   for (auto [Reason, M] : enumerate(T.Misses)) {
     if (!M.Count)
       continue;
-    MachineOptimizationRemarkMissed R(PairPassName, "NotPaired", M.First);
+    MachineOptimizationRemarkMissed R(PairPassName, "NotPaired",
+                                      M.First->getDebugLoc(),
+                                      M.First->getParent());
     R << NV("Count", M.Count) << (M.Count == 1 ? " operation" : " operations")
       << " in '" << NV("Kernel", M.First->getMF()->getName()) << "'";
     if (Loop)
@@ -84,14 +85,14 @@ void tandem::remarkOnPairs(const LiftedFunction &F,
   Remarks.emit(Summary);
 
   for (auto &[Loop, T] : ByLoop) {
-    if (Loop)
-      Remarks.emit(MachineOptimizationRemark(PairPassName, "LoopPaired",
-                                             Loop->getStartLoc(),
-                                             Loop->getHeader())
-                   << "loop of depth " << NV("Depth", Loop->getLoopDepth())
-                   << " in '" << NV("Kernel", MF.getName()) << "' has "
-                   << NV("Pairs", T.Pairs) << " pairs in "
-                   << NV("Slots", T.Slots) << " VALU slots");
+    if (Loop) {
+      MachineOptimizationRemark R(PairPassName, "LoopPaired",
+                                  Loop->getStartLoc(), Loop->getHeader());
+      Remarks.emit(R << "loop of depth " << NV("Depth", Loop->getLoopDepth())
+                     << " in '" << NV("Kernel", MF.getName()) << "' has "
+                     << NV("Pairs", T.Pairs) << " pairs in "
+                     << NV("Slots", T.Slots) << " VALU slots");
+    }
     remarkOnMisses(T, Loop, Remarks);
   }
 }

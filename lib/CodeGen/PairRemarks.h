@@ -9,6 +9,7 @@
 #define TANDEM_LIB_CODEGEN_PAIRREMARKS_H
 
 #include "Lifting.h"
+#include "llvm/IR/DiagnosticInfo.h"
 
 namespace llvm {
 class MachineOptimizationRemarkEmitter;
@@ -17,6 +18,7 @@ class MachineOptimizationRemarkEmitter;
 namespace tandem {
 
 inline constexpr char PairPassName[] = "tandem-pair";
+using NV = llvm::DiagnosticInfoOptimizationBase::Argument;
 
 /// What LLVM's own pass had done.
 struct StockPairs {

@@ -100,7 +100,7 @@ static MachineInstr *buildHalf(MachineFunction &MF, DualOp Op, Register Dst,
       startWave32(MF, Table.opcode("V_DOT2_F32_BF16"), Location).addDef(Dst);
   for (const MachineOperand &MO : Sources)
     MIB.addImm(PackedSourceDefault).add(MO);
-  while (MIB->getNumOperands() - MIB->getDesc().getNumImplicitUses() !=
+  while (MIB->getNumOperands() - MIB->getDesc().implicit_uses().size() !=
          MIB->getDesc().getNumOperands())
     MIB.addImm(0);
   return MIB;

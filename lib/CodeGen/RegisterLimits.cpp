@@ -75,7 +75,8 @@ void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
     P.Usable =
         VgprSet::below(maxVgprsAtSameOccupancy(*P.Target, P.WaveSize, Count));
     for (const auto &LiveIn : MF.front().liveins())
-      forEachSlot(Table[LiveIn.PhysReg].Whole, [&](Slot S) { P.Inputs.set(S); });
+      forEachSlot(Table[LiveIn.PhysReg].Whole,
+                  [&](Slot S) { P.Inputs.set(S); });
   } else {
     P.Inputs = P.Preserved = VgprSet::below(MaxVgprs);
     if (hasPlainConvention(MF)) {

@@ -59,8 +59,8 @@ static float clashCost(const Program &P, const Inst &I, size_t NumFetched) {
     return 2;
   if (I.Op->Class != OpClass::Valu)
     return 0;
-  if (I.isPair() || (P.WaveSize == 64 &&
-                     timingOf(I, *P.Target, P.WaveSize).Passes == 1))
+  if (I.isPair() ||
+      (P.WaveSize == 64 && timingOf(I, *P.Target, P.WaveSize).Passes == 1))
     return 0.5F;
   // It takes all three in one bank to slow an ordinary instruction.
   return NumFetched == 3 ? 0.125F : 0;

@@ -17,7 +17,10 @@ using namespace llvm;
 using namespace tandem;
 
 #include <cstdlib>
-static int knob(const char *N, int D) { const char *V = getenv(N); return V ? atoi(V) : D; }
+static int knob(const char *N, int D) {
+  const char *V = getenv(N);
+  return V ? atoi(V) : D;
+}
 static constexpr uint16_t Unassigned = MaxVgprs;
 static const unsigned MaxRounds = knob("K_ROUNDS", 4);
 /// Shorter ranges go in order of their start, which is optimal for intervals.
@@ -196,7 +199,8 @@ Assignment Colorer::fromScratch() {
       }
       place(Index, Base);
     }
-    if (getenv("K_DEBUG")) fprintf(stderr, " round %u loss %g\n", Round, Loss);
+    if (getenv("K_DEBUG"))
+      fprintf(stderr, " round %u loss %g\n", Round, Loss);
     if (Loss < LowestLoss) {
       LowestLoss = Loss;
       Best = Registers;

@@ -14,8 +14,8 @@
 
 namespace tandem {
 
-/// Steps that move as one: an instruction, a pair or a memory clause. Clusters are
-/// numbered in the region's present order, so every edge points forward.
+/// Steps that move as one: an instruction, a pair or a memory clause. Clusters
+/// are numbered in the region's present order, so every edge points forward.
 struct Cluster {
   uint32_t FirstStep, NumSteps;
   uint32_t NumPreds = 0;
@@ -42,7 +42,8 @@ public:
   uint32_t size() const { return Clusters.size() - 1; }
   const Cluster &operator[](uint32_t U) const { return Clusters[U]; }
   llvm::ArrayRef<Step> steps(uint32_t U) const {
-    return llvm::ArrayRef(Steps).slice(Clusters[U].FirstStep, Clusters[U].NumSteps);
+    return llvm::ArrayRef(Steps).slice(Clusters[U].FirstStep,
+                                       Clusters[U].NumSteps);
   }
   const Node &firstNode(uint32_t U) const {
     return P.Nodes[Steps[Clusters[U].FirstStep].Id];

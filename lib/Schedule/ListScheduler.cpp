@@ -50,7 +50,8 @@ void ListScheduler::hideLatency(const Region &R, int PressureLimit) {
     for (uint32_t U = W.nextReady(Best + 1);
          U != Nothing && ++Seen != MaxCandidates; U = W.nextReady(U + 1))
       if (Rank(U) < Rank(Best) &&
-          W.fits(U, G.firstNode(U).AccessesMemory ? MemoryLimit : PressureLimit))
+          W.fits(U,
+                 G.firstNode(U).AccessesMemory ? MemoryLimit : PressureLimit))
         Best = U;
     Now = std::max(Now, ReadyAt[Best]);
     for (const Edge &E : G.succs(Best))
@@ -92,7 +93,8 @@ ListScheduler::pickSmoothest(const Scoreboard &Board) {
     return Best;
   Cycles Lowest = HUGE_VAL;
   unsigned Seen = 0;
-  for (uint32_t U = W.front(); U != Nothing && Lowest && Seen++ != MaxCandidates;
+  for (uint32_t U = W.front();
+       U != Nothing && Lowest && Seen++ != MaxCandidates;
        U = W.nextReady(U + 1)) {
     if (G.firstNode(U).IsMarker)
       continue;
@@ -100,10 +102,9 @@ ListScheduler::pickSmoothest(const Scoreboard &Board) {
     Cycles Stall = Board.earliestIssue(I) - Board.now();
     if (Stall >= Lowest)
       continue;
-    Timing T = timingOf(I, *P.Target, P.WaveSize);
     for (const Variant &V : variants(U)) {
-      Cycles Cost =
-          Stall + BankStallWeight * Board.supply().stall(V.I, T, P.WaveSize);
+      Cycles Cost = Stall + BankStallWeight * Board.supply().stall(
+                                                  V.I, *P.Target, P.WaveSize);
       if (Cost < Lowest) {
         Lowest = Cost;
         Best = {U, &V};

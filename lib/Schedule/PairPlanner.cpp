@@ -12,7 +12,10 @@ using namespace llvm;
 using namespace tandem;
 
 #include <cstdlib>
-static int knob(const char *N, int D) { const char *V = getenv(N); return V ? atoi(V) : D; }
+static int knob(const char *N, int D) {
+  const char *V = getenv(N);
+  return V ? atoi(V) : D;
+}
 // Priorities are in sixteenths of one link of a chain.
 static const int ChainLink = 16;
 static const int MergeCost = knob("K_MERGE", 6);
@@ -86,11 +89,11 @@ void PairPlanner::collectCandidates() {
        U != Nothing && Candidates.size() != MaxCandidates;
        U = W.nextReady(U + 1))
     if (isPairable(U))
-      Candidates.insert(
-          partition_point(
-              Candidates,
-              [&](uint32_t C) { return Priorities[C] >= Priorities[U]; }),
-          U);
+      Candidates.insert(partition_point(Candidates,
+                                        [&](uint32_t C) {
+                                          return Priorities[C] >= Priorities[U];
+                                        }),
+                        U);
 }
 
 void PairPlanner::consider(uint32_t First, uint32_t Second, Choice &Best) {
@@ -137,8 +140,8 @@ PairPlanner::Choice PairPlanner::choosePartner(uint32_t First) {
 void PairPlanner::issueNext() {
   collectCandidates();
   // The first cluster that is left is among them, and it fits.
-  uint32_t First = *find_if(
-      Candidates, [&](uint32_t U) { return W.fits(U, Limit - 1); });
+  uint32_t First =
+      *find_if(Candidates, [&](uint32_t U) { return W.fits(U, Limit - 1); });
   Choice C = choosePartner(First);
   if (C.Partner == Nothing) {
     Current.Misses.push_back({G.steps(First)[0].Id, C.Reason});

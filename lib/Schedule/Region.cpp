@@ -27,8 +27,9 @@ public:
       add(S);
   }
   void stepOver(const Node &N) {
-    forEachSlot(N.Defs,
-                [&](Slot S) { Pressure -= Live.erase(S) && addsPressure(P, S); });
+    forEachSlot(N.Defs, [&](Slot S) {
+      Pressure -= Live.erase(S) && addsPressure(P, S);
+    });
     forEachSlot(N.Srcs, [&](Slot S) { add(S); });
   }
   bool contains(Slot S) const { return Live.contains(S); }
@@ -38,7 +39,7 @@ private:
   void add(Slot S) { Pressure += Live.insert(S).second && addsPressure(P, S); }
 
   const Program &P;
-  SparseSet<Slot, Slot, identity, uint16_t> Live;
+  SparseSet<Slot, Slot, llvm::identity, uint32_t> Live;
   unsigned Pressure = 0;
 };
 
@@ -79,9 +80,9 @@ std::vector<Region> tandem::findRegions(const Program &P) {
       End = Begin;
     }
   }
-  stable_sort(Regions, [](const Region &A, const Region &B) {
-    return std::tuple(A.Weight, A.End - A.Begin) >
-           std::tuple(B.Weight, B.End - B.Begin);
+  sort(Regions, [](const Region &A, const Region &B) {
+    return std::tuple(A.Weight, A.End - A.Begin, B.BlockIndex, B.Begin) >
+           std::tuple(B.Weight, B.End - B.Begin, A.BlockIndex, A.Begin);
   });
   return Regions;
 }

@@ -26,7 +26,10 @@ using namespace llvm;
 using namespace tandem;
 
 #include <cstdlib>
-static int knob(const char *N, int D) { const char *V = getenv(N); return V ? atoi(V) : D; }
+static int knob(const char *N, int D) {
+  const char *V = getenv(N);
+  return V ? atoi(V) : D;
+}
 
 /// Hot regions are worth a longer search.
 static unsigned attemptsFor(const Region &R) {
@@ -66,8 +69,12 @@ static Assignment pairAndAssign(Program &P, const Webs &W,
       Scheduler.hideLatency(R, Limit);
     Assignment Registers = chooseRegisters(P, W, Parities);
     if (getenv("K_DEBUG")) {
-      unsigned Peak = 0; for (auto &R : Regions) Peak = std::max(Peak, R.PeakPressure);
-      fprintf(stderr, "color %s limit %d room %d peak %u nodes %zu\n", Registers.empty() ? "FAIL" : "ok", Limit, Room, Peak, P.Nodes.size());
+      unsigned Peak = 0;
+      for (auto &R : Regions)
+        Peak = std::max(Peak, R.PeakPressure);
+      fprintf(stderr, "color %s limit %d room %d peak %u nodes %zu\n",
+              Registers.empty() ? "FAIL" : "ok", Limit, Room, Peak,
+              P.Nodes.size());
     }
     if (!Registers.empty())
       return Registers;
@@ -112,13 +119,16 @@ ScheduleResult tandem::schedule(Program &P) {
   finishOnPhysicalRegisters(New, Result.Misses);
 
   Result.IsChanged = cyclesOf(New) < cyclesOf(P);
-  if (getenv("K_DEBUG") && !Result.IsChanged) fprintf(stderr, "REJECT %g %g\n", cyclesOf(New), cyclesOf(P));
+  if (getenv("K_DEBUG") && !Result.IsChanged)
+    fprintf(stderr, "REJECT %g %g\n", cyclesOf(New), cyclesOf(P));
   if (Result.IsChanged)
     P = std::move(New);
   for (auto [Live, Slots] : zip(LiveIn, EntrySlots)) {
     auto &Moves = Result.EntryMoves.emplace_back();
     const Slot *Next = Slots.data();
-    Live.forEach([&](Slot Old) { Moves.push_back({Old, Result.IsChanged ? Registers[*Next++] : Old}); });
+    Live.forEach([&](Slot Old) {
+      Moves.push_back({Old, Result.IsChanged ? Registers[*Next++] : Old});
+    });
   }
   return Result;
 }

@@ -79,9 +79,8 @@ public:
   Webs build(ArrayRef<VgprSet> LiveIn) {
     EntrySlots.assign(P.Blocks.size(), {});
     for (auto [Pieces, Live] : zip(EntrySlots, LiveIn))
-      Live.forEach([&, &Pieces = Pieces](Slot Reg) {
-        Pieces.push_back(newPiece(Reg));
-      });
+      Live.forEach(
+          [&, &Pieces = Pieces](Slot Reg) { Pieces.push_back(newPiece(Reg)); });
     for (uint32_t Piece : EntrySlots[0])
       if (P.Inputs.test(RegOf[Piece]))
         pin(Piece);
