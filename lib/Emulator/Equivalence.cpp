@@ -358,7 +358,7 @@ Coverage KernelComparison::coverage(unsigned Side) const {
       Covered.Pairs += I.Source->isPair();
       Covered.PairsExecuted += I.Source->isPair() && Ran;
       if (Ran)
-        Covered.Addresses.push_back(I.Address);
+        Covered.Executed.emplace_back(I.Address, I.Source->AsmLine);
     }
   }
   return Covered;

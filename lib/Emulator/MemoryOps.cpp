@@ -51,7 +51,8 @@ struct Form {
   /// A 16-bit access of one half of a register.
   Arg::PartTy Part : 2;
   bool IsSigned : 1;
-  /// For LDS: 0, or the elements in a unit of the two offsets as 1 (1) or 2 (64).
+  /// For LDS: 0, or the elements in a unit of the two offsets as 1 (1) or 2
+  /// (64).
   uint8_t TwoAddresses : 2;
   /// For LDS atomics.
   bool Returns : 1;
@@ -83,7 +84,8 @@ static bool bindMemory(Action &A, const Statement &S) {
     if (F.What == Verb::Atomic)
       A.Dst.Width = F.Bytes / 4;
     A.Src.assign(Args.begin() + 1, Args.end());
-    A.Imm[1] = (S.has("offen") ? HasOffset : 0) | (S.has("idxen") ? HasIndex : 0);
+    A.Imm[1] =
+        (S.has("offen") ? HasOffset : 0) | (S.has("idxen") ? HasIndex : 0);
   } else {
     if (Returns)
       A.Dst = Args.front();
@@ -170,7 +172,8 @@ static void transfer(const Access &By, U64 At, void *Data, unsigned Bytes,
                                  Twine(Size) + " bytes)");
   }
   if (IsPrivate) {
-    void *Slot = &By.By.Scratch[size_t(By.Lane) * Launch.ScratchBytes + U32(At)];
+    void *Slot =
+        &By.By.Scratch[size_t(By.Lane) * Launch.ScratchBytes + U32(At)];
     std::memcpy(IsWrite ? Slot : Data, IsWrite ? Data : Slot, Bytes);
   } else if (IsWrite ? !Launch.Mem.write(At, Data, Bytes, By)
                      : !Launch.Mem.read(At, Data, Bytes, By)) {
@@ -428,10 +431,28 @@ static void scalarBufferLoad(Wave &W, const Action &A) {
   }
 }
 
+/// An odd number of 16-bit coordinates leaves half a register undefined.
+static void markUnusedHalf(Action &A, const Statement &S) {
+  StringRef Dim = S.text("dim"), Name = S.Mnemonic;
+  unsigned Count = Dim.contains("1D") ? 1 : Dim.contains("2D") ? 2 : 3;
+  Count += Dim.contains("ARRAY") + Dim.contains("MSAA");
+  Count += Name.ends_with("_mip") || Name.ends_with("_l");
+  if (Count % 2 == 0 && !Name.ends_with("resinfo"))
+    return;
+  Arg *Last = find_if(A.Src, [](const Arg &Each) { return Each.isSgpr(); }) - 1;
+  Arg Half = *Last;
+  Half.Reg += --Last->Width;
+  Half.Width = 1;
+  Half.Part = Arg::Low;
+  A.Src.insert(Last + 1, Half);
+}
+
 /// Param is 1 for a store. Src holds the coordinates, the descriptors, and
 /// then a store's data.
 static bool bindImage(Action &A, const Statement &S) {
   A.Src.assign(S.Args.begin() + 1, S.Args.end());
+  if (S.has("a16"))
+    markUnusedHalf(A, S);
   A.NumAddressArgs = A.Src.size();
   A.Imm[0] = S.number("dmask");
   for (char C : S.Mnemonic)
@@ -442,16 +463,17 @@ static bool bindImage(Action &A, const Statement &S) {
     A.Dst = S.Args.front();
     A.Counters = VectorCounter;
   }
-  // With 16-bit operands, an unused half would count as an input.
-  return !S.has("a16") && !S.has("d16");
+  return !S.has("d16");
 }
 
 static U64 hashOperands(Wave &W, const Action &A, Arg::KindTy Kind,
                         unsigned Lane, U64 Hash) {
-  for (const Arg &Each : ArrayRef(A.Src).take_front(A.NumAddressArgs))
-    for (unsigned Reg = Each.Reg;
-         Each.Kind == Kind && Reg < unsigned(Each.Reg + Each.Width); ++Reg)
-      Hash = mix(Hash, Each.isVgpr() ? W.vgpr(Reg)[Lane] : W.Sgprs[Reg]);
+  for (const Arg &Each : ArrayRef(A.Src).take_front(A.NumAddressArgs)) {
+    U32 Mask = Each.Part == Arg::Low ? 0xffff : ~0u;
+    for (unsigned Word = 0; Each.Kind == Kind && Word < Each.Width; ++Word)
+      Hash = mix(Hash, Each.isVgpr() ? W.vgpr(Each.Reg + Word)[Lane] & Mask
+                                     : W.Sgprs[Each.Reg + Word]);
+  }
   return Hash;
 }
 

@@ -129,6 +129,9 @@ static std::optional<Arg> parseArg(StringRef Token) {
   else if (Token.size() > 1 && !isDigit(Token[1]))
     A.Neg = Token.consume_front("-");
   A.Abs = Token.consume_front("|") && Token.consume_back("|");
+  // A literal whose value also has an inline form.
+  if (Token.consume_front("lit("))
+    Token.consume_back(")");
   if (parseRegister(Token, A) || parseNamedRegister(Token, A) ||
       parseConstant(Token, A))
     return A;
@@ -137,12 +140,12 @@ static std::optional<Arg> parseArg(StringRef Token) {
 
 static bool isKnownModifier(StringRef Name) {
   static constexpr StringLiteral Known[] = {
-      "offset",    "offset0",   "offset1",    "glc",        "slc",
-      "dlc",       "offen",     "idxen",      "clamp",      "mul",
-      "div",       "op_sel",    "op_sel_hi",  "neg_lo",     "neg_hi",
-      "quad_perm", "row_shl",   "row_shr",    "row_ror",    "row_mirror",
-      "row_share", "row_xmask", "row_mask",   "bank_mask",  "row_half_mirror",
-      "fi",        "dpp8",      "bound_ctrl", "dmask",      "dim",
+      "offset",    "offset0",   "offset1",    "glc",       "slc",
+      "dlc",       "offen",     "idxen",      "clamp",     "mul",
+      "div",       "op_sel",    "op_sel_hi",  "neg_lo",    "neg_hi",
+      "quad_perm", "row_shl",   "row_shr",    "row_ror",   "row_mirror",
+      "row_share", "row_xmask", "row_mask",   "bank_mask", "row_half_mirror",
+      "fi",        "dpp8",      "bound_ctrl", "dmask",     "dim",
       "unorm",     "a16",       "d16",        "r128"};
   return is_contained(Known, Name);
 }
@@ -186,21 +189,23 @@ bool Statement::has(StringRef Modifier) const {
   return is_contained(make_first_range(Modifiers), Modifier);
 }
 
+StringRef Statement::text(StringRef Modifier) const {
+  for (auto [Name, Value] : Modifiers)
+    if (Name == Modifier)
+      return Value;
+  return "";
+}
+
 int64_t Statement::number(StringRef Modifier, int64_t Default) const {
   int64_t Number;
-  for (auto [Name, Value] : Modifiers)
-    if (Name == Modifier && !Value.getAsInteger(0, Number))
-      return Number;
-  return Default;
+  return text(Modifier).getAsInteger(0, Number) ? Default : Number;
 }
 
 SmallVector<unsigned, 8> Statement::list(StringRef Modifier) const {
   SmallVector<unsigned, 8> Entries;
-  for (auto [Name, Value] : Modifiers)
-    if (Name == Modifier)
-      for (char C : Value)
-        if (isDigit(C))
-          Entries.push_back(C - '0');
+  for (char C : text(Modifier))
+    if (isDigit(C))
+      Entries.push_back(C - '0');
   return Entries;
 }
 

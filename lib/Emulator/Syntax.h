@@ -69,6 +69,7 @@ struct Statement {
   static std::optional<Statement> parse(llvm::StringRef Text);
 
   bool has(llvm::StringRef Modifier) const;
+  llvm::StringRef text(llvm::StringRef Modifier) const;
   int64_t number(llvm::StringRef Modifier, int64_t Default = 0) const;
   llvm::SmallVector<unsigned, 8> list(llvm::StringRef Modifier) const;
   /// A list of zeros and ones, with its first entry in bit 0.

@@ -50,6 +50,12 @@ static Role roleOf(const Action &A) {
   };
   if (StartsWithAny({"mov", "cndmask", "cselect", "read", "writelane"}))
     return Role::Copy;
+  // Masking a small value leaves it as it is.
+  if (Name.starts_with("and_b") && any_of(A.Src, [](const Arg &Source) {
+        return Source.isConstant() && Source.Bits >= 31 &&
+               isMask_32(Source.Bits);
+      }))
+    return Role::Copy;
   if (StartsWithAny({"add_co", "add_u32", "addc", "sub_co", "subb"}))
     return Role::Add;
   if (StartsWithAny({"mul", "mad"}))

@@ -48,9 +48,9 @@ static cl::opt<std::string> Group("group", cl::sub(Equiv),
 static cl::opt<bool>
     WithCycles("cycles", cl::sub(Equiv),
                cl::desc("Model the cycles of the compared launches"));
-static cl::opt<bool> WithAddresses(
-    "addresses", cl::sub(Equiv),
-    cl::desc("With --json, list the address of each executed instruction"));
+static cl::opt<bool>
+    WithExecuted("executed", cl::sub(Equiv),
+                 cl::desc("With --json, list each executed instruction"));
 static cl::opt<bool> Strict("strict", cl::sub(Equiv),
                             cl::desc("Fail on an inconclusive kernel too"));
 static InputFlags Input(Equiv);
@@ -207,8 +207,12 @@ static json::Object sideToJson(const KernelResult &R, unsigned Side) {
                    {"pairs_executed", Covered.PairsExecuted}};
   if (WithCycles)
     Object["cycles"] = R.Modelled[Side];
-  if (WithAddresses)
-    Object["addresses"] = Covered.Addresses;
+  if (WithExecuted) {
+    json::Array Executed;
+    for (auto [Address, Line] : Covered.Executed)
+      Executed.push_back(json::Object{{"address", Address}, {"line", Line}});
+    Object["executed"] = std::move(Executed);
+  }
   return Object;
 }
 

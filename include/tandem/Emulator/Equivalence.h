@@ -31,8 +31,8 @@ inline constexpr uint64_t MaxComparedItems = 16384;
 struct Coverage {
   uint64_t Instructions = 0, InstructionsExecuted = 0;
   uint64_t Pairs = 0, PairsExecuted = 0;
-  /// Of the instructions that were executed.
-  std::vector<uint64_t> Addresses;
+  /// The address and the assembly line of each instruction that was executed.
+  std::vector<std::pair<uint64_t, uint32_t>> Executed;
 };
 
 struct Comparison {
