@@ -6,13 +6,28 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/Transforms/KernelPasses.h"
 #include "tandem/Transforms/ReadOptions.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace tandem;
+
+/// opt does not hand its target machine to plugins. It writes -mcpu and -mattr
+/// into each function, so one that names neither will do.
+static std::unique_ptr<TargetMachine> plainTargetFor(const Module &M) {
+  std::string Ignored;
+  const Triple &TT = M.getTargetTriple();
+  const Target *T =
+      TT.isAMDGCN() ? TargetRegistry::lookupTarget(TT, Ignored) : nullptr;
+  return std::unique_ptr<TargetMachine>(
+      T ? T->createTargetMachine(TT, "", "", TargetOptions(), std::nullopt)
+        : nullptr);
+}
 
 namespace {
 struct ReadOptionsPass : PassInfoMixin<ReadOptionsPass> {
@@ -25,13 +40,56 @@ struct ReadOptionsPass : PassInfoMixin<ReadOptionsPass> {
   }
 };
 
+struct WaveSelectPass : PassInfoMixin<WaveSelectPass> {
+  static StringRef name() { return WaveSelectName; }
+  static bool isRequired() { return true; }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    readOptions(M);
+    std::unique_ptr<TargetMachine> TM = plainTargetFor(M);
+    return TM && selectWaveSizes(M, *TM) ? PreservedAnalyses::none()
+                                         : PreservedAnalyses::all();
+  }
+};
+
+struct CostPrinterPass : PassInfoMixin<CostPrinterPass> {
+  static StringRef name() { return "print<tandem-cost>"; }
+  static bool isRequired() { return true; }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    readOptions(M);
+    if (std::unique_ptr<TargetMachine> TM = plainTargetFor(M)) {
+      printCosts(M, *TM, errs());
+      remarkOnAccidentalFp64(M, *TM);
+    }
+    return PreservedAnalyses::all();
+  }
+};
+
+/// The first pass of code generation in clang, llc and lld.
 struct KernelsLegacyPass : ModulePass {
   static inline char ID = 0;
-  KernelsLegacyPass() : ModulePass(ID) {}
-  StringRef getPassName() const override { return "tandem-wave-select"; }
-  bool runOnModule(Module &M) override { return readOptions(M); }
+  const TargetMachine &TM;
+
+  explicit KernelsLegacyPass(const TargetMachine &TM)
+      : ModulePass(ID), TM(TM) {}
+  StringRef getPassName() const override { return WaveSelectName; }
+  bool runOnModule(Module &M) override {
+    bool Changed = readOptions(M);
+    Changed |= selectWaveSizes(M, TM);
+    remarkOnCosts(M, TM);
+    remarkOnAccidentalFp64(M, TM);
+    return Changed;
+  }
 };
 } // namespace
+
+template <typename PassT>
+static bool addIfNamed(StringRef Name, ModulePassManager &Passes,
+                       ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name != PassT::name())
+    return false;
+  Passes.addPass(PassT());
+  return true;
+}
 
 void tandem::registerKernelPasses(PassBuilder &Builder) {
   // Early, because only the first LTO partition keeps the annotations.
@@ -40,16 +98,11 @@ void tandem::registerKernelPasses(PassBuilder &Builder) {
   };
   Builder.registerPipelineStartEPCallback(AddReadOptions);
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(AddReadOptions);
-  Builder.registerPipelineParsingCallback(
-      [](StringRef Name, ModulePassManager &Passes,
-         ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name != ReadOptionsPass::name())
-          return false;
-        Passes.addPass(ReadOptionsPass());
-        return true;
-      });
+  Builder.registerPipelineParsingCallback(addIfNamed<ReadOptionsPass>);
+  Builder.registerPipelineParsingCallback(addIfNamed<WaveSelectPass>);
+  Builder.registerPipelineParsingCallback(addIfNamed<CostPrinterPass>);
 }
 
 void tandem::addKernelPasses(const Backend &B) {
-  B.Passes.add(new KernelsLegacyPass);
+  B.Passes.add(new KernelsLegacyPass(B.Target));
 }

@@ -1,1 +1,1 @@
-tandem_add_library(Transforms USES Support Isa)
+tandem_add_library(Transforms USES Support Analysis)

@@ -1,0 +1,43 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The module passes that judge whole kernels by their machine code.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_TRANSFORMS_KERNELPASSES_H
+#define TANDEM_TRANSFORMS_KERNELPASSES_H
+
+namespace llvm {
+class Module;
+class TargetMachine;
+class raw_ostream;
+} // namespace llvm
+
+namespace tandem {
+
+inline constexpr char WaveSelectName[] = "tandem-wave-select";
+inline constexpr char CostName[] = "tandem-cost";
+inline constexpr char Fp64Name[] = "tandem-fp64";
+
+// The trial compilations of these passes copy the settings of \p TM.
+
+/// Gives each kernel the wave size that its options ask for, where that is
+/// safe, and keeps every call within one size.
+/// \returns whether the module changed.
+bool selectWaveSizes(llvm::Module &M, const llvm::TargetMachine &TM);
+
+/// One remark per kernel. Does nothing unless these remarks are on.
+void remarkOnCosts(llvm::Module &M, const llvm::TargetMachine &TM);
+
+/// The modelled cost of each kernel and loop.
+void printCosts(llvm::Module &M, const llvm::TargetMachine &TM,
+                llvm::raw_ostream &Out);
+
+/// One remark per source line where float values take a detour through double.
+/// Does nothing unless these remarks are on.
+void remarkOnAccidentalFp64(llvm::Module &M, const llvm::TargetMachine &TM);
+
+} // namespace tandem
+
+#endif // TANDEM_TRANSFORMS_KERNELPASSES_H

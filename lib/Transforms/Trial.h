@@ -1,0 +1,68 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Compiles a copy of some kernels, to cost their real machine code.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_TRANSFORMS_TRIAL_H
+#define TANDEM_LIB_TRANSFORMS_TRIAL_H
+
+#include "tandem/Object/CodeObject.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace tandem {
+
+/// The machine code of some kernels, from the pipeline that the real
+/// compilation uses, Tandem's passes included. A trial prints nothing.
+class Trial {
+public:
+  enum class Size { Own, Other };
+
+  /// \p Kernels are of one module. Fails if the compiler reports an error, as
+  /// the real compilation then will.
+  static llvm::Expected<Trial> compile(llvm::ArrayRef<llvm::Function *> Kernels,
+                                       Size Wave,
+                                       const llvm::TargetMachine &TM);
+
+  /// Whether \p M is the copy that a trial compiles.
+  static bool isCopy(const llvm::Module &M);
+
+  const CodeObject &object() const { return Object; }
+  const DecodedFunction &codeOf(const llvm::Function &Kernel) const {
+    return Object.Functions[Results.at(&Kernel).Index];
+  }
+  /// Whether the compiler had a warning about \p Kernel.
+  bool warned(const llvm::Function &Kernel) const {
+    return Results.at(&Kernel).Warned;
+  }
+
+private:
+  struct Result {
+    unsigned Index;
+    bool Warned;
+  };
+
+  CodeObject Object;
+  llvm::DenseMap<const llvm::Function *, Result> Results;
+};
+
+/// The definitions of gfx11 compute kernels. Graphics shaders are not kernels.
+llvm::SmallVector<llvm::Function *> gfx11Kernels(llvm::Module &M,
+                                                 const llvm::TargetMachine &TM);
+
+/// Splits \p Kernels into lists for one chip each, as a code object has one.
+llvm::SmallVector<llvm::SmallVector<llvm::Function *>, 1>
+groupByChip(llvm::ArrayRef<llvm::Function *> Kernels,
+            const llvm::TargetMachine &TM);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_TRANSFORMS_TRIAL_H

@@ -1,0 +1,300 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Chooses each kernel's wave size. A safe kernel is compiled in wave32, with
+/// pairing, and that code is costed under both issue tables. Only where wave64
+/// then looks promising is it compiled too, and the two real costs decide.
+//===----------------------------------------------------------------------===//
+
+#include "Remarks.h"
+#include "Trial.h"
+#include "WaveSafety.h"
+#include "tandem/Analysis/KernelCost.h"
+#include "tandem/Support/Options.h"
+#include "tandem/Transforms/KernelPasses.h"
+#include "tandem/Transforms/WaveSize.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace tandem;
+
+/// Wave64 is thinly measured, so a smaller modelled gain is not trusted.
+static constexpr double RequiredGain = 0.10;
+/// Below this gain of the estimate from wave32 code, wave64 is not compiled.
+static constexpr double PromisingGain = 0.07;
+
+namespace {
+enum class Request {
+  Forced,
+  Auto,
+  /// Keeps the size, and says what Auto would do.
+  Advice,
+};
+
+/// A kernel that is safe in the other size.
+struct Candidate {
+  Function *Kernel;
+  Request Wish;
+  std::optional<KernelCost> Wave32, Wave64;
+  /// Whether Wave64 is the cost of wave64 code, and no estimate.
+  bool IsCompiled = false;
+  bool WarnedInWave32 = false;
+  /// Why it keeps its size; empty while it may still switch.
+  std::string Objection;
+
+  double gain() const { return 1 - Wave64->PerWorkItem / Wave32->PerWorkItem; }
+};
+
+class WaveSelector {
+public:
+  WaveSelector(Module &M, const TargetMachine &TM);
+  bool run();
+
+private:
+  std::optional<Request> requestOf(const Function &Kernel) const;
+  void screen(Function &Kernel);
+  void runTrial(Trial::Size Wave, function_ref<bool(const Candidate &)> Wanted,
+                function_ref<void(Candidate &, const Trial &)> Judge);
+  void judgeOtherSize(Candidate &C, const Trial &Other) const;
+  OptimizationRemarkMissed keeps(StringRef Name, const Function &Kernel,
+                                 const Instruction *At = nullptr) const;
+  void explain(const Candidate &C) const;
+
+  Module &M;
+  const TargetMachine &TM;
+  bool DefaultsToKeep, IsAssembledLater;
+  std::vector<Candidate> Candidates;
+};
+} // namespace
+
+/// The HIP and OpenMP runtimes tell host code that a wave has 32 lanes. Module
+/// flags reach every LTO partition, which the global may not.
+static bool isOffloadModule(const Module &M) {
+  return M.getModuleFlag("amdgpu_printf_kind") ||
+         M.getModuleFlag("openmp-device") ||
+         any_of(M.globals(), [](const GlobalVariable &G) {
+           return G.getName().starts_with("__hip_cuid_");
+         });
+}
+
+/// Whether this is clang under -S or -save-temps. It assembles its own output
+/// in one wave size, which no directive can change.
+static bool writesAssemblyForClang(const TargetMachine &TM) {
+  return StringRef(TM.Options.MCOptions.CommandlineArgs).contains("\"-S\"");
+}
+
+/// Whether the assembly of \p Root and its callees reads the same in the other
+/// wave size, as it does when they hold no lane mask.
+static bool assemblesInBothSizes(const CodeObject &Object,
+                                 const DecodedFunction &Root) {
+  std::optional<std::unique_ptr<Decoder>> Other = expectedToOptional(
+      Decoder::create(*Object.Target, Root.WaveSize == 32 ? 64 : 32));
+  if (!Other)
+    return false;
+  SetVector<const DecodedFunction *> Functions;
+  Functions.insert(&Root);
+  for (unsigned Next = 0; Next < Functions.size(); ++Next)
+    for (const DecodedInst &I : Functions[Next]->Insts) {
+      if (I.Callee != DecodedInst::NoIndex)
+        Functions.insert(&Object.Functions[I.Callee]);
+      MCInst MC;
+      Inst Plain;
+      if (I.isPair() ||
+          !(*Other)->decode(Object.bytesAt(I.Address), MC, Plain) ||
+          (*Other)->text(MC) != Object.decoder(Root).text(I.MC))
+        return false;
+    }
+  return true;
+}
+
+/// What most likely holds wave64 back, for a remark.
+static std::string handicapOf(const Candidate &C) {
+  const KernelCost &Narrow = *C.Wave32, &Wide = *C.Wave64;
+  if (Wide.LaneUse < Narrow.LaneUse)
+    return formatv("a workgroup of {0} leaves lanes empty", Wide.WorkgroupSize);
+  if (Narrow.Memory.IsMemoryBound)
+    return "it is memory-bound";
+  if (Narrow.HasDivergentLoop)
+    return "it has a divergent loop";
+  if (Wide.Resident.Waves <= 2 && Wide.Resident.Limit == OccupancyLimit::Vgprs)
+    return formatv("{0} VGPRs leave room for {1} waves", Wide.Vgprs,
+                   Wide.Resident.Waves);
+  return ("it is limited by " + describe(Wide.Limit)).str();
+}
+
+static std::string costObjection(const Candidate &C, double Threshold) {
+  if (C.Wave64->ScratchBytes > C.Wave32->ScratchBytes)
+    return formatv("wave64 would raise scratch from {0} to {1} bytes",
+                   C.Wave32->ScratchBytes, C.Wave64->ScratchBytes);
+  if (C.gain() >= Threshold && !C.Wave32->Memory.IsMemoryBound)
+    return "";
+  return formatv("wave64 does not gain {0:P0} ({1})", RequiredGain,
+                 handicapOf(C));
+}
+
+static void judgeWave32(Candidate &C, const Trial &Own) {
+  const DecodedFunction &Code = Own.codeOf(*C.Kernel);
+  CostOptions AsWave64;
+  AsWave64.WaveSize = 64;
+  C.Wave32 = costKernel(Own.object(), Code);
+  C.Wave64 = costKernel(Own.object(), Code, AsWave64);
+  C.WarnedInWave32 = Own.warned(*C.Kernel);
+  C.Objection = costObjection(C, PromisingGain);
+}
+
+WaveSelector::WaveSelector(Module &M, const TargetMachine &TM)
+    : M(M), TM(TM), DefaultsToKeep(isOffloadModule(M)),
+      IsAssembledLater(writesAssemblyForClang(TM)) {}
+
+std::optional<Request> WaveSelector::requestOf(const Function &Kernel) const {
+  std::optional<WaveMode> Mode = optionsOrOff(Kernel).Wave;
+  bool IsWave32 = waveSizeOf(Kernel, &TM) == 32;
+  if (Mode == (IsWave32 ? WaveMode::Wave64 : WaveMode::Wave32))
+    return Request::Forced;
+  if (!IsWave32 || Mode.value_or(WaveMode::Auto) != WaveMode::Auto)
+    return std::nullopt;
+  bool IsOpenCl = Kernel.hasMetadata("kernel_arg_addr_space");
+  if (Mode || !DefaultsToKeep || IsOpenCl)
+    return Request::Auto;
+  if (wantsMissedRemarks(M.getContext(), WaveSelectName))
+    return Request::Advice;
+  return std::nullopt;
+}
+
+OptimizationRemarkMissed WaveSelector::keeps(StringRef Name,
+                                             const Function &Kernel,
+                                             const Instruction *At) const {
+  auto Remark =
+      remarkOn<OptimizationRemarkMissed>(WaveSelectName, Name, Kernel, At);
+  Remark << " keeps wave"
+         << figure("WaveSize", waveSizeOf(Kernel, &TM), "{0:F0}") << ": ";
+  return Remark;
+}
+
+void WaveSelector::screen(Function &Kernel) {
+  std::optional<Request> Wish = requestOf(Kernel);
+  OptPassGate &Gate = M.getContext().getOptPassGate();
+  if (!Wish || (Gate.isEnabled() &&
+                !Gate.shouldRunPass(WaveSelectName, Kernel.getName())))
+    return;
+  if (std::optional<WaveBlocker> Blocker = findWaveBlocker(Kernel, TM)) {
+    OptimizationRemarkMissed Remark = keeps("Unsafe", Kernel, Blocker->At);
+    Remark << Blocker->Reason;
+    if (Blocker->At && Blocker->At->getFunction() != &Kernel)
+      Remark << " (in '" << Blocker->At->getFunction()->getName() << "')";
+    M.getContext().diagnose(Remark);
+    return;
+  }
+  Candidate C{&Kernel, *Wish};
+  if (*Wish != Request::Forced &&
+      (Kernel.hasOptNone() || TM.getOptLevel() == CodeGenOptLevel::None))
+    C.Objection = "it is not being optimised";
+  Candidates.push_back(std::move(C));
+}
+
+void WaveSelector::runTrial(
+    Trial::Size Wave, function_ref<bool(const Candidate &)> Wanted,
+    function_ref<void(Candidate &, const Trial &)> Judge) {
+  MapVector<Function *, Candidate *> Chosen;
+  for (Candidate &C : Candidates)
+    if (C.Objection.empty() && Wanted(C))
+      Chosen[C.Kernel] = &C;
+  for (ArrayRef<Function *> Kernels :
+       groupByChip(to_vector(Chosen.keys()), TM)) {
+    Expected<Trial> Done = Trial::compile(Kernels, Wave, TM);
+    std::string Failure = toString(Done.takeError());
+    for (Function *Kernel : Kernels) {
+      if (Done)
+        Judge(*Chosen[Kernel], *Done);
+      else
+        Chosen[Kernel]->Objection = "no trial compilation: " + Failure;
+    }
+  }
+}
+
+void WaveSelector::judgeOtherSize(Candidate &C, const Trial &Other) const {
+  const DecodedFunction &Code = Other.codeOf(*C.Kernel);
+  if (C.Wish != Request::Forced) {
+    C.Wave64 = costKernel(Other.object(), Code);
+    C.IsCompiled = true;
+    C.Objection = Other.warned(*C.Kernel) && !C.WarnedInWave32
+                      ? "wave64 would miss its amdgpu-waves-per-eu"
+                      : costObjection(C, RequiredGain);
+  }
+  if (C.Objection.empty() && C.Wish != Request::Advice && IsAssembledLater &&
+      !assemblesInBothSizes(Other.object(), Code))
+    C.Objection = formatv("clang could not assemble its wave{0} code; compile "
+                          "without -S and -save-temps to switch",
+                          Code.WaveSize);
+}
+
+static void addCosts(DiagnosticInfoOptimizationBase &Remark,
+                     const Candidate &C) {
+  if (!C.Wave32)
+    return;
+  Remark << "; modelled cycles per work-item: "
+         << figure("Wave32Cycles", C.Wave32->PerWorkItem) << " in wave32, "
+         << figure("Wave64Cycles", C.Wave64->PerWorkItem) << " in wave64"
+         << (C.IsCompiled ? "" : " (estimated from the wave32 code)");
+}
+
+void WaveSelector::explain(const Candidate &C) const {
+  const Function &Kernel = *C.Kernel;
+  if (!C.Objection.empty() || C.Wish == Request::Advice) {
+    OptimizationRemarkMissed Remark =
+        keeps(C.Objection.empty() ? "KeptByDefault" : "Kept", Kernel);
+    if (C.Objection.empty())
+      Remark << "wave=keep is the default for HIP and OpenMP; wave=auto would "
+                "gain "
+             << figure("Gain", C.gain(), "{0:P0}");
+    Remark << C.Objection;
+    addCosts(Remark, C);
+    M.getContext().diagnose(Remark);
+    return;
+  }
+  auto Remark =
+      remarkOn<OptimizationRemark>(WaveSelectName, "Switched", Kernel);
+  Remark << " switches to wave"
+         << figure("WaveSize", waveSizeOf(Kernel, &TM), "{0:F0}");
+  if (C.Wish == Request::Forced)
+    Remark << ", as its options ask";
+  else
+    Remark << " and gains " << figure("Gain", C.gain(), "{0:P0}");
+  addCosts(Remark, C);
+  M.getContext().diagnose(Remark);
+}
+
+bool WaveSelector::run() {
+  for (Function *Kernel : gfx11Kernels(M, TM))
+    screen(*Kernel);
+  auto IsCosted = [](const Candidate &C) { return C.Wish != Request::Forced; };
+  runTrial(Trial::Size::Own, IsCosted, judgeWave32);
+  runTrial(
+      Trial::Size::Other,
+      [&](const Candidate &C) { return IsCosted(C) || IsAssembledLater; },
+      [&](Candidate &C, const Trial &Other) { judgeOtherSize(C, Other); });
+
+  bool Changed = false;
+  for (const Candidate &C : Candidates) {
+    if (C.Objection.empty() && C.Wish != Request::Advice) {
+      switchWaveSize(*C.Kernel, TM);
+      Changed = true;
+    }
+    explain(C);
+  }
+  return Changed;
+}
+
+bool tandem::selectWaveSizes(Module &M, const TargetMachine &TM) {
+  bool Changed = !Trial::isCopy(M) && WaveSelector(M, TM).run();
+  // The WMMA lowering has yet to give these a size.
+  auto IsUndecided = [&](const Function &F) {
+    return !namedWaveSize(F, &TM) && optionsOrOff(F).Wmma != WmmaMode::Keep &&
+           reachesWmma(const_cast<Function &>(F));
+  };
+  return matchCalleeWaveSizes(M, &TM, IsUndecided) || Changed;
+}
