@@ -30,7 +30,7 @@ struct Reach {
   uint64_t CodeBytes = 0, CodeLines = 0;
   unsigned Vgprs = 0, Sgprs = 0;
   bool HasLoop = false, HasDivergentLoop = false, HasBranch = false;
-  bool HasUnknownCall = false, HasInvalidCode = false, IsRecursive = false;
+  bool HasUnknownCall = false, HasInvalidCode = false;
 };
 
 /// One run of each region of a function, with inner loops and callees.
@@ -65,9 +65,16 @@ struct CostAnalysis::Impl {
   CostOptions Options;
   std::map<const DecodedFunction *, Profile> Profiles;
   std::map<const DecodedFunction *, Reach> Reaches;
-  /// By function and by the loop depth of the call.
-  std::map<std::pair<uint32_t, unsigned>, Demand> Callees;
-  SmallVector<const DecodedFunction *> CallStack;
+
+  /// The walk from one kernel. Where it cuts a recursion depends on where it
+  /// began, so no other kernel shares it.
+  struct CallWalk {
+    /// By function and by the loop depth of the call.
+    std::map<std::pair<uint32_t, unsigned>, Demand> Callees;
+    SmallVector<const DecodedFunction *> Stack;
+    bool IsRecursive = false, IsTooDeep = false;
+  };
+  CallWalk Calls;
 };
 
 Machine CostAnalysis::Impl::machine(const DecodedFunction &F) const {
@@ -107,7 +114,6 @@ const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
           continue;
         }
         const DecodedFunction *Callee = &Object.Functions[Call.Callee];
-        R.IsRecursive |= Callee == &Next || Callee == &F;
         if (Seen.insert(Callee).second)
           Work.push_back(Callee);
       }
@@ -118,9 +124,14 @@ const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
 /// Null for a call that is not followed.
 const Demand *CostAnalysis::Impl::calleeDemand(uint32_t Callee,
                                                unsigned Depth) {
-  if (Callee == None || CallStack.size() > MaxCallDepth ||
-      is_contained(CallStack, &Object.Functions[Callee]))
+  if (Callee == None)
     return nullptr;
+  bool Recurses = is_contained(Calls.Stack, &Object.Functions[Callee]);
+  if (Recurses || Calls.Stack.size() > MaxCallDepth) {
+    (Recurses ? Calls.IsRecursive : Calls.IsTooDeep) = true;
+    return nullptr;
+  }
+  auto &Callees = Calls.Callees;
   std::pair Key(Callee, std::min(Depth, MaxWeightedDepth));
   auto It = Callees.find(Key);
   if (It == Callees.end())
@@ -142,7 +153,7 @@ RegionDemands CostAnalysis::Impl::weigh(const DecodedFunction &F,
   Machine M = machine(F);
   RegionDemands Demands(P.Regions.size());
   std::vector<uint64_t> Footprints(P.Regions.size());
-  CallStack.push_back(&F);
+  Calls.Stack.push_back(&F);
   for (auto [Index, Region, D] : enumerate(P.Regions, Demands)) {
     const ControlFlow::Loop *L =
         Index < P.Flow.Loops.size() ? &P.Flow.Loops[Index] : nullptr;
@@ -173,7 +184,7 @@ RegionDemands CostAnalysis::Impl::weigh(const DecodedFunction &F,
     Demands[P.regionOf(L->Parent)].add(Iteration, trips(Depth));
     Footprints[P.regionOf(L->Parent)] += Footprints[Index];
   }
-  CallStack.pop_back();
+  Calls.Stack.pop_back();
   return Demands;
 }
 
@@ -322,7 +333,9 @@ void CostAnalysis::Impl::stateAssumptions(const DecodedFunction &F,
                  param::DivergentBranchRuns,
                  divergentLoopRuns(machine(F), Options)));
   State(R.HasUnknownCall, "Indirect and external callees cost nothing.");
-  State(R.IsRecursive, "A recursive function runs once.");
+  State(Calls.IsRecursive, "A recursive function runs once.");
+  State(Calls.IsTooDeep,
+        sentence("Calls nested more than %u deep cost nothing.", MaxCallDepth));
   State(R.HasInvalidCode, "Bytes that are no instruction take one cycle.");
 }
 
@@ -334,6 +347,7 @@ CostAnalysis::~CostAnalysis() = default;
 KernelCost CostAnalysis::cost(const DecodedFunction &F) {
   KernelCost Cost;
   State->setResources(F, Cost);
+  State->Calls = {};
   RegionDemands Demands = State->weigh(F, /*BaseDepth=*/0);
   Demand &Whole = Demands.back();
   chargeFetch(Whole, State->reach(F).CodeBytes);
