@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
-from calibration_streams import Row, Stream, all_rows
+from calibration_streams import HELD_OUT, Row, Stream, all_rows
 from toolchain import ROOT, Command, Toolchain, run, run_main
 
 BEGIN, END = "<!-- calibrate.py: begin -->", "<!-- calibrate.py: end -->"
@@ -95,22 +95,22 @@ def table(header: str, rows: list[list[str]]) -> list[str]:
 
 def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
     summary, details = [], []
-    for grade in "AB":
+    for grade, title in (("A", "Grade A"), (HELD_OUT, HELD_OUT), ("B", "Grade B")):
         rows = [row for row in all_rows() if row.grade == grade]
         ours, theirs = (time_rows(tools, rows, timer) for timer in (tandem, mca))
         for name, cycles in (("Tandem", ours), ("llvm-mca", theirs)):
             median, within = accuracy(rows, cycles)
-            summary.append([grade, name, f"{median:.1%}", f"{within} of {len(rows)}"])
+            summary.append([title, name, f"{median:.1%}", f"{within} of {len(rows)}"])
         lines = [
             [row.what, row.chip, f"{row.waves} x {row.wave}", row.source, f"{row.measured:g}"]
             + [f"{cycles:.4g}", f"{error_of(row, cycles):+z.1%}", f"{other:.4g}"]
             for row, cycles, other in zip(rows, ours, theirs)
         ]
-        details += [f"### Grade {grade}", ""]
+        details += [f"### {title}", ""]
         details += table("Stream, Chip, Waves, Source, Measured, Tandem, Error, llvm-mca", lines)
-        details += [f"- Missed, {row.what}: {row.known_miss}." for row in rows if row.known_miss]
-        details.append("")
-    header = f"Grade, Model, Median error, Rows within {ROW_LIMIT:.0%}"
+        misses = [f"- Missed, {row.what}: {row.known_miss}." for row in rows if row.known_miss]
+        details += [*misses, ""] if misses else []
+    header = f"Rows, Model, Median error, Within {ROW_LIMIT:.0%}"
     return "\n".join(table(header, summary) + details)
 
 

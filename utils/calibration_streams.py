@@ -2,7 +2,8 @@
 
 The figures belong to their sources, which docs/calibration.md credits. The streams are ours,
 rebuilt from the descriptions. Grade A: the description fixes the stream. Grade B: it leaves a
-gap in the stream or the clock, which the simplest reading fills.
+gap in the stream or the clock, which the simplest reading fills. "Held out": no parameter was
+fitted to it.
 """
 
 from collections.abc import Iterator
@@ -26,17 +27,19 @@ class Row:
     waves: int = 1
     # If set, the figure is the time between these two instructions in a single run.
     gap: tuple[int, int] | None = None
-    # A grade B row that is tested like those of grade A.
+    # Another row that is tested like those of grade A.
     tested: bool = False
     # Why the model is known to miss the row.
     known_miss: str = ""
 
 
+HELD_OUT = "Held out"
 HALO = "gfx1151"
 LOOP = ["s_add_i32 s0, s0, 1", "s_cmp_lt_u32 s0, s1", "s_cbranch_scc1 .Lloop"]
 DEPEND = "s_delay_alu instid0(VALU_DEP_1)"
 WAIT = "s_waitcnt vmcnt(0) lgkmcnt(0)"
 FMA = "v_fma_f32 v{0}, v{0}, v101, v102"
+SELF_FMA = "v_fma_f32 v{0}, v{0}, v{0}, 1.0"
 FMAC = "v_fmac_f32 v{0}, v101, v102"
 CHAIN_OPS = [FMA, FMAC, "v_add_f32 v{0}, v{0}, v101"]
 CHAIN_OPS += [f"v_{op} v{{0}}, v{{0}}, v101, v102" for op in ("fma_f16", "pk_fma_f16")]
@@ -168,7 +171,7 @@ def beside_wmma_rows() -> Iterator[Row]:
         return [*(template.format(target) for target in targets), WAIT, *uses]
 
     for count, cycles in ((1, 36.02), (2, 36.84), (4, 38.6), (16, 50.72)):
-        fmas = rotate("v_fma_f32 v{0}, v{0}, v{0}, 1.0", 4, count, 64)
+        fmas = rotate(SELF_FMA, 4, count, 64)
         yield row("A", f"{count} FMA(s)", cycles, fmas)
     for count, cycles in ((1, 36.99), (4, 41.77), (8, 49.38)):
         pairs = [pair(32 + n % 2, "fmac_f32", "fmac_f32", (96, 97, 98, 99)) for n in range(count)]
@@ -254,13 +257,39 @@ def latency_rows() -> Iterator[Row]:
         yield row(f"{load.split()[0]} to the end of its wait", cycles, [load, WAIT, "s_nop 0"])
     yield row("add to its store", 17, ["v_add_f32 v0, v1, v2", "global_store_b32 v3, v0, s[2:3]"])
     yield row("scalar compare to branch", 8, ["s_cmp_eq_i32 s0, 0", "s_cbranch_scc1 0"])
+    untaken = ["s_cbranch_scc1 .Lnext", ".Lnext: s_nop 0"]
+    yield row("untaken branch to the next instruction", 3, untaken)
+    yield row("taken branch to the next instruction", 10, ["s_branch .Lnext", untaken[1]])
     chase = ["global_load_b32 v0, v0, s[2:3]", WAIT]
     yield Row("B", "FLASH", "dependent loads in 16 KB", 112, [chase], chip=HALO)
     exchange = ["ds_store_b32 v1, v0", WAIT, "s_barrier", "ds_load_b32 v0, v2", WAIT]
     yield Row("B", "FLASH", "LDS store, barrier, load", 110, [exchange], chip=HALO)
 
 
+def held_out_rows() -> Iterator[Row]:
+    def row(what: str, measured: float, streams: list[Stream], per: int = 1) -> Row:
+        return Row(HELD_OUT, "XTX", what, measured, streams, per, tested=True)
+
+    def halo(what: str, measured: float, stream: Stream, per: int, waves: int) -> Row:
+        return Row(HELD_OUT, "HALO", what, measured, [stream], per, HALO, waves=waves, tested=True)
+
+    def two_of_each(first: str, second: str) -> Stream:
+        return [wmma(kind, index) for index, kind in enumerate((first, second) * 2)]
+
+    yield row("FP32, f16 or dot2 in 4 chains", 1.25, [rotate(op, 4, 8) for op in CHAIN_OPS], 8)
+    full = [two_of_each("f32_f16", kind) for kind in ("i32_iu8", "f32_bf16")]
+    yield row("2 f16 and 2 iu8 or bf16 WMMAs", 136, full)
+    halves = [two_of_each(kind, "i32_iu4") for kind in ("f32_f16", "i32_iu8")]
+    yield row("2 f16 or iu8 and 2 iu4 WMMAs", 102, halves)
+    yield row("4 x (WMMA, 4 FMAs)", 157.1, [after_each_wmma(rotate(FMA, 4, first=64), 4)])
+    for count, cycles in ((8, 42.57), (32, 66.92)):
+        stream = looped(after_each_wmma(rotate(SELF_FMA, 4, count, 64)))
+        yield halo(f"WMMA, then {count} FMAs", cycles, stream, 8, 16)
+    yield halo("WMMA chain", 34, looped([wmma("f32_f16")] * 8), 8, 16)
+    yield halo("f16 WMMA, 8 accumulators", 34.12, looped(wmmas("f32_f16", 8)), 8, 1)
+
+
 def all_rows() -> list[Row]:
     groups = (valu_rows, pair_rows, wmma_rows, beside_wmma_rows)
-    more = (full_occupancy_rows, clpeak_rows, latency_rows)
+    more = (full_occupancy_rows, clpeak_rows, latency_rows, held_out_rows)
     return [row for group in groups + more for row in group()]
