@@ -2,15 +2,18 @@
 
 import argparse
 import hashlib
+import json
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain import ROOT, Command, Toolchain, ToolError, bitcode_files, clear, run
 
 MAIN_CHIP = "gfx1100"
+KEEP = "wave=keep"
 KERNEL_SUITES = ["clblast", "darktable", "mandelbulber", "cycles", "hashcat"]
 
 
@@ -21,14 +24,28 @@ class Compiler:
     name: str
     command: Command
     options: str = ""
+    # What it loads, beyond the program.
+    libraries: Sequence[Path] = ()
 
 
-@dataclass
-class Cost:
+class Cost(NamedTuple):
     """Of compiling a suite: the sum of CPU time, and the largest process."""
 
-    cpu_seconds: float = 0
-    peak_kib: int = 0
+    cpu_seconds: float
+    peak_kib: int
+
+
+class Costs(NamedTuple):
+    own: Cost
+    stock: Cost
+
+    @property
+    def time_ratio(self) -> float:
+        return self.own.cpu_seconds / self.stock.cpu_seconds
+
+    @property
+    def memory_ratio(self) -> float:
+        return self.own.peak_kib / self.stock.peak_kib
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,7 @@ class Bench:
     @staticmethod
     def add_arguments(parser: argparse.ArgumentParser) -> None:
         Toolchain.add_arguments(parser)
-        parser.add_argument("--work", type=Path, help="for outputs; default: BUILD/bench")
+        parser.add_argument("--work", type=Path, help="for builds, kept; default: BUILD/bench")
         parser.add_argument(
             "--corpus", type=Path, help=f"{MAIN_CHIP} suites, built if absent; default: WORK/corpus"
         )
@@ -69,37 +86,68 @@ class Bench:
             staging.rmdir()
         return root / name
 
-    def stock(self, chip: str = MAIN_CHIP) -> Compiler:
-        return Compiler("stock", self.tools.llc(chip))
+    def stock(self) -> Compiler:
+        return Compiler("stock", self.tools.llc(MAIN_CHIP))
+
+    def keep(self) -> Compiler:
+        return self.tandem("keep", KEEP)
 
     def tandem(self, name: str, options: str, *flags: str, chip: str = MAIN_CHIP) -> Compiler:
-        return Compiler(name, self.tools.llc(chip, *flags, plugin=True), options)
+        libraries = sorted(self.tools.plugin.parent.glob("libTandem*.so"))
+        return Compiler(name, self.tools.llc(chip, *flags, plugin=True), options, libraries)
 
     def output(self, compiler: Compiler, suite: str) -> Path:
         return self.work / compiler.name / suite
 
-    def compile(self, compiler: Compiler, suite: str, chip: str = MAIN_CHIP) -> Path:
-        out = self.output(compiler, suite)
-        self.tools.compile_suite(compiler.command, self.suite(suite, chip), out, compiler.options)
-        return out
+    def compile(self, compiler: Compiler, suite: str) -> Path:
+        """The folder of the compiler's assembly, brought up to date."""
+        self.measure([compiler], suite)
+        return self.output(compiler, suite)
 
     def cached_stock(self, suite: str) -> Path:
-        """Stock's assembly, kept until llc or the bitcode changes."""
-        compiler = Compiler("stock-cached", self.stock().command)
-        digest = hashlib.sha256(run([self.tools.llvm / "llc", "--version"]).stdout.encode())
-        for source in bitcode_files(self.suite(suite)):
-            digest.update(source.name.encode() + source.read_bytes())
-        stamp = self.output(compiler, suite) / "stamp"
-        if not stamp.exists() or stamp.read_text() != digest.hexdigest():
-            stamp.unlink(missing_ok=True)
-            self.compile(compiler, suite)
-            stamp.write_text(digest.hexdigest())
-        return stamp.parent
+        return self.compile(self.stock(), suite)
+
+    def measure(self, compilers: Sequence[Compiler], suite: str) -> list[Costs]:
+        """Brings each compiler's output up to date, and says what it cost beside stock.
+
+        A build is kept until its compiler or the bitcode changes. Its costs are kept together
+        with those that stock had in the same race, so a ratio never mixes two runs.
+        """
+        stock = self.stock()
+        digests = {each.name: self._digest(each, suite) for each in (stock, *compilers)}
+
+        def recorded(compiler: Compiler) -> Costs | None:
+            path = self._record(compiler, suite)
+            record = json.loads(path.read_text()) if path.exists() else {}
+            if record.get("digest") != digests[compiler.name]:
+                return None
+            return Costs(Cost(*record["own"]), Cost(*record["stock"]))
+
+        if stale := [each for each in (stock, *compilers) if not recorded(each)]:
+            racers = [stock, *(each for each in stale if each != stock)]
+            progress(f"compiling {suite}: {', '.join(each.name for each in racers)}")
+            costs = self.race(racers, suite)
+            for racer, cost in zip(racers, costs):
+                record = {"digest": digests[racer.name], "own": cost, "stock": costs[0]}
+                self._record(racer, suite).write_text(json.dumps(record))
+        return [costs for costs in map(recorded, compilers) if costs]
+
+    def _record(self, compiler: Compiler, suite: str) -> Path:
+        return self.output(compiler, suite) / "costs.json"
+
+    def _digest(self, compiler: Compiler, suite: str) -> str:
+        version = run([compiler.command[0], "--version"]).stdout
+        digest = hashlib.sha256(repr((compiler, version)).encode())
+        for path in *compiler.libraries, *bitcode_files(self.suite(suite)):
+            with path.open("rb") as file:
+                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
 
     def race(self, compilers: Sequence[Compiler], suite: str) -> list[Cost]:
         """Compiles each file with each compiler in turn, so all meet the same machine load."""
         sources = bitcode_files(self.suite(suite))
         for compiler in compilers:
+            self._record(compiler, suite).unlink(missing_ok=True)
             clear(self.output(compiler, suite), ".s")
 
         def compile_file(source: Path) -> list[Cost]:

@@ -11,6 +11,8 @@ Steps:
 
 A figure outside its bound is marked MISS, and the exit status is then 1. An aim is a
 stricter bound that is reported only. Suites are downloaded and built on first use.
+Builds and their timings are kept in --work until the plugin changes, and make_results.py
+shares them.
 """
 
 import argparse
@@ -21,11 +23,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import KERNEL_SUITES, MAIN_CHIP, Bench, progress
+from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, Bench, progress
 from issue_slots import count_hazards
 from toolchain import ROOT, TRIPLE, ToolError, bitcode_files, run, run_main
 
-OPTIONS = "wave=keep"
 OTHER_CHIPS = ["gfx1102", "gfx1151"]
 OTHER_CHIP_SUITES = ["clblast", "darktable"]
 FMA_COUNTS = (2_000, 20_000)
@@ -55,6 +56,7 @@ GAP_CLOSED = {
     "mandelbulber": (0.55, 0.85),
     "cycles": (0.45, 0.75),
 }
+REPORTED = ["slots_vs_stock", "kernels_over_1pct_more_slots", "kernels_with_unknown_occupancy"]
 MUST_BE_ZERO = ["same_parity_pairs", "kernels_with_lower_occupancy", "kernels_with_more_scratch"]
 
 
@@ -86,13 +88,13 @@ def kernel_suites(suites: list[str]) -> list[str]:
 
 def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     for suite in kernel_suites(suites):
-        folders = bench.cached_stock(suite), bench.compile(bench.tandem("keep", OPTIONS), suite)
+        ours, stock = bench.compile(bench.keep(), suite), bench.cached_stock(suite)
         # In a process of its own, so that this one stays smaller than those it measures.
-        counted = run([sys.executable, ROOT / "utils/issue_slots.py", *folders])
+        counted = run([sys.executable, ROOT / "utils/issue_slots.py", stock, ours])
         figures = json.loads(counted.stdout)["other"]
         gap = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
         yield Figure(suite, "gap_closed", figures.get("gap_closed"), *gap)
-        for name in "slots_vs_stock", "kernels_over_1pct_more_slots":
+        for name in REPORTED:
             yield Figure(suite, name, figures.get(name))
         name = "instructions_vs_stock"
         yield Figure(suite, name, figures.get(name), aim=Bound("<", 1) if gap else None)
@@ -101,7 +103,7 @@ def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
 
 
 def verify_suite(bench: Bench, suite: str, chip: str) -> Iterator[Figure]:
-    compiler = bench.tandem(f"verify-{chip}", OPTIONS, "-verify-machineinstrs", chip=chip)
+    compiler = bench.tandem(f"verify-{chip}", KEEP, "-verify-machineinstrs", chip=chip)
     out = bench.output(compiler, suite)
     out.mkdir(parents=True, exist_ok=True)
 
@@ -133,9 +135,9 @@ def chips(bench: Bench, suites: list[str]) -> Iterator[Figure]:
 
 def cost(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     for suite in kernel_suites(suites):
-        stock, ours = bench.race([bench.stock(), bench.tandem("keep", OPTIONS)], suite)
-        yield Figure(suite, "time_vs_stock", ours.cpu_seconds / stock.cpu_seconds, Bound("<=", 1.3))
-        yield Figure(suite, "memory_vs_stock", ours.peak_kib / stock.peak_kib, Bound("<=", 1.2))
+        [costs] = bench.measure([bench.keep()], suite)
+        yield Figure(suite, "time_vs_stock", costs.time_ratio, Bound("<=", 1.3))
+        yield Figure(suite, "memory_vs_stock", costs.memory_ratio, Bound("<=", 1.2))
 
 
 def fma_block(count: int) -> str:
@@ -169,7 +171,7 @@ def plugin_seconds(report: str) -> float:
 
 
 def scaling(bench: Bench, suites: list[str]) -> Iterator[Figure]:
-    compiler = bench.tandem("scaling", OPTIONS, "-time-passes", "-filetype=null")
+    compiler = bench.tandem("scaling", KEEP, "-time-passes", "-filetype=null")
     bench.work.mkdir(parents=True, exist_ok=True)
     seconds = []
     for count in FMA_COUNTS:

@@ -2,7 +2,8 @@
 """Write the results page and its plot: Tandem against other compilers on real kernels.
 
 Every compiler is given the same optimised gfx1100 bitcode. Suites, and conda-forge's
-clang 23, are downloaded on first use, which needs apt-get and micromamba.
+clang 23, are downloaded on first use, which needs apt-get and micromamba. Builds are kept
+in --work, so a second run repeats only those of a compiler that has changed.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from statistics import geometric_mean
 
 import issue_slots
 import ratio_plot
-from bench import KERNEL_SUITES, MAIN_CHIP, Bench, Compiler, Cost, progress
+from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, Bench, Compiler, Costs, progress
 from make_corpus import conda_install
 from toolchain import ROOT, TRIPLE, ToolError, clear, run, run_main
 
@@ -38,7 +39,7 @@ Ratios = dict[str, float]
 class Build:
     """One compiler's output for one suite, against stock's."""
 
-    cost: Cost
+    costs: Costs
     counts: issue_slots.Figures
     slots: Ratios
     cycles: Ratios
@@ -63,8 +64,8 @@ def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
         only_code_generation = ["-O3", "-S", "-Xclang", "-disable-llvm-optzns"]
         found.append(Compiler("clang-23", [*clang_23(bench), *only_code_generation]))
     return found + [
-        bench.tandem("safe", "wave=keep,pair=safe"),
-        bench.tandem("keep", "wave=keep"),
+        bench.tandem("safe", f"{KEEP},pair=safe"),
+        bench.keep(),
         bench.tandem("auto", "wave=auto"),
     ]
 
@@ -95,7 +96,7 @@ def modelled_ratios(bench: Bench, before: Path, after: Path) -> Ratios:
 
 
 def analyse(
-    bench: Bench, racers: list[Compiler], suite: str, costs: list[Cost]
+    bench: Bench, racers: list[Compiler], suite: str, costs: list[Costs]
 ) -> dict[str, Build]:
     everything = issue_slots.read_tree(bench.output(racers[0], suite), with_floor=True)
     stock = {n: k for n, k in everything.items() if k.wave == 32 and k.slots >= MIN_SLOTS}
@@ -175,12 +176,12 @@ def page(results: Results, plot: str, versions: str) -> str:
         return f"{geometric_mean(ratios.values()):.3f}"
 
     def time(build: Build, stock: Build) -> str:
-        seconds = stock.cost.cpu_seconds
-        return f"{seconds:.1f} s" if build is stock else f"{build.cost.cpu_seconds / seconds:.2f}"
+        seconds = stock.costs.own.cpu_seconds
+        return f"{seconds:.1f} s" if build is stock else f"{build.costs.time_ratio:.2f}"
 
     def memory(build: Build, stock: Build) -> str:
-        kib = stock.cost.peak_kib
-        return f"{kib // 1024} MiB" if build is stock else f"{build.cost.peak_kib / kib:.2f}"
+        kib = stock.costs.own.peak_kib
+        return f"{kib // 1024} MiB" if build is stock else f"{build.costs.memory_ratio:.2f}"
 
     summary = ["Suite", "Kernels", "Gap closed", "Instructions", "Lower occupancy", "More scratch"]
     worst = ["Suite", "File and kernel", "Modelled cycles", "Against `pair=safe`", "Slots"]
@@ -230,8 +231,8 @@ The worst kernels of each suite, by any of the three ratios:
 
 ## Compile time and memory
 
-CPU time for the suite, with the compilers taking turns file by file. The column for clang 23
-includes its driver's start-up.
+CPU time for the suite, with each compiler and stock taking turns file by file. The column for
+clang 23 includes its driver's start-up.
 
 {by_compiler(results, time)}
 
@@ -262,10 +263,7 @@ def main() -> int:
     racers = compilers(bench, not args.no_clang_23)
 
     # All timing comes first, while this process is smaller than those it measures.
-    costs = {}
-    for suite in args.suites:
-        progress(f"compiling {suite}")
-        costs[suite] = bench.race(racers, suite)
+    costs = {suite: bench.measure(racers, suite) for suite in args.suites}
     results = {}
     for suite in args.suites:
         progress(f"counting {suite}")

@@ -1,4 +1,4 @@
-"""What the scripts share: finding the tools, running them, and compiling a folder of kernels."""
+"""What the scripts share: finding the tools and running them."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,16 +103,6 @@ class Toolchain:
         """Applies a function that mostly waits for processes, `jobs` items at a time."""
         with ThreadPoolExecutor(self.jobs) as pool:
             return list(pool.map(function, items))
-
-    def compile_suite(
-        self, command: Command, suite: Path, out: Path, options: str = "", suffix: str = ".s"
-    ) -> Mapping[Path, Run]:
-        """Compiles each SUITE/*.bc into a fresh folder `out`. The keys are the outputs."""
-        sources = bitcode_files(suite)
-        clear(out, suffix)
-        outputs = [out / (source.stem + suffix) for source in sources]
-        commands = ([*command, source, "-o", output] for source, output in zip(sources, outputs))
-        return dict(zip(outputs, self.map(lambda each: run(each, options), commands)))
 
 
 def clear(folder: Path, suffix: str) -> None:
