@@ -8,19 +8,32 @@ function(tandem_add_subdirectories parent)
   endforeach()
 endfunction()
 
-function(tandem_configure_target target)
+function(tandem_configure_compiler target)
   target_include_directories(${target} PUBLIC "${Tandem_SOURCE_DIR}/include")
   target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
     -Wno-missing-field-initializers -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti> $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
-  target_link_libraries(${target} PUBLIC LLVM)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 17
     CXX_EXTENSIONS OFF
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+function(tandem_configure_target target)
+  tandem_configure_compiler(${target})
+  target_link_libraries(${target} PUBLIC LLVM)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
+# A library that LLVM loads. It stays loaded, because LLVM keeps its callbacks.
+function(tandem_configure_module target)
+  target_link_options(${target} PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
+  # The expression stops multi-configuration generators from adding a folder.
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${Tandem_BINARY_DIR}/lib>")
 endfunction()
 
 # One layer: every source of the current folder, and the layers it may use.

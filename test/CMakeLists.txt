@@ -4,10 +4,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 
 add_custom_target(test-depends)
-add_dependencies(test-depends Tandem)
-if(TARGET tandem)
-  add_dependencies(test-depends tandem)
-endif()
+add_dependencies(test-depends Tandem tandem)
 tandem_add_subdirectories(unit)
 
 add_custom_target(check

@@ -6,7 +6,8 @@
 /// goes.
 //===----------------------------------------------------------------------===//
 
-#include "McTarget.h"
+#include "AssemblyLimits.h"
+#include "CachingParser.h"
 #include "Stages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmBackend.h"
@@ -16,7 +17,6 @@
 #include "llvm/MC/MCObjectFileInfo.h"
 #include "llvm/MC/MCObjectWriter.h"
 #include "llvm/MC/MCParser/MCAsmParser.h"
-#include "llvm/MC/MCParser/MCTargetAsmParser.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -35,13 +35,14 @@ public:
   /// Notes the instruction that is about to be emitted. True for a pair with no
   /// encoding.
   bool place(SMLoc Loc, bool MayBePair);
+  void learn(const MCInst &I) { TargetParser->learn(I); }
 
 private:
   void diagnose(const SMDiagnostic &Diagnostic);
   uint32_t lineOf(SMLoc Loc);
   uint32_t lineOfExpansion(SMLoc Loc);
   StringRef statementAt(SMLoc Loc) const;
-  Error checkSize() const;
+  bool admit(StringRef Directive);
   Error fail(const Twine &Message) const {
     return createStringError(Source.Name + ": " + Message);
   }
@@ -54,9 +55,10 @@ private:
   raw_svector_ostream Output{Result.Elf};
   std::unique_ptr<MCELFStreamer> Streamer;
   std::unique_ptr<MCAsmParser> Parser;
-  std::unique_ptr<MCTargetAsmParser> TargetParser;
+  std::unique_ptr<CachingParser> TargetParser;
   /// The fragment that each placement's offset counts from.
   std::vector<const MCFragment *> Fragments;
+  ExpansionBudget Budget;
   std::string FirstError;
   /// The place of the latest note: the outermost use of a macro.
   SMLoc LastNote;
@@ -75,6 +77,7 @@ public:
   void encodeInstruction(const MCInst &I, SmallVectorImpl<char> &Bytes,
                          SmallVectorImpl<MCFixup> &Fixups,
                          const MCSubtargetInfo &Subtarget) const override {
+    Owner.learn(I);
     bool IsPair = Instrs.getName(I.getOpcode()).starts_with("V_DUAL_");
     if (Owner.place(I.getLoc(), IsPair))
       Bytes.append(8, 0);
@@ -95,7 +98,7 @@ Session::Session(const AssemblySource &Source, StringRef Triple, const Chip &C,
   Sources.AddNewSourceBuffer(
       MemoryBuffer::getMemBuffer(Source.Text, Source.Name), SMLoc());
   Sources.setIncludeDirs({sys::path::parent_path(Source.Name).str()});
-  Sources.setVirtualFileSystem(vfs::getRealFileSystem());
+  Sources.setVirtualFileSystem(makeIncludeFileSystem());
   Sources.setDiagHandler(
       [](const SMDiagnostic &D, void *Self) {
         static_cast<Session *>(Self)->diagnose(D);
@@ -114,9 +117,21 @@ Session::Session(const AssemblySource &Source, StringRef Triple, const Chip &C,
       Mc.Triple, Mc.Context, std::move(Backend), std::move(Writer),
       std::make_unique<PlacingEmitter>(*this, Mc), *Mc.Subtarget)));
   Parser.reset(createMCAsmParser(Sources, Mc.Context, *Streamer, *Mc.AsmInfo));
-  TargetParser.reset(Mc.Target.createMCAsmParser(*Mc.Subtarget, *Parser,
-                                                 *Mc.Instrs, Mc.Options));
+  // These symbols count the registers that LLVM's parser has seen.
+  bool CountsRegisters = Source.Text.contains(".amdgcn.next_free_") ||
+                         Source.Text.contains(".kernel.vgpr_count") ||
+                         Source.Text.contains(".include");
+  TargetParser = std::make_unique<CachingParser>(
+      Mc, *Parser, !CountsRegisters,
+      [this](StringRef Directive) { return admit(Directive); });
   Parser->setTargetParser(*TargetParser);
+}
+
+bool Session::admit(StringRef Directive) {
+  if (FirstError.empty())
+    if (Error E = Budget.admit(*Parser, Directive))
+      FirstError = toString(fail(toString(std::move(E))));
+  return FirstError.empty();
 }
 
 /// The line in the main file, or 0 for a place in the expansion of a macro.
@@ -189,39 +204,14 @@ void Session::diagnose(const SMDiagnostic &Diagnostic) {
     OS << " in '" << Statement.trim().take_front(120) << "'";
 }
 
-/// Refuses fills and alignments that would take long to write.
-Error Session::checkSize() const {
-  uint64_t Total = 0;
-  for (const MCSection &Section : Streamer->getAssembler()) {
-    if (Section.isBssSection())
-      continue;
-    Total = SaturatingAdd(Total, Section.getAlign().value());
-    for (const MCFragment &F : Section) {
-      int64_t Count = 0;
-      uint64_t Unit = 1;
-      if (const auto *Fill = dyn_cast<MCFillFragment>(&F)) {
-        Fill->getNumValues().evaluateAsAbsolute(Count);
-        Unit = Fill->getValueSize();
-      } else if (const auto *Org = dyn_cast<MCOrgFragment>(&F)) {
-        Org->getOffset().evaluateAsAbsolute(Count);
-      }
-      Total = SaturatingMultiplyAdd<uint64_t>(std::max<int64_t>(Count, 0), Unit,
-                                              Total);
-    }
-  }
-  if (Total > MaxAssemblyBytes)
-    return fail(toString(tooLarge("the assembled data", MaxAssemblyBytes)));
-  return Error::success();
-}
-
 Expected<Assembly> Session::run() {
   // The parser also counts rejected pairs as errors, so FirstError decides.
   Parser->Run(/*NoInitialTextSection=*/false, /*NoFinalize=*/true);
   IsParsing = false;
   if (!FirstError.empty())
     return createStringError(FirstError);
-  if (Error E = checkSize())
-    return E;
+  if (Error E = checkAssembledSize(Streamer->getAssembler()))
+    return fail(toString(std::move(E)));
   Streamer->finish();
   if (!FirstError.empty())
     return createStringError(FirstError);
@@ -244,27 +234,6 @@ StringRef tandem::targetOfAssembly(StringRef Text) {
   return {};
 }
 
-/// The size of the text once its repetitions are written out.
-static uint64_t expandedSize(StringRef Text) {
-  if (!Text.contains(".rep"))
-    return Text.size();
-  SmallVector<uint64_t> Repeats = {1};
-  uint64_t Size = 0;
-  for (StringRef Line : split(Text, '\n')) {
-    Size =
-        SaturatingMultiplyAdd<uint64_t>(Line.size() + 1, Repeats.back(), Size);
-    auto [Directive, Rest] = getToken(Line);
-    uint64_t Count = 1;
-    if (Directive.starts_with(".rep") || Directive.starts_with(".irp")) {
-      getToken(Rest).first.getAsInteger(0, Count);
-      Repeats.push_back(SaturatingMultiply(Repeats.back(), Count));
-    } else if (Directive == ".endr" && Repeats.size() > 1) {
-      Repeats.pop_back();
-    }
-  }
-  return Size;
-}
-
 /// Whether a 16-bit half is named, as in v0.l, outside comments.
 static bool namesRegisterHalves(StringRef Text) {
   for (size_t Dot = Text.find('.', 1); Dot < Text.size() - 1;
@@ -282,10 +251,6 @@ static bool namesRegisterHalves(StringRef Text) {
 
 Expected<Assembly> tandem::assemble(const AssemblySource &Source,
                                     const Chip &C) {
-  if (expandedSize(Source.Text) > MaxAssemblyBytes)
-    return createStringError(
-        Source.Name + ": " +
-        toString(tooLarge("the expanded assembly", MaxAssemblyBytes)));
   StringRef TargetId = targetOfAssembly(Source.Text);
   StringRef TripleName =
       TargetId.empty() ? StringRef(HsaTriple) : TargetId.split("-gfx").first;

@@ -88,9 +88,23 @@ static std::optional<Half> parseHalf(StringRef Text, const MCContext &Symbols) {
   return H;
 }
 
+static std::string withoutComments(StringRef Line) {
+  std::string Code;
+  while (true) {
+    StringRef Rest = Line.split(';').first.split("//").first;
+    size_t Open = Rest.find("/*");
+    Code += Rest.take_front(Open);
+    if (Open == StringRef::npos)
+      return Code;
+    Code += ' ';
+    Line = Line.drop_front(Open + 2).split("*/").second;
+  }
+}
+
 std::optional<IllegalPair> tandem::parseIllegalPair(StringRef Statement,
                                                     const MCContext &Symbols) {
-  Statement = Statement.split(';').first.split("//").first.split("/*").first;
+  std::string Code = withoutComments(Statement);
+  Statement = Code;
   // A label may come first.
   Statement = Statement.substr(Statement.find_insensitive("v_dual_")).rtrim();
   auto [XText, YText] = Statement.split("::");

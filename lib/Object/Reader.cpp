@@ -331,7 +331,7 @@ Error Unwrapper::readFile(StringRef Name, StringRef Bytes) {
     return fail(Name, "the file is empty");
   if (Error E = read(Name, Bytes))
     return E;
-  if (NumFound)
+  if (NumFound || Options.AllowNoCode)
     return Error::success();
   std::string Message =
       "no " + (Options.Target ? Options.Target->Name.str() : "gfx11") +

@@ -7,6 +7,7 @@
 
 #include "Hooks.h"
 #include "tandem/Support/Options.h"
+#include "tandem/Transforms/ReadOptions.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
@@ -53,5 +54,10 @@ llvmGetPassPluginInfo() {
           [](PassBuilder &Builder) {
             registerKernelPasses(Builder);
             registerWmmaPasses(Builder);
+          },
+          // The only hook that llc -enable-new-pm calls.
+          [](Module &M, TargetMachine &, CodeGenFileType, raw_pwrite_stream &) {
+            warnIfBackendIsClosed(M);
+            return false;
           }};
 }

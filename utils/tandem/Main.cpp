@@ -132,6 +132,12 @@ static Error checkFlags(const Command &C, ArrayRef<const char *> Arguments) {
     if (Index >= NumFiles && is_contained({cl::Required, cl::OneOrMore},
                                           Positional->getNumOccurrencesFlag()))
       return createStringError("missing " + Positional->HelpStr);
+  if (NumFiles > C.PositionalOpts.size() &&
+      none_of(C.PositionalOpts, [](const cl::Option *Positional) {
+        return is_contained({cl::ZeroOrMore, cl::OneOrMore},
+                            Positional->getNumOccurrencesFlag());
+      }))
+    return createStringError("too many files");
   return Error::success();
 }
 

@@ -25,6 +25,8 @@ struct ReadOptions {
   unsigned WaveSize = 0;
   /// Reads the DWARF line table, if there is one.
   bool SourceLines = false;
+  /// A sound file without gfx11 code is no error.
+  bool AllowNoCode = false;
 };
 
 using CodeObjectVisitor = llvm::function_ref<llvm::Error(CodeObject)>;
@@ -38,7 +40,7 @@ llvm::Error forEachCodeObject(llvm::MemoryBufferRef Input,
 llvm::Error forEachCodeObject(llvm::StringRef Path, const ReadOptions &Options,
                               CodeObjectVisitor Visit);
 
-/// All code objects at once; never an empty list.
+/// All code objects at once.
 llvm::Expected<std::vector<CodeObject>>
 readCodeObjects(llvm::MemoryBufferRef Input, const ReadOptions &Options = {});
 llvm::Expected<std::vector<CodeObject>>

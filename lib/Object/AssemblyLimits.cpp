@@ -1,0 +1,129 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The limits on what assembly may expand to.
+//===----------------------------------------------------------------------===//
+
+#include "AssemblyLimits.h"
+#include "Stages.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAssembler.h"
+#include "llvm/MC/MCParser/AsmLexer.h"
+#include "llvm/MC/MCParser/MCAsmParser.h"
+#include "llvm/MC/MCSection.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static constexpr uint64_t MaxExpandedBytes = 32 * MiB;
+/// LLVM searches the expansions one by one for each location.
+static constexpr unsigned MaxExpansions = 50000;
+
+static bool isRepetition(StringRef Directive) {
+  return Directive.equals_insensitive(".rept") ||
+         Directive.equals_insensitive(".rep");
+}
+
+/// The size of the body that follows the first line of \p Text, with the inner
+/// repetitions written out where their counts are plain numbers.
+static uint64_t bodySize(StringRef Text) {
+  SmallVector<uint64_t> Repeats = {1};
+  uint64_t Size = 0;
+  for (StringRef Line : drop_begin(split(Text, '\n'))) {
+    Size =
+        SaturatingMultiplyAdd<uint64_t>(Line.size() + 1, Repeats.back(), Size);
+    auto [Directive, Rest] = getToken(Line);
+    uint64_t Count = 1;
+    if (isRepetition(Directive) || Directive.starts_with_insensitive(".irp")) {
+      getToken(Rest).first.getAsInteger(0, Count);
+      Repeats.push_back(SaturatingMultiply(Repeats.back(), Count));
+    } else if (Directive.equals_insensitive(".endr")) {
+      Repeats.pop_back();
+      if (Repeats.empty())
+        break;
+    }
+  }
+  return Size;
+}
+
+/// Evaluates the count of a repetition, and puts it back as a plain number.
+static uint64_t peekCount(MCAsmParser &Parser) {
+  StringRef Spelling = Parser.getTok().getString();
+  int64_t Count = 0;
+  if (Parser.parseAbsoluteExpression(Count)) {
+    Parser.printPendingErrors();
+    return 0;
+  }
+  Parser.getLexer().UnLex(AsmToken(AsmToken::Integer, Spelling, Count));
+  return std::max<int64_t>(Count, 0);
+}
+
+Error ExpansionBudget::admit(MCAsmParser &Parser, StringRef Directive) {
+  const SourceMgr &Sources = Parser.getSourceManager();
+  while (NumBuffers < Sources.getNumBuffers())
+    Bytes += Sources.getMemoryBuffer(++NumBuffers)->getBufferSize();
+  if (NumBuffers > MaxExpansions)
+    return createStringError("it expands more than the limit of " +
+                             Twine(MaxExpansions) +
+                             " macros, repetitions and included files");
+  uint64_t Total = Bytes;
+  if (isRepetition(Directive)) {
+    const char *End = Sources
+                          .getMemoryBuffer(Sources.FindBufferContainingLoc(
+                              SMLoc::getFromPointer(Directive.data())))
+                          ->getBufferEnd();
+    uint64_t Body =
+        bodySize({Directive.data(), size_t(End - Directive.data())});
+    Total = SaturatingMultiplyAdd(peekCount(Parser),
+                                  std::max<uint64_t>(Body, 1), Total);
+  }
+  if (Total > MaxExpandedBytes)
+    return tooLarge("the expanded assembly", MaxExpandedBytes);
+  return Error::success();
+}
+
+namespace {
+struct IncludeFileSystem final : vfs::ProxyFileSystem {
+  IncludeFileSystem() : ProxyFileSystem(vfs::getRealFileSystem()) {}
+
+  ErrorOr<std::unique_ptr<vfs::File>>
+  openFileForRead(const Twine &Path) override {
+    ErrorOr<vfs::Status> Found = status(Path);
+    if (Found &&
+        (!Found->isRegularFile() || Found->getSize() > MaxAssemblyBytes))
+      return std::make_error_code(std::errc::invalid_argument);
+    return ProxyFileSystem::openFileForRead(Path);
+  }
+};
+} // namespace
+
+IntrusiveRefCntPtr<vfs::FileSystem> tandem::makeIncludeFileSystem() {
+  return makeIntrusiveRefCnt<IncludeFileSystem>();
+}
+
+Error tandem::checkAssembledSize(const MCAssembler &Assembler) {
+  uint64_t Total = 0;
+  for (const MCSection &Section : Assembler) {
+    if (Section.isBssSection())
+      continue;
+    Total = SaturatingAdd(Total, Section.getAlign().value());
+    for (const MCFragment &F : Section) {
+      int64_t Count = 0;
+      uint64_t Unit = 1;
+      if (const auto *Fill = dyn_cast<MCFillFragment>(&F)) {
+        Fill->getNumValues().evaluateAsAbsolute(Count);
+        Unit = Fill->getValueSize();
+      } else if (const auto *Org = dyn_cast<MCOrgFragment>(&F)) {
+        Org->getOffset().evaluateAsAbsolute(Count);
+      }
+      Total = SaturatingMultiplyAdd<uint64_t>(std::max<int64_t>(Count, 0), Unit,
+                                              Total);
+    }
+  }
+  if (Total > MaxAssemblyBytes)
+    return tooLarge("the assembled data", MaxAssemblyBytes);
+  return Error::success();
+}

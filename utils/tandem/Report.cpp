@@ -1,0 +1,192 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// tandem report: cost and bottleneck per kernel and loop.
+//===----------------------------------------------------------------------===//
+
+#include "Report.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+#include <cmath>
+#include <set>
+
+using namespace llvm;
+using namespace tandem;
+
+static Expected<Outcome> runReport();
+
+static Command Report(
+    "report", "Show the cost and bottleneck of each kernel and loop",
+    "Cycles come from a model of one SIMD, not from a GPU. Cycles per "
+    "work-item can be compared between builds and wave sizes. Trip counts and "
+    "hit rates are not known from the code: the report states what it assumes. "
+    "Compile with -g to see source lines.\n\n"
+    "Example: tandem report kernels.hsaco --html=report.html",
+    runReport);
+static cl::list<std::string> Files(cl::Positional, cl::OneOrMore,
+                                   cl::desc("FILE..."), cl::sub(Report));
+static cl::opt<std::string>
+    Html("html", cl::value_desc("out"), cl::sub(Report),
+         cl::desc("Write one self-contained page, with the annotated assembly "
+                  "and a pipeline timeline, in place of the text"));
+static cl::opt<std::string>
+    Filter("kernel", cl::value_desc("name"), cl::sub(Report),
+           cl::desc("Show only this kernel or device function"));
+static cl::opt<bool> AllFunctions("all", cl::sub(Report),
+                                  cl::desc("Show device functions too"));
+static InputFlags Input(Report);
+static CostFlags Assumed(Report);
+static JsonFlag Json(Report);
+
+CostFlags::CostFlags(Command &Owner)
+    : TripCount("trip-count", cl::value_desc("n"), cl::sub(Owner),
+                cl::init(CostOptions().TripCount),
+                cl::desc("The iterations to assume for each loop")),
+      HitRate("hit-rate", cl::value_desc("0..1"), cl::sub(Owner),
+              cl::init(CostOptions().HitRate),
+              cl::desc("The hit rate to assume for each cache level")),
+      WorkgroupSize("workgroup-size", cl::value_desc("n"), cl::sub(Owner),
+                    cl::desc("The work-items to assume in a workgroup")) {}
+
+Expected<CostOptions> CostFlags::options() const {
+  if (!(TripCount >= 1 && TripCount <= 1e6))
+    return createStringError("--trip-count must be from 1 to 1000000");
+  if (!(HitRate >= 0 && HitRate <= 1))
+    return createStringError("--hit-rate must be from 0 to 1");
+  if (WorkgroupSize.getNumOccurrences() &&
+      (WorkgroupSize < 1 || WorkgroupSize > 1024))
+    return createStringError("--workgroup-size must be from 1 to 1024");
+  CostOptions Result;
+  Result.TripCount = TripCount;
+  Result.HitRate = HitRate;
+  Result.WorkgroupSize = WorkgroupSize;
+  return Result;
+}
+
+std::vector<const DecodedFunction *>
+tandem::entryPoints(const CodeObject &Object) {
+  bool HasKernel = any_of(Object.Functions, [](const DecodedFunction &F) {
+    return F.Kernel.has_value();
+  });
+  std::vector<const DecodedFunction *> Result;
+  for (const DecodedFunction &F : Object.Functions)
+    if (F.Kernel || !HasKernel)
+      Result.push_back(&F);
+  return Result;
+}
+
+std::string tandem::figure(double Value) {
+  double Size = std::abs(Value);
+  int Decimals = Size >= 100 || Size == 0 ? 0
+                 : Size >= 10             ? 1
+                 : Size >= 1              ? 2
+                                          : 3;
+  std::string Text;
+  raw_string_ostream(Text) << format("%.*f", Decimals, Value);
+  return Text;
+}
+
+std::string tandem::demangledName(StringRef Symbol) {
+  // The demangler recurses as deeply as a name is long.
+  constexpr size_t MaxLength = 4096;
+  std::string Name = Symbol.size() <= MaxLength ? demangle(Symbol) : "";
+  return Name == Symbol ? "" : Name;
+}
+
+std::string tandem::loopSource(const CostedKernel &K, const LoopCost &Loop) {
+  // The branch at the bottom belongs to the loop statement; the rest may have
+  // been inlined from anywhere.
+  auto Body =
+      ArrayRef(K.Function.Insts).slice(Loop.First, Loop.Last - Loop.First + 1);
+  auto Anchor =
+      find_if(reverse(Body), [](const DecodedInst &I) { return I.SourceLine; });
+  return Anchor == Body.rend() ? "" : sourceLocation(K.Object, *Anchor);
+}
+
+static std::vector<const DecodedFunction *> chosenIn(const CodeObject &Object) {
+  if (Filter.empty() && !AllFunctions)
+    return entryPoints(Object);
+  std::vector<const DecodedFunction *> Result;
+  for (const DecodedFunction &F : Object.Functions)
+    if (Filter.empty() || F.Name == Filter ||
+        StringRef(demangledName(F.Name)).split('(').first == Filter)
+      Result.push_back(&F);
+  return Result;
+}
+
+namespace {
+/// Holds all output back, so that a bad file leaves none.
+struct Output {
+  void add(const CostedKernel &K);
+  Error finish();
+
+  unsigned NumKernels = 0;
+  std::string Text;
+  json::Array Kernels;
+  HtmlReport Page;
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      Assumptions;
+};
+} // namespace
+
+void Output::add(const CostedKernel &K) {
+  ++NumKernels;
+  if (!Html.empty())
+    Page.add(K);
+  if (Json) {
+    Kernels.push_back(kernelToJson(K));
+  } else if (Html.empty()) {
+    raw_string_ostream OS(Text);
+    printKernel(OS, K);
+    Assumptions.insert_range(K.Cost.Assumptions);
+  }
+}
+
+Error Output::finish() {
+  if (!NumKernels && !Filter.empty())
+    return createStringError("no kernel or function is named '" + Filter + "'");
+  if (!Html.empty())
+    if (Error E = writeFile(Html, [&](raw_ostream &OS) { Page.write(OS); }))
+      return E;
+  if (Json) {
+    printJson(json::Object{{"kernels", std::move(Kernels)}});
+  } else if (Html.empty()) {
+    outs() << Text << counted(NumKernels, "kernel")
+           << ". Cycles are modelled, not measured.\n";
+    for (StringRef Sentence : Assumptions)
+      outs() << "  " << printable(Sentence) << '\n';
+  }
+  return Error::success();
+}
+
+static Expected<Outcome> runReport() {
+  Expected<ReadOptions> Reading = Input.options();
+  if (!Reading)
+    return Reading.takeError();
+  Expected<CostOptions> Costing = Assumed.options();
+  if (!Costing)
+    return Costing.takeError();
+  if (Html.getNumOccurrences() && Html.empty())
+    return createStringError("--html needs the name of a file");
+  Reading->SourceLines = true;
+  Costing->Annotate = !Html.empty();
+
+  Output Result;
+  for (StringRef Path : Files) {
+    if (sys::fs::equivalent(Path, Html))
+      return createStringError("--html would overwrite the input " + Path);
+    if (Error E = forEachCodeObject(Path, *Reading, [&](CodeObject Object) {
+          CostAnalysis Analysis(Object, *Costing);
+          for (const DecodedFunction *F : chosenIn(Object))
+            Result.add({Object, *F, Analysis.cost(*F)});
+          return Error::success();
+        }))
+      return E;
+  }
+  if (Error E = Result.finish())
+    return E;
+  return Outcome::Fine;
+}

@@ -1,0 +1,61 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// What the report and diff commands share, and the report's three forms.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_UTILS_TANDEM_REPORT_H
+#define TANDEM_UTILS_TANDEM_REPORT_H
+
+#include "Command.h"
+#include "tandem/Analysis/KernelCost.h"
+
+namespace tandem {
+
+/// The flags that set the model's assumptions.
+class CostFlags {
+public:
+  explicit CostFlags(Command &Owner);
+  llvm::Expected<CostOptions> options() const;
+
+private:
+  llvm::cl::opt<double> TripCount, HitRate;
+  llvm::cl::opt<unsigned> WorkgroupSize;
+};
+
+/// The kernels; or all functions, where there is no kernel.
+std::vector<const DecodedFunction *> entryPoints(const CodeObject &Object);
+
+struct CostedKernel {
+  const CodeObject &Object;
+  const DecodedFunction &Function;
+  KernelCost Cost;
+};
+
+/// With three significant digits or more, and no exponent.
+std::string figure(double Value);
+
+/// The name as in the source, where that differs from the symbol; else empty.
+std::string demangledName(llvm::StringRef Symbol);
+
+/// The loop's "file:line", or empty without -g.
+std::string loopSource(const CostedKernel &K, const LoopCost &Loop);
+
+void printKernel(llvm::raw_ostream &OS, const CostedKernel &K);
+llvm::json::Object kernelToJson(const CostedKernel &K);
+
+/// Collects kernels that were costed with CostOptions::Annotate.
+class HtmlReport {
+public:
+  void add(const CostedKernel &K);
+  void write(llvm::raw_ostream &OS) const;
+
+private:
+  /// JSON objects, each followed by a comma.
+  std::string Kernels;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_UTILS_TANDEM_REPORT_H
