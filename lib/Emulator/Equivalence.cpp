@@ -80,6 +80,8 @@ private:
   std::array<TraceSink *, 2> Sinks;
   const EquivalenceOptions &Options;
   const uint64_t TrialSteps;
+  /// Groups that cannot tell themselves apart would only race.
+  const bool HasOneGroup;
   std::vector<ArgumentValue> Arguments;
 
   Comparison Result;
@@ -145,6 +147,8 @@ KernelComparison::KernelComparison(
     std::array<TraceSink *, 2> Sinks, const EquivalenceOptions &Options)
     : Builds(Builds), Kernels(Kernels), Sinks(Sinks), Options(Options),
       TrialSteps(Options.TrialSteps),
+      HasOneGroup(!mayReadGroupId(Builds[0].Code, *Kernels[0]) &&
+                  !mayReadGroupId(Builds[1].Code, *Kernels[1])),
       Arguments(makeArguments(*Kernels[0]->Kernel, freeLds(Kernels))),
       RanWithoutRace(Builds[0].Code.size()) {
   for (unsigned Side : {0, 1})
@@ -173,12 +177,14 @@ LaunchShape KernelComparison::shapeFor(unsigned Number) const {
   // Kernels with calls enable all three dimensions, whatever they use.
   unsigned Used = Shape.Dimensions == 3 ? 1 + Number % 3 : Shape.Dimensions;
   unsigned Items = std::min(Number % 4 == 1 ? 128u : 64u, bit_floor(Most));
+  // Some kernels with 2-D grids need each group to be one row or one column.
+  bool IsLine = Number >= 4 && Number % 2 == 0;
   for (unsigned Axis = 0; Items > 1; Items /= 2, ++Axis)
-    Shape.Group[Axis % Used] *= 2;
+    Shape.Group[(IsLine ? Number / 2 : Axis) % Used] *= 2;
   Shape.Group =
       Options.Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
   Shape.Grid = Shape.Group;
-  Shape.Grid[Number / 3 % Used] *= 2;
+  Shape.Grid[Number / 3 % Used] *= HasOneGroup ? 1 : 2;
   Shape.Grid = Options.Grid.value_or(Shape.Grid);
   // HIP's dynamic LDS has no argument of its own.
   if (none_of(Arguments, [](const ArgumentValue &Value) {

@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Usage.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -199,4 +201,40 @@ const Usage &UsageAnalysis::of(const Instruction &Load, unsigned Word) {
       Tracer(Code, *Found).trace(Load, Word);
   }
   return *Found;
+}
+
+static bool mayReadOnEntry(const Instruction *Entry, unsigned Sgpr) {
+  auto Covers = [Sgpr](const Arg &A) {
+    return A.isSgpr() && Sgpr - A.Reg < A.Width;
+  };
+  DenseSet<const Instruction *> Seen;
+  for (SmallVector<const Instruction *> Work = {Entry}; !Work.empty();) {
+    const Instruction *I = Work.pop_back_val();
+    if (!Seen.insert(I).second)
+      continue;
+    if (!I->Def || any_of(I->Src, Covers) ||
+        (I->Y && any_of(I->Y->Src, Covers)) ||
+        is_contained({"s_swappc_b64", "s_setpc_b64", "s_call_b64"},
+                     I->Def->Name))
+      return true;
+    if (Covers(I->Dst) || Covers(I->MaskDst) || I->Def->Name == "s_endpgm")
+      continue;
+    if (I->Target)
+      Work.push_back(I->Target);
+    if (I->Def->Name != "s_branch")
+      Work.push_back(I + 1);
+  }
+  return false;
+}
+
+bool emu::mayReadGroupId(Program &Code, const DecodedFunction &Kernel) {
+  using namespace amdhsa;
+  uint32_t Rsrc2 = Kernel.Kernel->Rsrc2;
+  return Rsrc2 & (COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y |
+                  COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z) ||
+         (Rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X &&
+          mayReadOnEntry(
+              Code.code(Kernel).data(),
+              AMDHSA_BITS_GET(Rsrc2,
+                              COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT)));
 }

@@ -49,6 +49,9 @@ private:
   llvm::DenseMap<std::pair<unsigned, unsigned>, std::unique_ptr<Usage>> Known;
 };
 
+/// False if no path through \p Kernel can read the number of its workgroup.
+bool mayReadGroupId(Program &Code, const DecodedFunction &Kernel);
+
 } // namespace tandem::emu
 
 #endif // TANDEM_LIB_EMULATOR_USAGE_H

@@ -136,7 +136,8 @@ void Wave::run(uint64_t Steps) {
       Counts.ValuSlots += I.IsValu;
       Counts.Pairs += I.Y != nullptr;
       if (Launch.Sink)
-        Trace.push_back(I.Source);
+        Trace.emplace_back(I.Source,
+                           Size == 64 && (!Lo_32(exec()) || !Hi_32(exec())));
     }
     I.Run(*this, I);
     if (I.Counters)

@@ -39,8 +39,9 @@ void CycleCounter::simulateWaiting() {
       const Trace &T = Waiting[Wave % Waiting.size()];
       if (Position[Wave] == T.size())
         return {};
-      size_t Step = Position[Wave]++;
-      return {T[Step], Step + 1 < T.size() && T[Step + 1] != T[Step] + 1};
+      auto [I, HalfIsEmpty] = T[Position[Wave]++];
+      size_t Next = Position[Wave];
+      return {I, Next < T.size() && T[Next].getPointer() != I + 1, HalfIsEmpty};
     };
     SimdResult Result = simulate(Machine{&Target, Kernel.WaveSize},
                                  Position.size(), NextStep, WavesPerGroup);

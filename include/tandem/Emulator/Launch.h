@@ -9,6 +9,7 @@
 #define TANDEM_EMULATOR_LAUNCH_H
 
 #include "tandem/Object/CodeObject.h"
+#include "llvm/ADT/PointerIntPair.h"
 
 namespace tandem {
 
@@ -53,7 +54,9 @@ struct ExecutionCounts {
 /// Receives the instructions that a launch executes, a workgroup at a time.
 class TraceSink {
 public:
-  using Trace = std::vector<const DecodedInst *>;
+  /// The flag marks a wave64 with no lane on in one of its halves.
+  using Step = llvm::PointerIntPair<const DecodedInst *, 1, bool>;
+  using Trace = std::vector<Step>;
 
   virtual ~TraceSink() = default;
   /// One trace for each wave, to keep. \p LdsBytes includes dynamic LDS.
