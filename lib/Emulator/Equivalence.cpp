@@ -215,9 +215,11 @@ std::unique_ptr<Run> KernelComparison::executeFirst(Trial &T) {
   std::unique_ptr<Run> R = execute(0, T, Steps);
   if (R->Launch.Failure || R->Mem.bytesWritten() || !T.In.hasKeys())
     return R;
-  KeySearch Search(T.In);
-  execute(0, T, Steps, [&](Dispatch &Launch) { Launch.Observer = &Search; });
-  return Search.apply() ? execute(0, T, Steps) : std::move(R);
+  bool IsChanged = searchKeys(T.In, [&](CompareObserver &Observer) {
+    execute(0, T, Steps,
+            [&](Dispatch &Launch) { Launch.Observer = &Observer; });
+  });
+  return IsChanged ? execute(0, T, Steps) : std::move(R);
 }
 
 void KernelComparison::discard(StringRef Cause, const Twine &Reason) {

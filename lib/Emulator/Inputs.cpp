@@ -141,25 +141,7 @@ uint32_t Inputs::word(uint64_t Address, const FirstRead &Read) {
   if (Value < 256 && !Read.Use.IsFloat)
     for (unsigned Byte = Read.Bytes; Byte < 4; Byte += Read.Bytes)
       Value |= (generate(Address + Byte, Read) & 0xff) << 8 * Byte;
+  if (Read.IsScalar && findKey(Value) == Address && SharedKeys.size() < 16)
+    SharedKeys.push_back(Address);
   return Words[Address] = Value;
-}
-
-bool KeySearch::forcesEqual(uint32_t Item, uint32_t A, uint32_t B,
-                            bool IsOrdered) {
-  auto IsSmall = [](uint32_t Value) { return isInt<20>(int32_t(Value)); };
-  if (IsSmall(A) || IsSmall(B) || Chosen.value_or(Item) != Item)
-    return false;
-  if (!In.findKey(B))
-    std::swap(A, B);
-  uint64_t Address = In.findKey(B);
-  if (!Address && IsOrdered)
-    return false;
-  Chosen = Item;
-  return !Address || Matches.try_emplace(Address, A).first->second == A;
-}
-
-bool KeySearch::apply() {
-  for (auto [Address, Value] : Matches)
-    In.set(Address, Value);
-  return !Matches.empty();
 }

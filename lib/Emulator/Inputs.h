@@ -31,10 +31,15 @@ public:
   Inputs(uint64_t Seed, unsigned Trial, uint32_t Extent);
 
   uint32_t word(uint64_t Address, const FirstRead &Read);
-  void set(uint64_t Address, uint32_t Value) { Words[Address] = Value; }
+  uint32_t key(uint64_t Address) const { return Words.lookup(Address); }
+  void setKey(uint64_t Address, uint32_t Value) {
+    Words[Address] = makeKey(Address, Value);
+  }
   /// The address of the word that holds this random bit pattern, or zero.
   uint64_t findKey(uint32_t Value) const { return Keys.lookup(Value); }
   bool hasKeys() const { return !Keys.empty(); }
+  /// The addresses of the first few keys that all lanes read.
+  llvm::ArrayRef<uint64_t> sharedKeys() const { return SharedKeys; }
 
   /// Variables lie at other addresses in each build, so they go by name.
   unsigned windowOfVariable(llvm::StringRef Name);
@@ -59,27 +64,15 @@ private:
 
   llvm::DenseMap<uint64_t, uint32_t> Words;
   llvm::DenseMap<uint64_t, uint64_t> Keys;
+  llvm::SmallVector<uint64_t, 16> SharedKeys;
   llvm::StringMap<unsigned> Variables;
   unsigned NumSpare = 0;
 };
 
 /// Finds inputs for a kernel that only writes when a computed value matches
-/// one in memory, as a hash search does. In a run whose results are dropped,
-/// one work-item passes every test of equality, and the words that it was
-/// compared with are set to its values.
-class KeySearch final : public CompareObserver {
-public:
-  explicit KeySearch(Inputs &In) : In(In) {}
-  bool forcesEqual(uint32_t Item, uint32_t A, uint32_t B,
-                   bool IsOrdered) override;
-  /// False if there was nothing to set.
-  bool apply();
-
-private:
-  Inputs &In;
-  std::optional<uint32_t> Chosen;
-  llvm::DenseMap<uint64_t, uint32_t> Matches;
-};
+/// one in memory, as a hash search does. \p Run runs the kernel with an
+/// observer and drops the results. False if no input was changed.
+bool searchKeys(Inputs &In, llvm::function_ref<void(CompareObserver &)> Run);
 
 } // namespace tandem::emu
 
