@@ -8,10 +8,14 @@
 #ifndef TANDEM_LIB_PLUGIN_HOOKS_H
 #define TANDEM_LIB_PLUGIN_HOOKS_H
 
+#include "llvm/Support/CodeGen.h"
+
 namespace llvm {
+class Module;
 class PassBuilder;
 class TargetMachine;
 class TargetPassConfig;
+class raw_pwrite_stream;
 namespace legacy {
 class PassManagerBase;
 } // namespace legacy
@@ -29,6 +33,10 @@ struct Backend {
 void registerKernelPasses(llvm::PassBuilder &Builder);
 /// Options, the wave choice and cost remarks.
 void addKernelPasses(const Backend &B);
+/// \returns whether it has generated the code itself.
+bool beforeCodeGeneration(llvm::Module &M, llvm::TargetMachine &TM,
+                          llvm::CodeGenFileType Type,
+                          llvm::raw_pwrite_stream &Out);
 
 void registerWmmaPasses(llvm::PassBuilder &Builder);
 void addWmmaPasses(const Backend &B);

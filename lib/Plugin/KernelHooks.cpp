@@ -106,3 +106,18 @@ void tandem::registerKernelPasses(PassBuilder &Builder) {
 void tandem::addKernelPasses(const Backend &B) {
   B.Passes.add(new KernelsLegacyPass(B.Target));
 }
+
+bool tandem::beforeCodeGeneration(Module &M, TargetMachine &TM,
+                                  CodeGenFileType Type,
+                                  raw_pwrite_stream &Out) {
+  // This is the only hook that llc -enable-new-pm calls.
+  warnIfBackendIsClosed(M);
+  if (!M.getTargetTriple().isAMDGCN() ||
+      Type != CodeGenFileType::AssemblyFile || !writesAssemblyForClang(TM))
+    return false;
+  readOptions(M);
+  if (!selectWaveSizesForAssembly(M, TM))
+    return false;
+  emitMixedAssembly(M, TM, Out);
+  return true;
+}

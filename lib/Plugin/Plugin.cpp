@@ -55,9 +55,5 @@ llvmGetPassPluginInfo() {
             registerKernelPasses(Builder);
             registerWmmaPasses(Builder);
           },
-          // The only hook that llc -enable-new-pm calls.
-          [](Module &M, TargetMachine &, CodeGenFileType, raw_pwrite_stream &) {
-            warnIfBackendIsClosed(M);
-            return false;
-          }};
+          beforeCodeGeneration};
 }

@@ -13,6 +13,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -28,8 +29,6 @@
 
 using namespace llvm;
 using namespace tandem;
-
-static constexpr StringLiteral CopyMark = "tandem.trial";
 
 /// Symbols do not always spell the IR name, so the copy names its kernels.
 static std::string trialName(size_t Index) {
@@ -72,7 +71,7 @@ static SmallVector<char, 0> extract(ArrayRef<Function *> Kernels) {
       });
   StripDebugInfo(*Copy);
   Copy->setModuleInlineAsm("");
-  Copy->getOrInsertNamedMetadata(CopyMark);
+  Copy->getOrInsertNamedMetadata(SizesChosenMark);
   for (auto [Index, Kernel] : enumerate(Kernels))
     Map[Kernel]->setName(trialName(Index));
   SmallVector<char, 0> Bitcode;
@@ -91,15 +90,18 @@ static std::unique_ptr<TargetMachine> targetLike(const TargetMachine &TM,
       Options, TM.getRelocationModel(), TM.getCodeModel(), TM.getOptLevel()));
 }
 
-static SmallVector<char, 0> emitObject(Module &M, TargetMachine &TM) {
-  M.setDataLayout(TM.createDataLayout());
-  SmallVector<char, 0> Bytes;
+SmallString<0> tandem::generateCode(Module &M, TargetMachine &TM,
+                                    CodeGenFileType Type) {
+  SmallString<0> Bytes;
   raw_svector_ostream Stream(Bytes);
-  legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
-  if (!TM.addPassesToEmitFile(Passes, Stream, nullptr,
-                              CodeGenFileType::ObjectFile))
-    Passes.run(M);
+  // The passes own a buffer, which reaches the stream when they are destroyed.
+  {
+    legacy::PassManager Passes;
+    Passes.add(createTargetTransformInfoWrapperPass(TM.getTargetIRAnalysis()));
+    Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
+    if (!TM.addPassesToEmitFile(Passes, Stream, nullptr, Type))
+      Passes.run(M);
+  }
   return Bytes;
 }
 
@@ -131,7 +133,9 @@ Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
   if (Wave == Size::Other)
     for (size_t Index : seq(Kernels.size()))
       switchWaveSize(*(*Copy)->getFunction(trialName(Index)), *Target);
-  SmallVector<char, 0> Bytes = emitObject(**Copy, *Target);
+  (*Copy)->setDataLayout(Target->createDataLayout());
+  SmallString<0> Bytes =
+      generateCode(**Copy, *Target, CodeGenFileType::ObjectFile);
   if (!Handler.FirstError.empty())
     return createStringError(StringRef(Handler.FirstError).rtrim());
 
@@ -150,8 +154,6 @@ Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
   }
   return Done;
 }
-
-bool Trial::isCopy(const Module &M) { return M.getNamedMetadata(CopyMark); }
 
 SmallVector<Function *> tandem::gfx11Kernels(Module &M,
                                              const TargetMachine &TM) {

@@ -11,6 +11,8 @@
 #include "tandem/Object/CodeObject.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/CodeGen.h"
 
 namespace llvm {
 class Function;
@@ -32,9 +34,6 @@ public:
                                        Size Wave,
                                        const llvm::TargetMachine &TM);
 
-  /// Whether \p M is the copy that a trial compiles.
-  static bool isCopy(const llvm::Module &M);
-
   const CodeObject &object() const { return Object; }
   const DecodedFunction &codeOf(const llvm::Function &Kernel) const {
     return Object.Functions[Results.at(&Kernel).Index];
@@ -53,6 +52,13 @@ private:
   CodeObject Object;
   llvm::DenseMap<const llvm::Function *, Result> Results;
 };
+
+/// Named metadata that keeps the wave choice from running on a module again.
+inline constexpr llvm::StringLiteral SizesChosenMark = "tandem.waves.chosen";
+
+/// Runs the code generator on \p M, as clang does.
+llvm::SmallString<0> generateCode(llvm::Module &M, llvm::TargetMachine &TM,
+                                  llvm::CodeGenFileType Type);
 
 /// The definitions of gfx11 compute kernels. Graphics shaders are not kernels.
 llvm::SmallVector<llvm::Function *> gfx11Kernels(llvm::Module &M,

@@ -35,10 +35,11 @@ enum class Request {
   Advice,
 };
 
-/// A kernel that is safe in the other size.
+/// A kernel that its options would let change size.
 struct Candidate {
   Function *Kernel;
   Request Wish;
+  std::optional<WaveBlocker> Blocker;
   std::optional<KernelCost> Wave32, Wave64;
   /// Whether Wave64 is the cost of wave64 code, and no estimate.
   bool IsCompiled = false;
@@ -51,22 +52,23 @@ struct Candidate {
 
 class WaveSelector {
 public:
-  WaveSelector(Module &M, const TargetMachine &TM);
+  WaveSelector(Module &M, const TargetMachine &TM, bool OutputHoldsOneSize)
+      : M(M), TM(TM), OutputHoldsOneSize(OutputHoldsOneSize) {}
+
   bool run();
 
 private:
   std::optional<Request> requestOf(const Function &Kernel) const;
   void screen(Function &Kernel);
-  void runTrial(Trial::Size Wave, function_ref<bool(const Candidate &)> Wanted,
+  void runTrial(Trial::Size Wave,
                 function_ref<void(Candidate &, const Trial &)> Judge);
-  void judgeOtherSize(Candidate &C, const Trial &Other) const;
   OptimizationRemarkMissed keeps(StringRef Name, const Function &Kernel,
                                  const Instruction *At = nullptr) const;
   void explain(const Candidate &C) const;
 
   Module &M;
   const TargetMachine &TM;
-  bool DefaultsToKeep, IsAssembledLater;
+  bool OutputHoldsOneSize;
   std::vector<Candidate> Candidates;
 };
 } // namespace
@@ -79,36 +81,6 @@ static bool isOffloadModule(const Module &M) {
          any_of(M.globals(), [](const GlobalVariable &G) {
            return G.getName().starts_with("__hip_cuid_");
          });
-}
-
-/// Whether this is clang under -S or -save-temps. It assembles its own output
-/// in one wave size, which no directive can change.
-static bool writesAssemblyForClang(const TargetMachine &TM) {
-  return StringRef(TM.Options.MCOptions.CommandlineArgs).contains("\"-S\"");
-}
-
-/// Whether the assembly of \p Root and its callees reads the same in the other
-/// wave size, as it does when they hold no lane mask.
-static bool assemblesInBothSizes(const CodeObject &Object,
-                                 const DecodedFunction &Root) {
-  std::optional<std::unique_ptr<Decoder>> Other = expectedToOptional(
-      Decoder::create(*Object.Target, Root.WaveSize == 32 ? 64 : 32));
-  if (!Other)
-    return false;
-  SetVector<const DecodedFunction *> Functions;
-  Functions.insert(&Root);
-  for (unsigned Next = 0; Next < Functions.size(); ++Next)
-    for (const DecodedInst &I : Functions[Next]->Insts) {
-      if (I.Callee != DecodedInst::NoIndex)
-        Functions.insert(&Object.Functions[I.Callee]);
-      MCInst MC;
-      Inst Plain;
-      if (I.isPair() ||
-          !(*Other)->decode(Object.bytesAt(I.Address), MC, Plain) ||
-          (*Other)->text(MC) != Object.decoder(Root).text(I.MC))
-        return false;
-    }
-  return true;
 }
 
 /// What most likely holds wave64 back, for a remark.
@@ -146,9 +118,13 @@ static void judgeWave32(Candidate &C, const Trial &Own) {
   C.Objection = costObjection(C, PromisingGain);
 }
 
-WaveSelector::WaveSelector(Module &M, const TargetMachine &TM)
-    : M(M), TM(TM), DefaultsToKeep(isOffloadModule(M)),
-      IsAssembledLater(writesAssemblyForClang(TM)) {}
+static void judgeWave64(Candidate &C, const Trial &Other) {
+  C.Wave64 = costKernel(Other.object(), Other.codeOf(*C.Kernel));
+  C.IsCompiled = true;
+  C.Objection = Other.warned(*C.Kernel) && !C.WarnedInWave32
+                    ? "wave64 would miss its amdgpu-waves-per-eu"
+                    : costObjection(C, RequiredGain);
+}
 
 std::optional<Request> WaveSelector::requestOf(const Function &Kernel) const {
   std::optional<WaveMode> Mode = optionsOrOff(Kernel).Wave;
@@ -158,7 +134,7 @@ std::optional<Request> WaveSelector::requestOf(const Function &Kernel) const {
   if (!IsWave32 || Mode.value_or(WaveMode::Auto) != WaveMode::Auto)
     return std::nullopt;
   bool IsOpenCl = Kernel.hasMetadata("kernel_arg_addr_space");
-  if (Mode || !DefaultsToKeep || IsOpenCl)
+  if (Mode || IsOpenCl || !isOffloadModule(M))
     return Request::Auto;
   if (wantsMissedRemarks(M.getContext(), WaveSelectName))
     return Request::Advice;
@@ -181,27 +157,23 @@ void WaveSelector::screen(Function &Kernel) {
   if (!Wish || (Gate.isEnabled() &&
                 !Gate.shouldRunPass(WaveSelectName, Kernel.getName())))
     return;
-  if (std::optional<WaveBlocker> Blocker = findWaveBlocker(Kernel, TM)) {
-    OptimizationRemarkMissed Remark = keeps("Unsafe", Kernel, Blocker->At);
-    Remark << Blocker->Reason;
-    if (Blocker->At && Blocker->At->getFunction() != &Kernel)
-      Remark << " (in '" << Blocker->At->getFunction()->getName() << "')";
-    M.getContext().diagnose(Remark);
-    return;
-  }
-  Candidate C{&Kernel, *Wish};
-  if (*Wish != Request::Forced &&
-      (Kernel.hasOptNone() || TM.getOptLevel() == CodeGenOptLevel::None))
+  Candidate C{&Kernel, *Wish, findWaveBlocker(Kernel, TM)};
+  if (C.Blocker)
+    C.Objection = C.Blocker->Reason;
+  else if (*Wish != Request::Forced &&
+           (Kernel.hasOptNone() || TM.getOptLevel() == CodeGenOptLevel::None))
     C.Objection = "it is not being optimised";
+  else if (*Wish != Request::Advice && OutputHoldsOneSize)
+    C.Objection = "clang could not assemble its own output; compile without "
+                  "-S and -save-temps to switch";
   Candidates.push_back(std::move(C));
 }
 
 void WaveSelector::runTrial(
-    Trial::Size Wave, function_ref<bool(const Candidate &)> Wanted,
-    function_ref<void(Candidate &, const Trial &)> Judge) {
+    Trial::Size Wave, function_ref<void(Candidate &, const Trial &)> Judge) {
   MapVector<Function *, Candidate *> Chosen;
   for (Candidate &C : Candidates)
-    if (C.Objection.empty() && Wanted(C))
+    if (C.Objection.empty() && C.Wish != Request::Forced)
       Chosen[C.Kernel] = &C;
   for (ArrayRef<Function *> Kernels :
        groupByChip(to_vector(Chosen.keys()), TM)) {
@@ -216,22 +188,6 @@ void WaveSelector::runTrial(
   }
 }
 
-void WaveSelector::judgeOtherSize(Candidate &C, const Trial &Other) const {
-  const DecodedFunction &Code = Other.codeOf(*C.Kernel);
-  if (C.Wish != Request::Forced) {
-    C.Wave64 = costKernel(Other.object(), Code);
-    C.IsCompiled = true;
-    C.Objection = Other.warned(*C.Kernel) && !C.WarnedInWave32
-                      ? "wave64 would miss its amdgpu-waves-per-eu"
-                      : costObjection(C, RequiredGain);
-  }
-  if (C.Objection.empty() && C.Wish != Request::Advice && IsAssembledLater &&
-      !assemblesInBothSizes(Other.object(), Code))
-    C.Objection = formatv("clang could not assemble its wave{0} code; compile "
-                          "without -S and -save-temps to switch",
-                          Code.WaveSize);
-}
-
 static void addCosts(DiagnosticInfoOptimizationBase &Remark,
                      const Candidate &C) {
   if (!C.Wave32)
@@ -244,6 +200,15 @@ static void addCosts(DiagnosticInfoOptimizationBase &Remark,
 
 void WaveSelector::explain(const Candidate &C) const {
   const Function &Kernel = *C.Kernel;
+  if (C.Blocker) {
+    const Instruction *At = C.Blocker->At;
+    OptimizationRemarkMissed Remark = keeps("Unsafe", Kernel, At);
+    Remark << C.Objection;
+    if (At && At->getFunction() != &Kernel)
+      Remark << " (in '" << At->getFunction()->getName() << "')";
+    M.getContext().diagnose(Remark);
+    return;
+  }
   if (!C.Objection.empty() || C.Wish == Request::Advice) {
     OptimizationRemarkMissed Remark =
         keeps(C.Objection.empty() ? "KeptByDefault" : "Kept", Kernel);
@@ -271,12 +236,8 @@ void WaveSelector::explain(const Candidate &C) const {
 bool WaveSelector::run() {
   for (Function *Kernel : gfx11Kernels(M, TM))
     screen(*Kernel);
-  auto IsCosted = [](const Candidate &C) { return C.Wish != Request::Forced; };
-  runTrial(Trial::Size::Own, IsCosted, judgeWave32);
-  runTrial(
-      Trial::Size::Other,
-      [&](const Candidate &C) { return IsCosted(C) || IsAssembledLater; },
-      [&](Candidate &C, const Trial &Other) { judgeOtherSize(C, Other); });
+  runTrial(Trial::Size::Own, judgeWave32);
+  runTrial(Trial::Size::Other, judgeWave64);
 
   bool Changed = false;
   for (const Candidate &C : Candidates) {
@@ -289,8 +250,17 @@ bool WaveSelector::run() {
   return Changed;
 }
 
+bool tandem::selectWaveSizesForAssembly(Module &M, const TargetMachine &TM) {
+  // Wave64 has no spelling for pairs, or for masks in odd registers.
+  if (TM.getTargetFeatureString().contains("+wavefrontsize64"))
+    return false;
+  M.getOrInsertNamedMetadata(SizesChosenMark);
+  return WaveSelector(M, TM, /*OutputHoldsOneSize=*/false).run();
+}
+
 bool tandem::selectWaveSizes(Module &M, const TargetMachine &TM) {
-  bool Changed = !Trial::isCopy(M) && WaveSelector(M, TM).run();
+  bool Changed = !M.getNamedMetadata(SizesChosenMark) &&
+                 WaveSelector(M, TM, writesAssemblyForClang(TM)).run();
   // The WMMA lowering has yet to give these a size.
   auto IsUndecided = [&](const Function &F) {
     return !namedWaveSize(F, &TM) && optionsOrOff(F).Wmma != WmmaMode::Keep &&

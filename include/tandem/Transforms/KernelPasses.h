@@ -27,6 +27,19 @@ inline constexpr char Fp64Name[] = "tandem-fp64";
 /// \returns whether the module changed.
 bool selectWaveSizes(llvm::Module &M, const llvm::TargetMachine &TM);
 
+/// Whether this is clang under -S or -save-temps. selectWaveSizes() changes no
+/// size there, as clang could not assemble the result.
+bool writesAssemblyForClang(const llvm::TargetMachine &TM);
+
+/// The choice for that case, which code generation will not repeat.
+/// \returns whether a kernel switched. Then emitMixedAssembly() must take the
+/// place of clang's code generation.
+bool selectWaveSizesForAssembly(llvm::Module &M, const llvm::TargetMachine &TM);
+
+/// Compiles \p M into assembly that clang accepts in wave32.
+void emitMixedAssembly(llvm::Module &M, llvm::TargetMachine &TM,
+                       llvm::raw_ostream &Out);
+
 /// One remark per kernel. Does nothing unless these remarks are on.
 void remarkOnCosts(llvm::Module &M, const llvm::TargetMachine &TM);
 
