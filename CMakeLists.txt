@@ -31,3 +31,8 @@ include(cmake/Package.cmake)
 if(TANDEM_BUILD_TESTS)
   add_subdirectory(test)
 endif()
+
+option(TANDEM_PRECOMPILE_HEADERS "Build faster from scratch, with precompiled LLVM headers" OFF)
+if(TANDEM_PRECOMPILE_HEADERS)
+  include(cmake/Precompile.cmake)
+endif()

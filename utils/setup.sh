@@ -33,5 +33,5 @@ fi
 if [[ ! -f build/CMakeCache.txt ]]; then
   export CC=${CC-clang-22} CXX=${CXX-clang++-22}
 fi
-cmake -S . -B build -G Ninja "$@"
+cmake -S . -B build -G Ninja -DTANDEM_PRECOMPILE_HEADERS=ON "$@"
 ninja -C build
