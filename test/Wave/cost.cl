@@ -1,0 +1,56 @@
+// Safe kernels that stay wave32 on cost, next to the one they are variants of.
+// RUN: %cl -mcpu=gfx1100 -mllvm -amdgpu-internalize-symbols -Rpass=tandem-wave \
+// RUN:   -Rpass-missed=tandem-wave -c %s -o %t.o 2>&1 | FileCheck %s
+#include "Inputs/kernels.h"
+
+// CHECK: plain switches to wave64
+KERNEL(64) plain(ARGS) { out[LID] = CHURN; }
+
+// CHECK: group_of_32 keeps wave32: wave64 does not gain 10% (a workgroup of 32 leaves lanes empty); modelled cycles per work-item: {{[0-9.]+}} in wave32, {{[0-9.]+}} in wave64
+KERNEL(32) group_of_32(ARGS) { out[LID] = CHURN; }
+
+// CHECK: divergent_loop keeps wave32: wave64 does not gain 10% (it has a divergent loop)
+KERNEL(64) divergent_loop(ARGS) { out[LID] = churn(in[LID], in[64 + LID], in[128 + LID]); }
+
+// CHECK: copy keeps wave32: wave64 does not gain 10% (it is memory-bound)
+KERNEL(64) copy(__global const float4 *in, __global float4 *out) {
+  unsigned i = __builtin_amdgcn_workgroup_id_x() * 64 + LID;
+  out[i] = -in[i] * in[i] + in[i];
+}
+
+// CHECK: many_registers keeps wave32: wave64 does not gain 10% ({{2[0-9][0-9]}} VGPRs leave room for
+KERNEL(64) many_registers(ARGS) {
+  float s[244];
+#pragma unroll
+  for (int i = 0; i < 244; ++i)
+    s[i] = in[LID] + i;
+#pragma nounroll
+  for (int trip = 0; trip < n; ++trip)
+#pragma unroll
+    for (int i = 0; i < 244; ++i)
+      s[i] = __builtin_fmaf(-__builtin_fabsf(s[i]), s[(i + 243) % 244], 1.0f);
+  float sum = 0;
+#pragma unroll
+  for (int i = 0; i < 244; ++i)
+    sum += s[i];
+  out[LID] = sum;
+}
+
+// Ten waves leave 144 VGPRs each in wave32, and 72 in wave64.
+// CHECK: would_spill keeps wave32: wave64 would raise scratch from 0 to
+__attribute__((amdgpu_waves_per_eu(10))) KERNEL(64) would_spill(ARGS) {
+  float s[80];
+#pragma unroll
+  for (int i = 0; i < 80; ++i)
+    s[i] = in[LID] + i;
+#pragma nounroll
+  for (int trip = 0; trip < n; ++trip)
+#pragma unroll
+    for (int i = 0; i < 80; ++i)
+      s[i] = __builtin_fmaf(-__builtin_fabsf(s[i]), s[i], 1.0f);
+  float sum = 0;
+#pragma unroll
+  for (int i = 0; i < 80; ++i)
+    sum += s[i];
+  out[LID] = sum;
+}
