@@ -9,7 +9,9 @@
 #include "tandem/CodeGen/WmmaPasses.h"
 #include "tandem/Transforms/ReadOptions.h"
 #include "tandem/Transforms/WmmaLowering.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/InitializePasses.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -58,7 +60,25 @@ struct LowerWmmaLegacyPass : ModulePass {
 
   TargetMachine &Target;
 };
+
+struct WmmaPhisPass : FunctionPass {
+  static constexpr StringLiteral Name = "tandem-wmma-phis";
+  static inline char ID = 0;
+  WmmaPhisPass() : FunctionPass(ID) {}
+  StringRef getPassName() const override { return Name; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<TargetPassConfig>();
+    Usage.setPreservesCFG();
+  }
+  bool runOnFunction(Function &F) override {
+    return keepAccumulatorPhisWhole(
+        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>());
+  }
+};
 } // namespace
+
+static RegisterPass<WmmaPhisPass> PhisPass(WmmaPhisPass::Name,
+                                           WmmaPhisPass::Name);
 
 void tandem::registerWmmaPasses(PassBuilder &Builder) {
   // After the first SROA, and before anything sinks instructions.
@@ -78,6 +98,9 @@ void tandem::registerWmmaPasses(PassBuilder &Builder) {
 
 void tandem::addWmmaPasses(const Backend &B) {
   B.Passes.add(new LowerWmmaLegacyPass(B.Target));
+  // Only llc has registered this pass by now.
+  initializeEarlyCSELegacyPassPass(*PassRegistry::getPassRegistry());
+  insertAfter(B, "early-cse", &WmmaPhisPass::ID);
   insertAfter(B, "peephole-opt", ConstantsPass);
   insertAfter(B, "peephole-opt", DppPass);
   insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);

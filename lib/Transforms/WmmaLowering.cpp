@@ -23,6 +23,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -285,9 +286,15 @@ bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
     expandWmmas(F, Native ? DotFamily::Gfx11 : DotFamily::Gfx10, Analyses);
     return true;
   }
-  bool Optimizes = !TM || TM->getOptLevel() != CodeGenOptLevel::None;
-  return Optimizes && optionsOf(F).Wmma != WmmaMode::Keep &&
-         useSpareHalves(F, *Native, Analyses);
+  if ((TM && TM->getOptLevel() == CodeGenOptLevel::None) || F.hasOptNone() ||
+      optionsOf(F).Wmma == WmmaMode::Keep)
+    return false;
+  // Unreachable code may hold values that are their own operands.
+  bool Changed = EliminateUnreachableBlocks(F);
+  Changed |= separateAccumulators(F, Analyses);
+  if (Changed)
+    Analyses.invalidate(F, PreservedAnalyses::none());
+  return useSpareHalves(F, *Native, Analyses) || Changed;
 }
 
 bool Lowering::run(FunctionAnalysisManager &Analyses) {

@@ -480,7 +480,7 @@ bool tandem::useSpareHalves(Function &F, const Chip &C,
                             FunctionAnalysisManager &Analyses) {
   SmallVector<WmmaCall> Calls = wmmaCallsIn(F);
   erase_if(Calls, [](const WmmaCall &W) { return !W.isNarrow(); });
-  if (Calls.empty() || F.hasOptNone())
+  if (Calls.empty())
     return false;
   bool Packed = packAccumulators(F, Calls, C,
                                  Analyses.getResult<UniformityInfoAnalysis>(F));

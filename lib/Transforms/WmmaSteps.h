@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The two things that tandem-lower-wmma does to a function's WMMAs once they
+/// What tandem-lower-wmma does to a function's WMMAs once they
 /// are known to fit it.
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +23,11 @@ enum class DotFamily : uint8_t {
 /// Replaces each WMMA with dot instructions and cross-lane moves.
 void expandWmmas(llvm::Function &F, DotFamily Family,
                  llvm::FunctionAnalysisManager &Analyses);
+
+/// Rewrites what would make LLVM copy accumulators.
+/// \returns whether the function changed.
+bool separateAccumulators(llvm::Function &F,
+                          llvm::FunctionAnalysisManager &Analyses);
 
 /// Makes use of the register halves that 16-bit accumulators leave spare.
 /// \returns whether the function changed.

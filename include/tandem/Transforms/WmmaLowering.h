@@ -31,6 +31,11 @@ bool lowerWmma(llvm::Module &M, const llvm::TargetMachine *TM,
 /// \returns whether the module changed.
 bool anchorWmmaOperands(llvm::Module &M);
 
+/// Stops amdgpu-codegenprepare from breaking the phis of accumulators into
+/// scalars. It has to run just before that pass.
+/// \returns whether the function changed.
+bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM);
+
 } // namespace tandem
 
 #endif // TANDEM_TRANSFORMS_WMMALOWERING_H
