@@ -1,9 +1,12 @@
 // Eight WMMAs that chain on one accumulator do not wait for each other.
-// RUN: %cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py | FileCheck %s
+// RUN: %cl -mcpu=gfx1100 -S %s -o %t.s
+// RUN: %python %S/Inputs/matrices.py chain_delay %t.s
+// RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
 // RUN: %stock_cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py \
 // RUN:   | FileCheck %s --check-prefix=STOCK
 
 // CHECK: wmmas 8
+// CHECK: bank clashes 0
 // CHECK: delays in runs 0
 // STOCK: bank clashes 8
 // STOCK: delays in runs 7

@@ -1,9 +1,12 @@
 // Sixteen f16 accumulators share eight register tuples.
-// RUN: %cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py | FileCheck %s
+// RUN: %cl -mcpu=gfx1100 -S %s -o %t.s
+// RUN: %python %S/Inputs/matrices.py f16_opsel %t.s
+// RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
 // RUN: %stock_cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py \
 // RUN:   | FileCheck %s --check-prefix=STOCK
 
 // CHECK: wmmas 16
+// CHECK: bank clashes 0
 // CHECK: copies in loops 0
 // CHECK: Occupancy 12
 // STOCK: Occupancy 8

@@ -1,9 +1,12 @@
 // A GEMM loop with four f32 accumulators.
-// RUN: %cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py | FileCheck %s
+// RUN: %cl -mcpu=gfx1100 -S %s -o %t.s
+// RUN: %python %S/Inputs/matrices.py gemm_2x2 %t.s
+// RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
 // RUN: %stock_cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py \
 // RUN:   | FileCheck %s --check-prefix=STOCK
 
 // CHECK: wmmas 4
+// CHECK: bank clashes 0
 // CHECK: copies in loops 0
 // CHECK: NumVgprs {{6[0-9]|7[0-2]$}}
 // STOCK: bank clashes 4

@@ -3,6 +3,10 @@
 // RUN: %{cl} -mcpu=gfx1100 > %t.s
 // RUN: FileCheck %s --check-prefix=NATIVE --implicit-check-not=mov_b32 < %t.s
 // RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
+// RUN: %python %S/Inputs/matrices.py portable %t.s
+// RUN: %{cl} -mcpu=gfx1030 -emit-llvm | %opt -passes=tandem-lower-wmma -S \
+// RUN:   | sed -E -f %S/Inputs/as-gfx11.sed | %llc -mcpu=gfx1100 -o %t.gfx1030.s
+// RUN: %python %S/Inputs/matrices.py portable %t.gfx1030.s
 // RUN: %{cl} -mcpu=gfx1030 -Rpass=tandem 2> %t.remarks | FileCheck %s --check-prefix=DOT
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: not %{cl} -mcpu=gfx1201 -gline-tables-only 2>&1 | FileCheck %s --check-prefix=GFX12
@@ -10,6 +14,7 @@
 
 // NATIVE: v_wmma_f32_16x16x16_f16 {{.*}}, 0{{$}}
 // CHECK: wmmas 1
+// CHECK: bank clashes 0
 // DOT-COUNT-64: v_dot2c_f32_f16_dpp
 // DOT-NOT: v_dot2c
 // DOT: s_endpgm

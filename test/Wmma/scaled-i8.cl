@@ -1,9 +1,12 @@
 // int8 WMMAs that start from zero on each trip keep no tile of zeros.
-// RUN: %cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py | FileCheck %s
+// RUN: %cl -mcpu=gfx1100 -S %s -o %t.s
+// RUN: %python %S/Inputs/matrices.py scaled_i8 %t.s
+// RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
 // RUN: %stock_cl -mcpu=gfx1100 -S %s -o - | %python %S/Inputs/count.py \
 // RUN:   | FileCheck %s --check-prefix=STOCK
 
 // CHECK: wmmas 4
+// CHECK: bank clashes 0
 // CHECK: inline accumulators 2
 // CHECK: copies in loops 0
 // STOCK: bank clashes 4

@@ -3,6 +3,7 @@
 ; RUN: %llc -mcpu=gfx1100 %s -o %t.s -pass-remarks=tandem 2>&1 | FileCheck %s --check-prefix=REMARK
 ; RUN: FileCheck %s --check-prefixes=NATIVE,WAVE64 < %t.s
 ; RUN: %python %S/Inputs/count.py < %t.s | FileCheck %s
+; RUN: %python %S/Inputs/matrices.py wrong_shape %t.s
 ; RUN: %llc -mcpu=gfx1100 -O0 %s -o - | FileCheck %s --check-prefixes=NATIVE,WAVE64
 ; RUN: %llc -mcpu=gfx1100 -tandem=wave=keep %s -o - | FileCheck %s --check-prefixes=NATIVE,WAVE64
 ; RUN: %llc -mcpu=gfx1030 %s -o - | FileCheck %s --check-prefixes=DOT,WAVE64
@@ -11,6 +12,7 @@
 
 ; REMARK: wmma_wrong_shape is wave64, the shape of its WMMAs
 ; CHECK: wmmas 1
+; CHECK: bank clashes 0
 ; NATIVE: v_wmma_f32_16x16x16_f16
 ; DOT-COUNT-32: v_dot2c_f32_f16_dpp
 ; WAVE64: .wavefront_size: 64

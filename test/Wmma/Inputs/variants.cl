@@ -35,12 +35,11 @@
   CLAMPS(Name, AB, true, true)
 
 // The native instruction needs its inputs loaded for inactive lanes too.
-#ifndef QUALIFIER
-#define QUALIFIER
-#endif
 #ifdef DIVERGENT
+#define QUALIFIER volatile
 #define IS_ACTIVE (lane + n) % 3 == 0
 #else
+#define QUALIFIER
 #define IS_ACTIVE true
 #endif
 
