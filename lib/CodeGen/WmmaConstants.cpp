@@ -19,19 +19,8 @@ using namespace tandem;
 static constexpr int64_t HighHalfModifier = 4;
 
 namespace {
-struct WmmaConstants : MachineFunctionPass {
+struct WmmaConstants : WmmaPass<WmmaConstants, /*NeedsSsa=*/true> {
   static constexpr StringLiteral Name = "tandem-wmma-constants";
-  static inline char ID = 0;
-
-  WmmaConstants() : MachineFunctionPass(ID) {}
-  StringRef getPassName() const override { return Name; }
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  MachineFunctionProperties getRequiredProperties() const override {
-    return MachineFunctionProperties().setIsSSA();
-  }
   bool runOnMachineFunction(MachineFunction &MF) override;
 };
 } // namespace
@@ -139,6 +128,4 @@ bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaConstantsPass() {
-  return registerOnce<WmmaConstants>();
-}
+const void *tandem::registerWmmaConstantsPass() { return WmmaConstants::add(); }

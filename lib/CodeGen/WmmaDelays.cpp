@@ -24,16 +24,8 @@ static constexpr unsigned SecondShift = 7;
 static constexpr unsigned MaxValuDistance = 4;
 
 namespace {
-struct WmmaDelays : MachineFunctionPass {
+struct WmmaDelays : WmmaPass<WmmaDelays, /*NeedsSsa=*/false> {
   static constexpr StringLiteral Name = "tandem-wmma-delays";
-  static inline char ID = 0;
-
-  WmmaDelays() : MachineFunctionPass(ID) {}
-  StringRef getPassName() const override { return Name; }
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
   bool runOnMachineFunction(MachineFunction &MF) override;
 };
 
@@ -135,6 +127,4 @@ bool WmmaDelays::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaDelaysPass() {
-  return registerOnce<WmmaDelays>();
-}
+const void *tandem::registerWmmaDelaysPass() { return WmmaDelays::add(); }

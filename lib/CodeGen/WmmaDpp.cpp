@@ -30,19 +30,8 @@ enum MoveOperand : unsigned {
   MoveZeroesInvalidLanes,
 };
 
-struct WmmaDpp : MachineFunctionPass {
+struct WmmaDpp : WmmaPass<WmmaDpp, /*NeedsSsa=*/true> {
   static constexpr StringLiteral Name = "tandem-wmma-dpp";
-  static inline char ID = 0;
-
-  WmmaDpp() : MachineFunctionPass(ID) {}
-  StringRef getPassName() const override { return Name; }
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  MachineFunctionProperties getRequiredProperties() const override {
-    return MachineFunctionProperties().setIsSSA();
-  }
   bool runOnMachineFunction(MachineFunction &MF) override;
 };
 } // namespace
@@ -165,4 +154,4 @@ bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
   return Changed;
 }
 
-const void *tandem::registerWmmaDppPass() { return registerOnce<WmmaDpp>(); }
+const void *tandem::registerWmmaDppPass() { return WmmaDpp::add(); }

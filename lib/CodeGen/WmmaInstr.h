@@ -43,10 +43,28 @@ inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
          });
 }
 
-template <typename Pass> const void *registerOnce() {
-  static llvm::RegisterPass<Pass> Registration(Pass::Name, Pass::Name);
-  return &Pass::ID;
-}
+/// A machine pass called \p Derived::Name that leaves the blocks as they are.
+template <typename Derived, bool NeedsSsa>
+struct WmmaPass : llvm::MachineFunctionPass {
+  static inline char ID = 0;
+
+  /// Registers the pass, once, and returns its ID.
+  static const void *add() {
+    static llvm::RegisterPass<Derived> Entry(Derived::Name, Derived::Name);
+    return &ID;
+  }
+
+  WmmaPass() : MachineFunctionPass(ID) {}
+  llvm::StringRef getPassName() const override { return Derived::Name; }
+  void getAnalysisUsage(llvm::AnalysisUsage &Usage) const override {
+    Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  llvm::MachineFunctionProperties getRequiredProperties() const override {
+    llvm::MachineFunctionProperties Required;
+    return NeedsSsa ? Required.setIsSSA() : Required;
+  }
+};
 
 } // namespace tandem
 

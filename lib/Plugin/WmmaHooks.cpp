@@ -20,6 +20,7 @@ using namespace tandem;
 
 // Registered on loading, so that llc -run-pass finds them.
 static const void *const ConstantsPass = registerWmmaConstantsPass();
+static const void *const StartsPass = registerWmmaStartsPass();
 static const void *const DppPass = registerWmmaDppPass();
 static const void *const DelaysPass = registerWmmaDelaysPass();
 
@@ -103,5 +104,6 @@ void tandem::addWmmaPasses(const Backend &B) {
   insertAfter(B, "early-cse", &WmmaPhisPass::ID);
   insertAfter(B, "peephole-opt", ConstantsPass);
   insertAfter(B, "peephole-opt", DppPass);
+  insertAfter(B, "detect-dead-lanes", StartsPass);
   insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);
 }

@@ -16,6 +16,10 @@ namespace tandem {
 /// Runs on SSA form, before dead instructions are removed.
 const void *registerWmmaConstantsPass();
 
+/// tandem-wmma-starts: writes any other constant accumulator in place. Runs on
+/// SSA form, after the last machine-cse.
+const void *registerWmmaStartsPass();
+
 /// tandem-wmma-dpp: folds the moves of an expanded WMMA into its dots. Runs on
 /// SSA form.
 const void *registerWmmaDppPass();
