@@ -44,7 +44,7 @@ static VgprSet findWholeWaveRegisters(const Program &P) {
         InWholeWave = entersWholeWave(N);
       if (InWholeWave || N.Op == WriteLane)
         forEachSlot(N.Defs, Add);
-      if (N.Op == ReadLane)
+      if (InWholeWave || N.Op == ReadLane)
         forEachSlot(N.Srcs, Add);
     }
   }
