@@ -1,0 +1,33 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Starts A, B and C of each WMMA in three different banks.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_SCHEDULE_WMMATILES_H
+#define TANDEM_LIB_SCHEDULE_WMMATILES_H
+
+#include "Coloring.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tandem {
+
+/// A group, and the bank in which its first register should be.
+struct TilePlace {
+  uint32_t Group;
+  unsigned Bank;
+};
+
+/// Gives each tile in turn the lowest registers in its bank, or in another if
+/// that is full, and then places all other groups. Empty if they do not fit.
+using TilePlacer = llvm::function_ref<Assignment(llvm::ArrayRef<TilePlace>)>;
+
+/// Returns \p Registers, which may be empty, or an assignment in which WMMAs
+/// lose fewer cycles to bank clashes.
+Assignment spreadWmmaTiles(const Program &P, const Webs &W,
+                           Assignment Registers, TilePlacer Place);
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_SCHEDULE_WMMATILES_H
