@@ -92,7 +92,7 @@ class Toolchain:
 
     def llc(self, mcpu: str, *flags: str, plugin: bool = False) -> list[str | Path]:
         """An llc -O3 command that lacks only its input and output."""
-        load = [f"-load-pass-plugin={self.plugin}"] * plugin
+        load = [f"-load-pass-plugin={self.plugin}"] if plugin else []
         return [self.llvm / "llc", "-O3", f"-mcpu={mcpu}", *load, *flags]
 
     def assemble(self, source: Path, output: Path, mcpu: str, *flags: str) -> None:

@@ -8,7 +8,11 @@
 #include "RunData.h"
 #include "RunSupport.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -55,6 +59,10 @@ static cl::list<std::string>
 static cl::list<unsigned> Prints("print", cl::sub(Run), cl::value_desc("n"),
                                  cl::CommaSeparated,
                                  cl::desc("Print buffer argument n"));
+static cl::opt<std::string>
+    Launches("launches", cl::sub(Run), cl::value_desc("file"),
+             cl::desc("Read the code once, and make a launch for each line of "
+                      "flags in this file"));
 static cl::opt<bool> NoCycles("no-cycles", cl::sub(Run),
                               cl::desc("Do not run the cycle model"));
 static cl::opt<uint64_t>
@@ -169,6 +177,9 @@ static Expected<std::vector<Output>> readOutputs(const LaunchData &Data) {
   for (StringRef Text : Outs) {
     auto [Number, File] = Text.split('=');
     Output &Out = Outputs.emplace_back(Output{0, File});
+    if (Json && File == "-")
+      return createStringError("--out=" + Text +
+                               " would be mixed with the JSON");
     if (Number.getAsInteger(10, Out.Argument) || File.empty() ||
         !IsBuffer(Out.Argument))
       return createStringError("--out=" + Text +
@@ -187,29 +198,36 @@ static Error writeOutput(const Output &Out, const LaunchData &Data) {
   });
 }
 
+static std::vector<std::string> elementsOf(const LaunchData &Data,
+                                           unsigned Number) {
+  return formatElements(Data.Values[Number].Bytes, Data.Layouts[Number]);
+}
+
+static json::Object resultToJson(const DecodedFunction &Kernel,
+                                 const LaunchData &Data,
+                                 const ExecutionCounts &Counts,
+                                 std::optional<Cycles> Modelled) {
+  json::Object Document = countsToJson(Counts), Buffers;
+  for (unsigned Number : Prints)
+    Buffers[utostr(Number)] = elementsOf(Data, Number);
+  Document["kernel"] = jsonText(Kernel.Name);
+  Document["wave_size"] = Kernel.WaveSize;
+  Document["cycles"] = Modelled;
+  Document["buffers"] = std::move(Buffers);
+  return Document;
+}
+
 static void printResult(const DecodedFunction &Kernel, const LaunchData &Data,
                         const ExecutionCounts &Counts,
                         std::optional<Cycles> Modelled) {
-  auto Elements = [&](unsigned Number) {
-    return formatElements(Data.Values[Number].Bytes, Data.Layouts[Number]);
-  };
-  if (Json) {
-    json::Object Document = countsToJson(Counts), Buffers;
-    for (unsigned Number : Prints)
-      Buffers[utostr(Number)] = Elements(Number);
-    Document["kernel"] = jsonText(Kernel.Name);
-    Document["wave_size"] = Kernel.WaveSize;
-    Document["cycles"] = Modelled;
-    Document["buffers"] = std::move(Buffers);
-    return printJson(std::move(Document));
-  }
   for (unsigned Number : Prints)
-    outs() << "argument " << Number << ": " << join(Elements(Number), " ")
-           << '\n';
-  outs() << formatv("{0} (wave{1}): {2} waves, {3} instructions, {4} VALU "
-                    "slots, {5} pairs",
-                    printable(Kernel.Name), Kernel.WaveSize, Counts.Waves,
-                    Counts.Instructions, Counts.ValuSlots, Counts.Pairs);
+    outs() << "argument " << Number << ": "
+           << join(elementsOf(Data, Number), " ") << '\n';
+  outs() << formatv("{0} (wave{1}): {2}, {3}, {4}, {5}", printable(Kernel.Name),
+                    Kernel.WaveSize, counted(Counts.Waves, "wave"),
+                    counted(Counts.Instructions, "instruction"),
+                    counted(Counts.ValuSlots, "VALU slot"),
+                    counted(Counts.Pairs, "pair"));
   if (Modelled)
     outs() << formatv(", {0:f0} modelled SIMD cycles", *Modelled);
   else if (!NoCycles)
@@ -217,8 +235,13 @@ static void printResult(const DecodedFunction &Kernel, const LaunchData &Data,
   outs() << '\n';
 }
 
-static Expected<Outcome> launch(const CodeObject &Object,
-                                const DecodedFunction &Kernel) {
+/// Makes the launch that the flags describe. Under --json, its result is added
+/// to \p Results instead of printed.
+static Error launch(ArrayRef<CodeObject> Objects, json::Array &Results) {
+  Expected<Found> Match = findKernel(Objects);
+  if (!Match)
+    return Match.takeError();
+  const DecodedFunction &Kernel = *Match->Kernel;
   LaunchLimits Limits{MaxSteps, uint64_t(MaxMemory) << 20};
   LaunchShape Shape;
   LaunchData Data;
@@ -231,9 +254,9 @@ static Expected<Outcome> launch(const CodeObject &Object,
   if (Error E = readOutputs(Data).moveInto(Outputs))
     return E;
 
-  CycleCounter Counter(Object, Kernel, /*FillsSimd=*/false);
+  CycleCounter Counter(*Match->Object, Kernel, /*FillsSimd=*/false);
   Expected<ExecutionCounts> Counts =
-      launchKernel(Object, Kernel, Shape, Data.Values, Limits,
+      launchKernel(*Match->Object, Kernel, Shape, Data.Values, Limits,
                    NoCycles ? nullptr : &Counter);
   if (!Counts)
     return createStringError("kernel " + Kernel.Name + ": " +
@@ -241,9 +264,67 @@ static Expected<Outcome> launch(const CodeObject &Object,
   for (const Output &Out : Outputs)
     if (Error E = writeOutput(Out, Data))
       return E;
-  if (none_of(Outputs, [](const Output &Out) { return Out.File == "-"; }))
-    printResult(Kernel, Data, *Counts, NoCycles ? std::nullopt : Counter.Total);
-  return Outcome::Fine;
+  std::optional<Cycles> Modelled = NoCycles ? std::nullopt : Counter.Total;
+  if (Json)
+    Results.push_back(resultToJson(Kernel, Data, *Counts, Modelled));
+  else if (none_of(Outputs, [](const Output &Out) { return Out.File == "-"; }))
+    printResult(Kernel, Data, *Counts, Modelled);
+  return Error::success();
+}
+
+static cl::Option *findFlag(StringRef Name) {
+  return Run.OptionsMap.lookup(Name);
+}
+
+static constexpr StringLiteral LaunchFlags[] = {
+    "kernel", "grid", "group", "offset", "dynamic-lds", "arg", "out", "print"};
+
+static Error setLaunchFlags(StringRef Line) {
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Line, Saver, Words);
+  for (StringRef Name : LaunchFlags)
+    findFlag(Name)->reset();
+  for (StringRef Word : Words) {
+    auto [Name, Value] = Word.ltrim('-').split('=');
+    unsigned Number;
+    if (!is_contained(LaunchFlags, Name) || Value.empty())
+      return createStringError("'" + Word +
+                               "' is not a launch's flag with its value");
+    if ((Name == "dynamic-lds" || Name == "print") &&
+        Value.getAsInteger(0, Number))
+      return createStringError("'" + Word + "': expected one number");
+    findFlag(Name)->addOccurrence(0, Name, Value);
+  }
+  return Error::success();
+}
+
+/// A launch that fails does not stop the later ones.
+static Error launchEachLine(ArrayRef<CodeObject> Objects,
+                            json::Array &Results) {
+  if (any_of(LaunchFlags, [](StringRef Name) {
+        return findFlag(Name)->getNumOccurrences();
+      }))
+    return createStringError("with --launches, each launch's flags belong in "
+                             "the file");
+  if (sys::fs::exists(Launches) && !sys::fs::is_regular_file(Launches))
+    return createStringError(Launches + ": not a regular file");
+  auto File = MemoryBuffer::getFile(Launches);
+  if (!File)
+    return createFileError(Launches, File.getError());
+  line_iterator Line(**File, /*SkipBlanks=*/true, '#');
+  if (Line.is_at_end())
+    return createStringError(Launches + ": there is no launch");
+  Error Failures = Error::success();
+  for (; !Line.is_at_end(); ++Line) {
+    Error E = setLaunchFlags(*Line);
+    if (E || (E = launch(Objects, Results)))
+      Failures = joinErrors(
+          std::move(Failures),
+          createFileError(Launches, Line.line_number(), std::move(E)));
+  }
+  return Failures;
 }
 
 static Expected<Outcome> run() {
@@ -253,8 +334,12 @@ static Expected<Outcome> run() {
   Expected<std::vector<CodeObject>> Objects = readCodeObjects(Path, *Options);
   if (!Objects)
     return Objects.takeError();
-  Expected<Found> Match = findKernel(*Objects);
-  if (!Match)
-    return Match.takeError();
-  return launch(*Match->Object, *Match->Kernel);
+  json::Array Results;
+  if (Error E = (Launches.empty() ? launch : launchEachLine)(*Objects, Results))
+    return E;
+  if (Json)
+    printJson(Launches.empty()
+                  ? std::move(Results.front())
+                  : json::Object{{"launches", std::move(Results)}});
+  return Outcome::Fine;
 }
