@@ -25,7 +25,9 @@ endfunction()
 function(tandem_configure_target target)
   tandem_configure_compiler(${target})
   target_link_libraries(${target} PUBLIC LLVM)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # Otherwise CMake pads the path with an empty entry, which means the current folder.
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
 # A library that LLVM loads. It stays loaded, because LLVM keeps its callbacks.

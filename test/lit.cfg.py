@@ -1,5 +1,6 @@
 # flake8: noqa: F821 (lit provides `config`)
 import os
+import shutil
 import sys
 
 import lit.formats
@@ -25,7 +26,17 @@ config.substitutions += [
     ("%stock_hip", hip),
     ("%cl", f"{opencl} -fpass-plugin={plugin}"),
     ("%hip", f"{hip} -fpass-plugin={plugin}"),
+    ("%status", f"bash {config.test_source_root}/Commands/Inputs/status.sh"),
+    ("%cmake", config.cmake),
     ("%python", sys.executable),
     ("%root", config.source_dir),
     ("%build", config.build_dir),
 ]
+
+if shutil.which("dpkg-deb"):
+    config.available_features.add("dpkg")
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
+    browser = "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync"
+    browser += " --disable-background-networking --disable-component-update"
+    config.substitutions.append(("%chromium", browser + " --no-sandbox" * (os.geteuid() == 0)))

@@ -119,29 +119,10 @@ Error Unwrapper::readAssembly(const AssemblySource &Source) {
                         &*Assembled);
 }
 
-/// UTF-8 without a byte order mark, with each line ended by a line feed.
-static std::string normalize(StringRef Bytes) {
-  std::string Converted;
-  if (ArrayRef<char> Raw(Bytes.data(), Bytes.size());
-      hasUTF16ByteOrderMark(Raw) && convertUTF16ToUTF8String(Raw, Converted))
-    Bytes = Converted;
-  Bytes.consume_front("\xef\xbb\xbf");
-  std::string Text;
-  Text.reserve(Bytes.size() + 1);
-  while (!Bytes.empty()) {
-    auto [Piece, Rest] = Bytes.split('\r');
-    Text += Piece;
-    if (!Rest.starts_with("\n"))
-      Text += '\n';
-    Bytes = Rest;
-  }
-  return Text;
-}
-
 Error Unwrapper::readText(StringRef Name, StringRef Bytes) {
   if (Bytes.size() > MaxAssemblyBytes)
     return fail(Name, toString(tooLarge("the assembly", MaxAssemblyBytes)));
-  std::string Normal = normalize(Bytes);
+  std::string Normal = normalizeAssembly(Bytes);
   StringRef Text = Normal;
   std::string Start = (BundleMagic + "__START__ ").str();
   if (!Text.contains(Start))

@@ -65,6 +65,9 @@ struct AssemblySource {
   unsigned LinesBefore = 0;
 };
 
+/// UTF-8 without a byte order mark, with each line ended by a line feed.
+std::string normalizeAssembly(llvm::StringRef Bytes);
+
 /// The target ID in the text's directive, such as "amdgcn-amd-amdhsa--gfx1100".
 llvm::StringRef targetOfAssembly(llvm::StringRef Text);
 

@@ -356,8 +356,10 @@ static void printAsText(ArrayRef<Comparison> All) {
 static Expected<std::vector<Comparison>> compare(ReadOptions Reading,
                                                  const CostOptions &Costing) {
   for (StringRef Path : {StringRef(BeforePath), StringRef(AfterPath)})
-    if (Path != "-" && !sys::fs::exists(Path))
-      return createStringError(Path + ": no such file or folder");
+    if (std::error_code Code =
+            sys::fs::access(Path, sys::fs::AccessMode::Exist);
+        Code && Path != "-")
+      return createStringError(Path + ": " + Code.message());
   bool AreFolders = sys::fs::is_directory(BeforePath);
   if (AreFolders != sys::fs::is_directory(AfterPath))
     return createStringError("give two files or two folders, not one of each");

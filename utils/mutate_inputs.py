@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Feed damaged files to tandem check, report and diff.
+
+Each kind of input is compiled afresh, then cut short or mutated from a seed. A run must end in
+time, with status 0 or 1, or with status 2, an error that names the file and no other output.
+Files that break this rule are kept in the work folder.
+
+--sanitize first builds the command with AddressSanitizer and UndefinedBehaviorSanitizer, in
+BUILD/sanitize. LLVM's own library is not instrumented.
+"""
+
+import argparse
+import os
+import random
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
+
+SECONDS = 60
+EDGE_VALUES = [0, 1, 0x7F, 0x80, 0xFF, 0xFFFF, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1]
+SANITIZER_SETTINGS = {
+    # LLVM's allocators poison memory in our half of the code and reuse it in theirs.
+    "ASAN_OPTIONS": "allow_user_poisoning=0:exitcode=99",
+    "UBSAN_OPTIONS": "print_stacktrace=1:exitcode=99",
+}
+
+
+def build_sanitized(tools: Toolchain) -> Path:
+    build = tools.build / "sanitize"
+    flags = "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
+    settings = {
+        "CMAKE_C_COMPILER": tools.llvm / "clang",
+        "CMAKE_CXX_COMPILER": tools.llvm / "clang++",
+        "CMAKE_CXX_FLAGS_RELEASE": flags + " -D_GLIBCXX_ASSERTIONS",
+        "TANDEM_BUILD_TESTS": "OFF",
+    }
+    run(["cmake", "-S", ROOT, "-B", build, "-GNinja", *(f"-D{k}={v}" for k, v in settings.items())])
+    run(["ninja", "-C", build, f"-j{tools.jobs}", "tandem"])
+    return build / "bin/tandem"
+
+
+def make_samples(tools: Toolchain, work: Path) -> list[Path]:
+    clang = [tools.llvm / "clang", "-nogpulib", "-O3"]
+    opencl = [*clang, "-target", TRIPLE, "-mcpu=gfx1100", ROOT / "examples/nbody.cl"]
+    hip = [*clang, "-nogpuinc", "--offload-arch=gfx1151", ROOT / "examples/cmake/orbits.hip"]
+    hip.append("-cuid=fixed")
+    recipes = {
+        "plain.s": [*opencl, "-S"],
+        "debug.s": [*opencl, "-S", "-gline-tables-only"],
+        "debug.o": [*opencl, "-c", "-g"],
+        "linked.hsaco": opencl,
+        "bundle.hipfb": [*hip, "--cuda-device-only", "-c"],
+        "compressed.hipfb": [*hip, "--cuda-device-only", "-c", "--offload-compress"],
+        "host.o": [*hip, "-c"],
+    }
+    for name, command in recipes.items():
+        run([*command, "-o", work / name])
+    run([tools.llvm / "llvm-ar", "rcs", work / "host.a", work / "host.o"])
+    return [work / name for name in [*recipes, "host.a"]]
+
+
+def mutate_bytes(data: bytes, rng: random.Random) -> bytes:
+    result = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 4, 16])):
+        # Most of a file is padding; its fields are at or near bytes that are not zero.
+        at = next((i for i in rng.choices(range(len(data)), k=20) if data[i]), 0)
+        if rng.random() < 0.5:
+            result[at] ^= 1 << rng.randrange(8)
+        else:
+            width = rng.choice([1, 2, 4, 8])
+            at -= at % width
+            result[at:at + width] = rng.choice(EDGE_VALUES).to_bytes(8, "little")[:width]
+    return bytes(result)
+
+
+def mutate_lines(data: bytes, rng: random.Random) -> bytes:
+    lines = data.split(b"\n")
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        at, other = rng.randrange(len(lines)), rng.choice(lines)
+        number = str(rng.choice([*EDGE_VALUES, -1, rng.randrange(300)])).encode()
+        words = lines[at].split()
+        rng.shuffle(words)
+        lines[at] = rng.choice([
+            b"",
+            other,
+            lines[at] + b"\n" + lines[at],
+            lines[at][: rng.randrange(len(lines[at]) + 1)],
+            b" ".join(words),
+            re.sub(rb"\d+", lambda old: rng.choice([old[0], number]), lines[at]),
+            re.sub(rb"\d+(?=\D*$)", number, lines[at]),
+        ])
+    return b"\n".join(lines)
+
+
+def mutate(sample: Path, rng: random.Random) -> bytes:
+    data = sample.read_bytes()
+    choice = rng.random()
+    if choice < 0.15:
+        return data[: rng.randrange(len(data))]
+    return (mutate_lines if sample.suffix == ".s" and choice < 0.85 else mutate_bytes)(data, rng)
+
+
+def outcome(command: list[str | Path], mutant: Path) -> str:
+    """Either "read" or "refused", or else what went wrong."""
+    environment = {**os.environ, **SANITIZER_SETTINGS}
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=SECONDS, env=environment)
+    except subprocess.TimeoutExpired:
+        return f"no answer in {SECONDS} s"
+    errors = done.stderr.decode(errors="replace")
+    if done.returncode in (0, 1) and done.stdout:
+        return "read"
+    if done.returncode == 2 and not done.stdout and re.match(f"tandem: .*{mutant.name}", errors):
+        return "refused"
+    return f"status {done.returncode}\n{errors[:3000]}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    Toolchain.add_arguments(parser)
+    parser.add_argument("--count", type=int, default=2000, help="the number of damaged files")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--sanitize", action="store_true")
+    parser.add_argument("--work", type=Path, help="default: BUILD/mutants")
+    args = parser.parse_args()
+    tools = Toolchain.from_arguments(args)
+    tandem = build_sanitized(tools) if args.sanitize else tools.tandem
+    work = args.work or tools.build / "mutants"
+    work.mkdir(parents=True, exist_ok=True)
+    samples = make_samples(tools, work)
+
+    def attempt(index: int) -> str:
+        rng = random.Random(f"{args.seed}:{index}")
+        sample = samples[index % len(samples)]
+        mutant = work / f"{args.seed}-{index}-{sample.name}"
+        mutant.write_bytes(mutate(sample, rng))
+        jobs: list[list[str | Path]] = [
+            ["check"], ["report"], ["report", "--json"], ["report", "--html=-"], ["diff", sample]
+        ]
+        job = rng.choice(jobs)
+        result = outcome([tandem, *job, mutant], mutant)
+        if result in ("read", "refused"):
+            mutant.unlink()
+            return result
+        print("tandem", *job, f"{mutant}: {result}", flush=True)
+        return "failed"
+
+    counts = Counter(tools.map(attempt, range(args.count)))
+    print(", ".join(f"{counts[name]} {name}" for name in ("read", "refused", "failed")))
+    return int(counts["failed"] > 0)
+
+
+if __name__ == "__main__":
+    run_main(main)
