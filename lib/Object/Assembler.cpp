@@ -52,7 +52,7 @@ private:
   McTarget Mc;
   std::unique_ptr<MCObjectFileInfo> FileInfo;
   Assembly Result;
-  raw_svector_ostream Output{Result.Elf};
+  BoundedOutput Output{Result.Elf};
   std::unique_ptr<MCELFStreamer> Streamer;
   std::unique_ptr<MCAsmParser> Parser;
   std::unique_ptr<CachingParser> TargetParser;

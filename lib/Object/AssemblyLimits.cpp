@@ -12,6 +12,7 @@
 #include "llvm/MC/MCParser/AsmLexer.h"
 #include "llvm/MC/MCParser/MCAsmParser.h"
 #include "llvm/MC/MCSection.h"
+#include "llvm/MC/MCStreamer.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -21,6 +22,10 @@ using namespace tandem;
 static constexpr uint64_t MaxExpandedBytes = 32 * MiB;
 /// LLVM searches the expansions one by one for each location.
 static constexpr unsigned MaxExpansions = 50000;
+
+static Error dataTooLarge() {
+  return tooLarge("the assembled data", MaxAssemblyBytes);
+}
 
 static bool isRepetition(StringRef Directive) {
   return Directive.equals_insensitive(".rept") ||
@@ -49,15 +54,35 @@ static uint64_t bodySize(StringRef Text) {
   return Size;
 }
 
-/// Evaluates the count of a repetition, and puts it back as a plain number.
-static uint64_t peekCount(MCAsmParser &Parser) {
-  StringRef Spelling = Parser.getTok().getString();
+/// The bytes that LLVM stores, while it parses, for each unit of a directive's
+/// first operand. These are upper bounds.
+static uint64_t bytesPerCount(StringRef Directive) {
+  if (Directive.equals_insensitive(".fill") ||
+      Directive.starts_with_insensitive(".dcb"))
+    return 8;
+  // A fragment or a row of a table for each.
+  bool AddsRecords = Directive.equals_insensitive(".ds") ||
+                     Directive.starts_with_insensitive(".ds.") ||
+                     Directive.equals_insensitive(".file") ||
+                     Directive.starts_with_insensitive(".cv_");
+  return AddsRecords ? 128 : 0;
+}
+
+/// The value of the next operand, or 0 if it has none yet. It stays unread.
+static uint64_t peekCount(MCAsmParser &Parser, StringRef Buffer) {
+  if (Parser.getTok().is(AsmToken::String) ||
+      Parser.getTok().is(AsmToken::EndOfStatement))
+    return 0;
+  const char *Start = Parser.getTok().getLoc().getPointer();
+  const MCExpr *Operand = nullptr;
   int64_t Count = 0;
-  if (Parser.parseAbsoluteExpression(Count)) {
+  if (Parser.parseExpression(Operand)) {
     Parser.printPendingErrors();
     return 0;
   }
-  Parser.getLexer().UnLex(AsmToken(AsmToken::Integer, Spelling, Count));
+  Operand->evaluateAsAbsolute(Count, Parser.getStreamer().getAssemblerPtr());
+  Parser.getLexer().setBuffer(Buffer, Start);
+  Parser.getLexer().Lex();
   return std::max<int64_t>(Count, 0);
 }
 
@@ -69,16 +94,26 @@ Error ExpansionBudget::admit(MCAsmParser &Parser, StringRef Directive) {
     return createStringError("it expands more than the limit of " +
                              Twine(MaxExpansions) +
                              " macros, repetitions and included files");
+  auto Buffer = [&] {
+    SMLoc Loc = SMLoc::getFromPointer(Directive.data());
+    return Sources.getMemoryBuffer(Sources.FindBufferContainingLoc(Loc))
+        ->getBuffer();
+  };
   uint64_t Total = Bytes;
   if (isRepetition(Directive)) {
-    const char *End = Sources
-                          .getMemoryBuffer(Sources.FindBufferContainingLoc(
-                              SMLoc::getFromPointer(Directive.data())))
-                          ->getBufferEnd();
     uint64_t Body =
-        bodySize({Directive.data(), size_t(End - Directive.data())});
-    Total = SaturatingMultiplyAdd(peekCount(Parser),
+        bodySize({Directive.data(), size_t(Buffer().end() - Directive.data())});
+    Total = SaturatingMultiplyAdd(peekCount(Parser, Buffer()),
                                   std::max<uint64_t>(Body, 1), Total);
+  } else if (uint64_t Unit = bytesPerCount(Directive)) {
+    uint64_t Size = SaturatingMultiply(peekCount(Parser, Buffer()), Unit);
+    // A table grows to its highest number, however often it is named.
+    if (Directive.equals_insensitive(".file"))
+      Size = SaturatingAdd(Size, DataBytes);
+    else
+      Size = DataBytes = SaturatingAdd(Size, DataBytes);
+    if (Size > MaxAssemblyBytes)
+      return dataTooLarge();
   }
   if (Total > MaxExpandedBytes)
     return tooLarge("the expanded assembly", MaxExpandedBytes);
@@ -114,16 +149,23 @@ Error tandem::checkAssembledSize(const MCAssembler &Assembler) {
       int64_t Count = 0;
       uint64_t Unit = 1;
       if (const auto *Fill = dyn_cast<MCFillFragment>(&F)) {
-        Fill->getNumValues().evaluateAsAbsolute(Count);
+        Fill->getNumValues().evaluateAsAbsolute(Count, Assembler);
         Unit = Fill->getValueSize();
       } else if (const auto *Org = dyn_cast<MCOrgFragment>(&F)) {
-        Org->getOffset().evaluateAsAbsolute(Count);
+        Org->getOffset().evaluateAsAbsolute(Count, Assembler);
       }
       Total = SaturatingMultiplyAdd<uint64_t>(std::max<int64_t>(Count, 0), Unit,
                                               Total);
     }
   }
   if (Total > MaxAssemblyBytes)
-    return tooLarge("the assembled data", MaxAssemblyBytes);
+    return dataTooLarge();
   return Error::success();
+}
+
+void BoundedOutput::write_impl(const char *Data, size_t Size) {
+  // LLVM's writer has no way to be told to stop.
+  if (Bytes.size() + Size > MaxAssemblyBytes)
+    reportFatalUsageError(tooLarge("the assembled file", MaxAssemblyBytes));
+  Bytes.append(Data, Data + Size);
 }

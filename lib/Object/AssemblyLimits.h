@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace llvm {
 class MCAsmParser;
@@ -22,7 +23,8 @@ class FileSystem;
 
 namespace tandem {
 
-/// Counts the text that macros, repetitions and included files add.
+/// Counts the text that macros, repetitions and included files add, and the
+/// data that LLVM writes out as it parses.
 class ExpansionBudget {
 public:
   /// Call it before LLVM reads the operands of each statement, and parse no
@@ -31,7 +33,7 @@ public:
 
 private:
   unsigned NumBuffers = 1;
-  uint64_t Bytes = 0;
+  uint64_t Bytes = 0, DataBytes = 0;
 };
 
 /// Opens only regular files that are within the limit on assembly.
@@ -39,6 +41,22 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeIncludeFileSystem();
 
 /// Refuses fills and alignments that would take long to write.
 llvm::Error checkAssembledSize(const llvm::MCAssembler &Assembler);
+
+/// The last resort, for a size that is known only once the code is laid out.
+class BoundedOutput final : public llvm::raw_pwrite_stream {
+public:
+  explicit BoundedOutput(llvm::SmallVectorImpl<char> &Bytes)
+      : raw_pwrite_stream(/*Unbuffered=*/true), Bytes(Bytes) {}
+
+private:
+  void write_impl(const char *Data, size_t Size) override;
+  void pwrite_impl(const char *Data, size_t Size, uint64_t Offset) override {
+    std::copy_n(Data, Size, Bytes.begin() + Offset);
+  }
+  uint64_t current_pos() const override { return Bytes.size(); }
+
+  llvm::SmallVectorImpl<char> &Bytes;
+};
 
 } // namespace tandem
 
