@@ -45,8 +45,10 @@ const State &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
   unsigned Position = 0;
   for (const MachineInstr &MI : MBB.instrs()) {
     Regs.Here = {Block, Position++, MI.getOpcode()};
-    if (!MI.isBundle() && !MI.isDebugOrPseudoInstr() &&
-        !MI.isCFIInstruction() && !MI.isFakeUse())
+    if (MI.isBundle())
+      PcDistance = 0;
+    else if (!MI.isDebugOrPseudoInstr() && !MI.isCFIInstruction() &&
+             !MI.isFakeUse())
       execute(MI);
   }
   return Regs.state();
