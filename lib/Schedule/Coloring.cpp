@@ -9,6 +9,7 @@
 #include "Coloring.h"
 #include "BankWishes.h"
 #include "LiveRanges.h"
+#include "WmmaTiles.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 #include <numeric>
@@ -35,6 +36,7 @@ public:
 
   Assignment fromScratch();
   Assignment fromOriginal();
+  Assignment fromTiles(ArrayRef<TilePlace> Tiles);
 
 private:
   struct Demand {
@@ -238,14 +240,41 @@ Assignment Colorer::fromOriginal() {
   return Registers;
 }
 
+Assignment Colorer::fromTiles(ArrayRef<TilePlace> Tiles) {
+  clear();
+  auto Settle = [&](uint32_t Index, unsigned Base) {
+    if (Base == Unassigned)
+      Base = bestBase(Index, /*SpreadBanks=*/true);
+    if (Base == Unassigned)
+      return false;
+    ParityClasses::Member Class = Demands[Index].Class;
+    if (RootParity[Class.Root] == Open)
+      RootParity[Class.Root] = Polarity((Base + Class.Differs) % 2);
+    place(Index, Base);
+    return true;
+  };
+  for (auto [Index, Bank] : Tiles)
+    if (!Settle(Index, (freeBases(Index) & VgprSet::inBank(Bank)).first()))
+      return {};
+  for (uint32_t Index : priorityOrder())
+    if (Registers[W.Groups[Index].First] == Unassigned &&
+        !Settle(Index, Unassigned))
+      return {};
+  return Registers;
+}
+
 Assignment tandem::chooseRegisters(const Program &P, const Webs &W,
                                    const ParityClasses &Parities) {
-  return Colorer(P, W, Parities, /*HoldUnreadLoads=*/true).fromScratch();
+  Colorer C(P, W, Parities, /*HoldUnreadLoads=*/true);
+  return spreadWmmaTiles(P, W, C.fromScratch(),
+                         [&](auto Tiles) { return C.fromTiles(Tiles); });
 }
 
 Assignment tandem::improveRegisters(const Program &P, const Webs &W,
                                     const ParityClasses &Parities) {
-  return Colorer(P, W, Parities, /*HoldUnreadLoads=*/false).fromOriginal();
+  Colorer C(P, W, Parities, /*HoldUnreadLoads=*/false);
+  return spreadWmmaTiles(P, W, C.fromOriginal(),
+                         [&](auto Tiles) { return C.fromTiles(Tiles); });
 }
 
 void tandem::applyAssignment(Program &P, const Assignment &Registers) {
