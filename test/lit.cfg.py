@@ -1,5 +1,6 @@
 # flake8: noqa: F821 (lit provides `config`)
 import os
+import resource
 import shutil
 import sys
 
@@ -14,6 +15,12 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+
+# Tests try oversized inputs. If a guard regresses, its test must fail before the machine does.
+memory_cap = 3 << 30
+soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+if soft == resource.RLIM_INFINITY or soft > memory_cap:
+    resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, hard))
 
 plugin = os.path.join(config.build_dir, "lib", "libTandem.so")
 opencl = "clang -target amdgcn-amd-amdhsa -nogpulib -O3"
@@ -37,6 +44,5 @@ if shutil.which("dpkg-deb"):
     config.available_features.add("dpkg")
 if shutil.which("chromium"):
     config.available_features.add("chromium")
-    browser = "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync"
-    browser += " --disable-background-networking --disable-component-update"
-    config.substitutions.append(("%chromium", browser + " --no-sandbox" * (os.geteuid() == 0)))
+    browser = f"bash {config.test_source_root}/Commands/Inputs/chromium.sh"
+    config.substitutions.append(("%chromium", browser))

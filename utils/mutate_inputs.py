@@ -3,7 +3,7 @@
 
 Each kind of input is compiled afresh, then cut short or mutated from a seed. A run must end in
 time, with status 0 or 1, or with status 2, an error that names the file and no other output.
-Files that break this rule are kept in the work folder.
+Files that break this rule are kept in the work folder. Each run's memory is capped.
 
 --sanitize first builds the command with AddressSanitizer and UndefinedBehaviorSanitizer, in
 BUILD/sanitize. LLVM's own library is not instrumented.
@@ -13,6 +13,7 @@ import argparse
 import os
 import random
 import re
+import resource
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -20,10 +21,12 @@ from pathlib import Path
 from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
 
 SECONDS = 60
+MEMORY_MIB = 2048
 EDGE_VALUES = [0, 1, 0x7F, 0x80, 0xFF, 0xFFFF, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1]
 SANITIZER_SETTINGS = {
     # LLVM's allocators poison memory in our half of the code and reuse it in theirs.
-    "ASAN_OPTIONS": "allow_user_poisoning=0:exitcode=99",
+    "ASAN_OPTIONS": "allow_user_poisoning=0:exitcode=99"
+    f":hard_rss_limit_mb={MEMORY_MIB}:max_allocation_size_mb={MEMORY_MIB}",
     "UBSAN_OPTIONS": "print_stacktrace=1:exitcode=99",
 }
 
@@ -36,10 +39,18 @@ def build_sanitized(tools: Toolchain) -> Path:
         "CMAKE_CXX_COMPILER": tools.llvm / "clang++",
         "CMAKE_CXX_FLAGS_RELEASE": flags + " -D_GLIBCXX_ASSERTIONS",
         "TANDEM_BUILD_TESTS": "OFF",
+        "TANDEM_PRECOMPILE_HEADERS": "ON",
     }
     run(["cmake", "-S", ROOT, "-B", build, "-GNinja", *(f"-D{k}={v}" for k, v in settings.items())])
     run(["ninja", "-C", build, f"-j{tools.jobs}", "tandem"])
     return build / "bin/tandem"
+
+
+def cap_memory() -> None:
+    """For this process and its children. ASan's shadow would not fit; it has its own limits."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > MEMORY_MIB << 20:
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MIB << 20, hard))
 
 
 def make_samples(tools: Toolchain, work: Path) -> list[Path]:
@@ -133,6 +144,8 @@ def main() -> int:
     work = args.work or tools.build / "mutants"
     work.mkdir(parents=True, exist_ok=True)
     samples = make_samples(tools, work)
+    if not args.sanitize:
+        cap_memory()
 
     def attempt(index: int) -> str:
         rng = random.Random(f"{args.seed}:{index}")

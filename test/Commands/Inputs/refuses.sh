@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # refuses.sh FILE REASON: check, report and diff all refuse the file, and give the reason.
 set -euo pipefail
-# If a limit of the command fails, the test must not take the memory of the machine.
-ulimit -v 2000000
 for command in check report "diff good.o"; do
   # shellcheck disable=SC2086  # The command may be two words.
   message=$(bash "$(dirname "$0")/status.sh" 2 tandem $command "$1")
