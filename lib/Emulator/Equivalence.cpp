@@ -24,11 +24,14 @@ static constexpr unsigned MaxTrials = 96, Patience = 8, TrialsOfSteps = 4;
 static constexpr unsigned MinCompared = 3;
 /// A build with a fault may take this many times the steps of the other.
 static constexpr uint64_t StepSlack = 16;
+/// What the second build finds in registers that it has not written. The first
+/// finds zero, so that a lost initialization shows.
+static constexpr uint32_t Garbage = 0x3f9d5ac3;
 
 struct EquivalenceChecker::Impl {
   Impl(const CodeObject &First, const CodeObject &Second,
-       EquivalenceOptions Options)
-      : Builds{Build(First), Build(Second)}, Options(Options) {}
+       EquivalenceOptions Options, StringRef FirstAssembly)
+      : Builds{Build(First, FirstAssembly), Build(Second)}, Options(Options) {}
 
   Build Builds[2];
   EquivalenceOptions Options;
@@ -67,7 +70,8 @@ private:
   std::unique_ptr<Run> executeFirst(Trial &T);
   void runTrial(unsigned Number);
   void compareRuns(Trial &T, Run &First, Run &Second);
-  bool dependsOnUninitialized(unsigned Side, Trial &T, Run &Original);
+  void judgeDifference(Trial &T, Run &First, ArrayRef<uint64_t> Words,
+                       StringRef Cause, const Twine &Reason);
   void accept(Trial &T, std::array<Run *, 2> Runs);
   void discard(StringRef Cause, const Twine &Reason);
   void conclude(Comparison::VerdictTy Verdict, StringRef Cause,
@@ -91,6 +95,8 @@ private:
   std::array<std::vector<uint8_t>, 2> Executed;
   /// The first reason of each cause.
   StringMap<std::string> Reasons;
+  /// A difference that undefined values may or may not explain.
+  std::optional<std::string> Doubt;
   /// By instruction of the first build: its race, and whether a trial without
   /// races had several work-items run it.
   std::map<uint32_t, Fault> Races;
@@ -200,6 +206,7 @@ KernelComparison::execute(unsigned Side, Trial &T, uint64_t Steps,
   auto R = std::make_unique<Run>(Builds[Side], *Kernels[Side], T,
                                  /*StopsAtRace=*/Side == 0 && !Adjust);
   R->Launch.Limits.Steps = Steps;
+  R->Launch.Uninitialized = Side == 0 ? 0 : Garbage;
   if (Adjust)
     Adjust(R->Launch);
   R->Launch.run(Arguments);
@@ -235,12 +242,28 @@ void KernelComparison::conclude(Comparison::VerdictTy Verdict, StringRef Cause,
   IsSettled = true;
 }
 
-bool KernelComparison::dependsOnUninitialized(unsigned Side, Trial &T,
-                                              Run &Original) {
+/// Runs the first build again with other values in all that is undefined. That
+/// excuses the \p Words that change. If only others do, the builds may or may
+/// not differ. \p Words is empty if the second build stopped.
+void KernelComparison::judgeDifference(Trial &T, Run &First,
+                                       ArrayRef<uint64_t> Words,
+                                       StringRef Cause, const Twine &Reason) {
   std::unique_ptr<Run> Again =
-      execute(Side, T, Original.Launch.Limits.Steps,
-              [](Dispatch &Launch) { Launch.Uninitialized = 0x3f9d5ac3; });
-  return Again->Launch.Failure || Again->Mem.differenceFrom(Original.Mem);
+      execute(0, T, First.Launch.Limits.Steps, [this](Dispatch &Launch) {
+        Launch.Uninitialized = Garbage;
+        Launch.Undefined = &Builds[0].Undefined;
+      });
+  std::vector<uint64_t> Unstable = Again->Mem.differencesFrom(First.Mem);
+  if (!Again->Launch.Failure && Unstable.empty())
+    return conclude(Comparison::Different, Cause, Reason);
+  std::string Why =
+      ("the first build's output depends on a register or scratch "
+       "memory that it never sets; " +
+       Reason)
+          .str();
+  discard("uninitialized", Why);
+  if (!Doubt && (Words.empty() || !includes(Unstable, Words)))
+    Doubt = Why;
 }
 
 void KernelComparison::accept(Trial &T, std::array<Run *, 2> Runs) {
@@ -268,28 +291,25 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
     bool IsLimit = is_contained({Fault::Unsupported, Fault::StepLimit,
                                  Fault::Deadlock, Fault::MemoryLimit},
                                 F->Kind);
-    if (!isCodeError(*F) && !IsLimit && dependsOnUninitialized(0, T, First))
-      return discard("uninitialized", "the run depends on a register or "
-                                      "scratch memory that was never written");
+    std::string Reason = Prefix + "only the second build stops: " + F->Message;
+    if (!isCodeError(*F) && !IsLimit)
+      return judgeDifference(T, First, {}, F->kindName(), Reason);
     return conclude(IsLimit ? Comparison::Inconclusive : Comparison::Different,
-                    F->kindName(),
-                    Prefix + "only the second build stops: " + F->Message);
+                    F->kindName(), Reason);
   }
-  std::optional<std::string> Difference = First.Mem.differenceFrom(Second.Mem);
+  std::vector<uint64_t> Words = First.Mem.differencesFrom(Second.Mem);
   // With a group in one wave, the first build's races could not be seen.
   bool MayHideRaces =
       First.Launch.Info.MaxWorkgroupSize <= Kernels[0]->WaveSize &&
       Kernels[0]->WaveSize > Kernels[1]->WaveSize;
   if (const std::optional<Fault> &Race = Second.Mem.Race;
-      Race && (!Difference || MayHideRaces))
+      Race && (Words.empty() || MayHideRaces))
     return conclude(Comparison::Inconclusive, Race->kindName(),
                     Prefix + "in the second build, " + Race->Message);
-  if (!Difference)
+  if (Words.empty())
     return accept(T, {&First, &Second});
-  if (dependsOnUninitialized(0, T, First))
-    return discard("uninitialized", "the output depends on a register or "
-                                    "scratch memory that was never written");
-  conclude(Comparison::Different, "memory", Prefix + *Difference);
+  judgeDifference(T, First, Words, "memory",
+                  Prefix + First.Mem.describeDifference(Second.Mem, Words[0]));
 }
 
 void KernelComparison::runTrial(unsigned Number) {
@@ -390,6 +410,8 @@ Comparison KernelComparison::run() {
   for (const auto &[Index, Race] : Races)
     if (!IsSettled && !RanWithoutRace[Index])
       conclude(Comparison::Inconclusive, Race.kindName(), Race.Message);
+  if (!IsSettled && Doubt)
+    conclude(Comparison::Inconclusive, "uninitialized", *Doubt);
   if (!IsSettled && Result.TrialsCompared)
     conclude(Comparison::Same, "", "");
   if (!IsSettled) {
@@ -402,8 +424,9 @@ Comparison KernelComparison::run() {
 
 EquivalenceChecker::EquivalenceChecker(const CodeObject &First,
                                        const CodeObject &Second,
-                                       EquivalenceOptions Options)
-    : State(std::make_unique<Impl>(First, Second, Options)) {}
+                                       EquivalenceOptions Options,
+                                       StringRef FirstAssembly)
+    : State(std::make_unique<Impl>(First, Second, Options, FirstAssembly)) {}
 
 EquivalenceChecker::~EquivalenceChecker() = default;
 

@@ -26,7 +26,8 @@ static const Segment *segmentAt(const CodeObject &Object, uint64_t Address) {
   return nullptr;
 }
 
-Build::Build(const CodeObject &Object) : Code(Object), Usages(Code) {
+Build::Build(const CodeObject &Object, StringRef Assembly)
+    : Code(Object), Usages(Code), Undefined(Assembly) {
   for (const Symbol &Sym : Object.Symbols) {
     const Segment *S = segmentAt(Object, Sym.Address);
     if (Sym.IsFunction || !Sym.Size || !S || S->IsExecutable)
@@ -305,39 +306,41 @@ std::optional<std::string> OpenMemory::symbolicPointer(uint64_t Address) {
   uint64_t Offset =
       Make_64(finalWord(Address + 4), finalWord(Address)) - ImageBase;
   const CodeObject &Object = Of.Code.Object;
-  for (const Symbol &Sym : Object.Symbols)
-    if (Offset - Sym.Address < Sym.Size)
-      return Sym.Name + "+" + std::to_string(Offset - Sym.Address);
   const Segment *S = segmentAt(Object, Offset);
   if (!S)
     return std::nullopt;
+  for (const Symbol &Sym : Object.Symbols)
+    if (Offset - Sym.Address < Sym.Size)
+      return Sym.Name + "+" + std::to_string(Offset - Sym.Address);
   return S->Name + "+" + std::to_string(Offset - S->Address);
 }
 
-std::optional<std::string> OpenMemory::differenceFrom(OpenMemory &Other) {
+std::vector<uint64_t> OpenMemory::differencesFrom(OpenMemory &Other) {
   std::vector<uint64_t> Words;
   for (OpenMemory *Side : {this, &Other})
     for (const auto &[Number, P] : Side->Pages)
       for (unsigned Word = 0; Word < PageSize / 4; ++Word)
         if (P->Written[Word] && !isLds(Number * PageSize))
           Words.push_back(Number * PageSize + 4 * Word);
-  std::optional<uint64_t> First;
-  for (uint64_t Address : Words) {
-    if (Address >= First.value_or(UINT64_MAX) ||
-        finalWord(Address) == Other.finalWord(Address))
-      continue;
+  erase_if(Words, [&](uint64_t Address) {
+    if (finalWord(Address) == Other.finalWord(Address))
+      return true;
     std::optional<std::string> Target = symbolicPointer(Address);
-    if (!Target || Target != Other.symbolicPointer(Address))
-      First = Address;
-  }
-  if (!First)
-    return std::nullopt;
-  auto Show = [Address = *First](OpenMemory &Side) -> std::string {
+    return Target && Target == Other.symbolicPointer(Address);
+  });
+  sort(Words);
+  Words.erase(unique(Words), Words.end());
+  return Words;
+}
+
+std::string OpenMemory::describeDifference(OpenMemory &Other,
+                                           uint64_t Address) {
+  auto Show = [Address](OpenMemory &Side) -> std::string {
     if (!Side.pageOf(Address).Written[Address % PageSize / 4])
       return "nothing";
     uint32_t Word = Side.finalWord(Address);
     return formatv("{0:x8} ({1:e7} as f32)", Word, bit_cast<float>(Word));
   };
-  return "at " + describe(*First) + ", the first build writes " + Show(*this) +
+  return "at " + describe(Address) + ", the first build writes " + Show(*this) +
          " and the second " + Show(Other);
 }

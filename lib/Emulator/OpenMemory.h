@@ -10,6 +10,7 @@
 #define TANDEM_LIB_EMULATOR_OPENMEMORY_H
 
 #include "Inputs.h"
+#include "UndefinedValues.h"
 
 namespace tandem::emu {
 
@@ -22,10 +23,11 @@ struct Variable {
 
 /// One build, and what is worked out once for all of its runs.
 struct Build {
-  explicit Build(const CodeObject &Object);
+  explicit Build(const CodeObject &Object, llvm::StringRef Assembly = "");
 
   Program Code;
   UsageAnalysis Usages;
+  UndefinedValues Undefined;
   /// In order of address.
   std::vector<Variable> Variables;
 };
@@ -46,8 +48,9 @@ public:
 
   /// Outside LDS.
   uint64_t bytesWritten() const;
-  /// Describes the first word that the two runs leave different.
-  std::optional<std::string> differenceFrom(OpenMemory &Other);
+  /// The sorted addresses of the words that the two runs leave different.
+  std::vector<uint64_t> differencesFrom(OpenMemory &Other);
+  std::string describeDifference(OpenMemory &Other, uint64_t Address);
   /// Whether several work-items ran the access with this Instruction::Index.
   bool isSharedAccess(uint32_t Index) const { return Accessors[Index] == Many; }
 

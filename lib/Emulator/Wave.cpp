@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Wave.h"
+#include "UndefinedValues.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -127,6 +128,8 @@ bool Wave::mayExecute(const Instruction &I) {
 void Wave::run(uint64_t Steps) {
   ExecutionCounts Counts;
   for (; Steps && State == Running; --Steps) {
+    if (Launch.Undefined)
+      Launch.Undefined->overwrite(*this);
     const Instruction &I = *(Current = Next++);
     if (!mayExecute(I))
       break;

@@ -14,6 +14,8 @@
 
 namespace tandem::emu {
 
+class UndefinedValues;
+
 /// Watches 32-bit integer compares, and may change their results.
 class CompareObserver {
 public:
@@ -48,6 +50,8 @@ public:
   CompareObserver *Observer = nullptr;
   /// What registers and scratch memory hold before they are written.
   uint32_t Uninitialized = 0;
+  /// If set, these registers take that value too.
+  const UndefinedValues *Undefined = nullptr;
 
   uint32_t LdsBytes = 0;
   /// For each work-item.

@@ -9,6 +9,7 @@
 #include "tandem/Emulator/Equivalence.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include <set>
 
@@ -139,6 +140,11 @@ Error Session::compareFiles(StringRef A, StringRef B, StringRef Label) {
     return E;
   if (Error E = readCodeObjects(B, Read).moveInto(Second))
     return E;
+  std::unique_ptr<MemoryBuffer> Assembly;
+  if (First.front().IsAssembly && A != "-" && sys::fs::is_regular_file(A))
+    if (Error E =
+            errorOrToExpected(MemoryBuffer::getFile(A)).moveInto(Assembly))
+      return createFileError(A, std::move(E));
   std::set<const DecodedFunction *> Taken;
   for (const CodeObject &Object : First) {
     std::optional<EquivalenceChecker> Checker;
@@ -152,7 +158,8 @@ Error Session::compareFiles(StringRef A, StringRef B, StringRef Label) {
         continue;
       }
       if (std::exchange(Previous, Partner) != Partner)
-        Checker.emplace(Object, *Partner, Options);
+        Checker.emplace(Object, *Partner, Options,
+                        Assembly ? Assembly->getBuffer() : "");
       const DecodedFunction *Other = Partner->findFunction(F.Name);
       Taken.insert(Other);
       compareKernel(*Checker, {&Object, Partner}, {&F, Other}, Label);

@@ -56,8 +56,11 @@ struct Comparison {
 
 class EquivalenceChecker {
 public:
+  /// \p FirstAssembly is the text that \p First was read from, if any. Its
+  /// comments tell which registers are undefined.
   EquivalenceChecker(const CodeObject &First, const CodeObject &Second,
-                     EquivalenceOptions Options = {});
+                     EquivalenceOptions Options = {},
+                     llvm::StringRef FirstAssembly = "");
   ~EquivalenceChecker();
 
   /// \p Sinks, where not null, receive the launches that were compared.
