@@ -1,0 +1,155 @@
+// Results of forms that piglit's OpenCL tests do not reach. The expected values
+// are worked out from the ISA guide, apart from the measured one for dot2.
+
+// RUN: grep '^// LAUNCH:' %s | cut -d: -f2- > %t
+// RUN: tandem run %s --launches=%t | FileCheck %s --match-full-lines
+
+.include "Inputs/kernel.inc"
+
+// LAUNCH: --kernel=pair --arg=f32[4] --print=0
+// CHECK: argument 0: 4 2 -2 12
+// CHECK-NEXT: pair (wave32): 1 wave, 15 instructions, 8 VALU slots, 3 pairs, {{[1-9][0-9]*}} modelled SIMD cycles
+begin pair
+  v_dual_mov_b32 v2, 2.0 :: v_dual_mov_b32 v3, 4.0
+  // Both halves read before either writes.
+  v_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v3, v2
+  put v2
+  put v3
+  v_dual_subrev_f32 v3, v2, v3 :: v_dual_fmac_f32 v2, v3, v2
+  put v3
+  put v2
+end pair
+
+// LAUNCH: --kernel=modifiers --arg=f32[3] --print=0
+// CHECK: argument 0: -8 1 0
+begin modifiers
+  v_dual_mov_b32 v2, -2.0 :: v_dual_mov_b32 v3, 4.0
+  v_mul_f32 v4, -|v2|, v3
+  put v4
+  v_add_f32 v4, v2, v3 clamp
+  put v4
+  v_add_f32 v4, v2, -v3 clamp
+  put v4
+end modifiers
+
+// 1 + 2^-25 to nearest and upward, then a denormal kept and flushed.
+// LAUNCH: --kernel=modes --arg=u32[4] --print=0
+// CHECK: argument 0: [[#0x3f800000]] [[#0x3f800001]] 6 0
+begin modes
+  v_dual_mov_b32 v2, 0x33000000 :: v_dual_mov_b32 v3, 3
+  v_add_f32 v4, 1.0, v2
+  put v4
+  s_round_mode 1
+  v_add_f32 v4, 1.0, v2
+  put v4
+  v_add_f32 v4, v3, v3
+  put v4
+  s_denorm_mode 0
+  v_add_f32 v4, v3, v3
+  put v4
+end modes
+
+// LAUNCH: --kernel=packed --arg=f16[6] --print=0
+// CHECK: argument 0: 7 10 21 -10 7 17
+begin packed
+  v_mov_b32 v2, 0x42004000 // 2, 3
+  v_mov_b32 v3, 0x47004500 // 5, 7
+  v_pk_add_f16 v4, v2, v3
+  put v4
+  v_pk_mul_f16 v5, v2, v3 op_sel:[1,1] op_sel_hi:[0,0] neg_hi:[1,0]
+  put v5
+  v_fma_mixhi_f16 v4, v2, v3, v2 op_sel:[1,0,0] op_sel_hi:[1,1,1]
+  put v4
+end packed
+
+// On the chip, 1 * 1 + -1 * 1 is -2^-24.
+// LAUNCH: --kernel=dots --arg=i32[5] --print=0
+// CHECK: argument 0: -[[#0x4c800000]] 1016 -8 2147483647 240
+begin dots
+  v_mov_b32 v2, 0xbc003c00
+  v_mov_b32 v3, 0x3c003c00
+  v_dot2_f32_f16 v4, v2, v3, 0
+  put v4
+  v_mov_b32 v2, 0x0000fffd
+  v_mov_b32 v3, 0x00000202
+  v_dot4_u32_u8 v4, v2, v3, 0
+  put v4
+  v_dot4_i32_iu8 v4, v2, v3, 0 neg_lo:[1,0,0]
+  put v4
+  v_dot4_i32_iu8 v4, v2, v3, 0x7fffff00 clamp
+  put v4
+  v_dot8_u32_u4 v4, -1, 0x22222222, 0
+  put v4
+end dots
+
+// LAUNCH: --kernel=dpp --grid=8 --arg=u32[32] --print=0
+// CHECK: argument 0: 9 0 1 2 3 4 5 6 2 3 4 5 6 7 0 0 9 9 9 9 7 6 5 4 7 0 1 2 3 4 5 6
+begin dpp
+  v_mov_b32 v2, 9
+  v_mov_b32_dpp v2, v0 row_shr:1
+  put v2, 8
+  v_mov_b32_dpp v2, v0 row_shl:2 bound_ctrl:1
+  put v2, 8
+  v_mov_b32 v2, 9
+  v_mov_b32_dpp v2, v0 quad_perm:[3,2,1,0] bank_mask:2
+  put v2, 8
+  v_mov_b32_dpp v2, v0 dpp8:[7,0,1,2,3,4,5,6]
+  put v2, 8
+end dpp
+
+.macro put_lane lane
+  v_readlane_b32 s2, v2, \lane
+  v_mov_b32 v3, s2
+  v_mov_b32 v1, .Loffset
+  global_store_b32 v1, v3, s[0:1]
+  .set .Loffset, .Loffset + 4
+.endm
+.set .Loffset, 0
+
+// Only v_permlane64 crosses between the halves of a wave64.
+// LAUNCH: --kernel=lanes --grid=64 --arg=u32[5] --print=0
+// CHECK: argument 0: 8 53 35 41 63
+begin lanes
+  v_permlane64_b32 v2, v0
+  put_lane 40
+  v_permlanex16_b32 v2, v0, 0x50, 0
+  put_lane 33
+  v_mov_b32 v4, 12
+  ds_bpermute_b32 v2, v4, v0
+  s_waitcnt lgkmcnt(0)
+  put_lane 40
+  ds_swizzle_b32 v2, v0 offset:swizzle(SWAP,1)
+  s_waitcnt lgkmcnt(0)
+  put_lane 40
+  v_mbcnt_lo_u32_b32 v2, -1, 0
+  v_mbcnt_hi_u32_b32 v2, -1, v2
+  put_lane 63
+end lanes, wave32=0
+
+// Past the descriptor's range, a buffer reads zero and drops writes.
+// LAUNCH: --kernel=buffer --grid=4 --arg=u32[8]:5 --print=0
+// CHECK: argument 0: 0 1 5 5 5 5 0 0
+begin buffer
+  s_mov_b32 s2, 8
+  s_mov_b32 s3, 0x30000000
+  buffer_load_b32 v2, v1, s[0:3], 0 offen
+  buffer_store_b32 v0, v1, s[0:3], 0 offen
+  s_waitcnt vmcnt(0)
+  global_store_b32 v1, v2, s[0:1] offset:16
+end buffer
+
+// A wave that has ended does not hold up a barrier.
+// LAUNCH: --kernel=barrier --grid=96 --arg=u32[1] --print=0
+// CHECK: argument 0: [[#div(mul(95, 96), 2)]]
+begin barrier
+  v_mov_b32 v1, 0
+  ds_add_u32 v1, v0
+  s_waitcnt lgkmcnt(0)
+  v_cmpx_gt_u32 64, v0
+  s_cbranch_execz .Ldone
+  s_barrier
+  ds_load_b32 v2, v1
+  s_waitcnt lgkmcnt(0)
+  put v2
+.Ldone:
+end barrier, lds=4
