@@ -1,0 +1,121 @@
+"""Runs a clang or llc command without and with Tandem, and compares the assembly.
+
+Tandem's must pass the machine verifier, llvm-mc and `tandem check`, have no pair that
+issue_slots.py finds hazardous, keep each kernel's occupancy and scratch, and compute in the
+emulator what stock's does. Then each EXPECT line of the test, a Python expression over `new` and
+`stock`, must be true. The assembly stays in OUT.s and OUT.stock.s.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from issue_slots import parse_ops, same_parity_sources
+
+
+@dataclass
+class Code:
+    text: str
+
+    def __getitem__(self, function: str) -> "Code":
+        parts = re.split(r"^\s*\.type\s+(\S+),@function.*", self.text, flags=re.M)
+        return Code(dict(zip(parts[1::2], parts[2::2]))[function])
+
+    @property
+    def loop(self) -> "Code":
+        """The blocks that are in a loop."""
+        blocks = re.split(r"^(?=\.LBB|; %bb\.|\.Lfunc_end)", self.text, flags=re.M)
+        return Code("".join(block for block in blocks if re.search(r";.*Loop", block)))
+
+    @property
+    def lines(self) -> list[str]:
+        return [line.strip() for line in re.findall(r"^\t([a-z]+_\w+[^;\n]*)", self.text, re.M)]
+
+    def matching(self, pattern: str) -> list[str]:
+        return [line for line in self.lines if re.search(pattern, line)]
+
+    def count(self, pattern: str) -> int:
+        """Both halves of a pair can count."""
+        return sum(len(re.findall(pattern, line)) for line in self.lines)
+
+    @property
+    def slots(self) -> int:
+        return len(self.matching("^v_"))
+
+    @property
+    def pairs(self) -> int:
+        return len(self.matching("^v_dual"))
+
+    @property
+    def hazards(self) -> int:
+        return sum(same_parity_sources(*parse_ops(line)) for line in self.matching("^v_dual"))
+
+    def facts(self, name: str) -> list[int]:
+        return [int(value) for value in re.findall(rf"^; {name}: (\d+)$", self.text, re.M)]
+
+    @property
+    def vgprs(self) -> int:
+        return max(self.facts("NumVgprs"))
+
+    @property
+    def scratch(self) -> int:
+        return max(self.facts("ScratchSize"))
+
+
+def run(*command: str | Path) -> None:
+    if subprocess.run(command).returncode:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+
+
+def keeps_resources(new: Code, stock: Code) -> bool:
+    def both(name: str) -> "zip[tuple[int, int]]":
+        return zip(new.facts(name), stock.facts(name), strict=True)
+
+    return all(a >= b for a, b in both("Occupancy")) and all(a <= b for a, b in both("ScratchSize"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("--plugin", "--test", "--out"):
+        parser.add_argument(name, required=True)
+    parser.add_argument("--prefix", default="EXPECT", help="of the lines that apply")
+    parser.add_argument("--no-run", action="store_true", help="for code that cannot be launched")
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    args = parser.parse_args()
+
+    command = args.command
+    load = [f"-load-pass-plugin={args.plugin}", "-verify-machineinstrs"]
+    if command[0] == "clang":
+        command.append("-S")
+        load = [f"-fpass-plugin={args.plugin}", "-mllvm", "-verify-machineinstrs"]
+    before, after = Path(f"{args.out}.stock.s"), Path(f"{args.out}.s")
+    run(*command, "-o", before)
+    run(*command, *load, "-o", after)
+
+    chip = re.findall(r"(?:-mcpu|--offload-arch)=(\S+)", " ".join(command))[-1]
+    features = [f"-mattr={name}" for name in re.findall(r"\+real-true16", " ".join(command))]
+    if "-mwavefrontsize64" in command:
+        features.append("-mattr=+wavefrontsize64")
+    run("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={chip}", *features, "-filetype=null", after)
+    run("tandem", "check", after)
+    if not args.no_run:
+        run("tandem", "equiv", "--strict", before, after)
+
+    expectations = re.findall(rf"\b{args.prefix}: (.*)", Path(args.test).read_text())
+    if not expectations:
+        sys.exit(f"{args.test} has no {args.prefix} line")
+    new, stock = Code(after.read_text()), Code(before.read_text())
+    names = {"new": new, "stock": stock, "keeps_resources": keeps_resources}
+    always = ["new.hazards == 0", "keeps_resources(new, stock)"]
+    if untrue := [line for line in always + expectations if not eval(line, names)]:
+        for name, code in ("stock", stock), ("new", new):
+            print(f"{name}: {code.slots} slots, {code.pairs} pairs, {code.hazards} hazardous;",
+                  f"in loops {code.loop.slots} slots, {code.loop.pairs} pairs")
+        sys.exit("\n".join(f"not true: {line}" for line in untrue))
+
+
+if __name__ == "__main__":
+    main()
