@@ -22,7 +22,9 @@ mkdir -p "$out"
 compile() {
   local name=$1
   shift
-  clang-22 -target amdgcn-amd-amdhsa -mcpu="$chip" -nogpulib -O3 -S "$@" "$kernel" -o "$out/$name.s"
+  # Without the last flag, clang keeps an unused copy of each kernel.
+  clang-22 -target amdgcn-amd-amdhsa -mcpu="$chip" -nogpulib -O3 -S "$@" "$kernel" \
+    -o "$out/$name.s" -mllvm -amdgpu-internalize-symbols
 }
 # Prints the number of pairs, and the verdict of `tandem check` on them.
 summarise() {
