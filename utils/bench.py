@@ -10,11 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import ROOT, Command, Toolchain, ToolError, bitcode_files, clear, run
+from toolchain import ROOT, TRIPLE, Command, Toolchain, ToolError, bitcode_files, clear, run
 
 MAIN_CHIP = "gfx1100"
 KEEP = "wave=keep"
 KERNEL_SUITES = ["clblast", "darktable", "mandelbulber", "cycles", "hashcat"]
+# A kernel is slower than under pair=safe above this ratio of modelled cycles.
+SLOWER = 1.01
+
+# By "file:kernel".
+Ratios = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,9 @@ class Bench:
     def keep(self) -> Compiler:
         return self.tandem("keep", KEEP)
 
+    def safe(self) -> Compiler:
+        return self.tandem("safe", f"{KEEP},pair=safe")
+
     def tandem(self, name: str, options: str, *flags: str, chip: str = MAIN_CHIP) -> Compiler:
         libraries = sorted(self.tools.plugin.parent.glob("libTandem*.so"))
         return Compiler(name, self.tools.llc(chip, *flags, plugin=True), options, libraries)
@@ -106,6 +114,26 @@ class Bench:
 
     def cached_stock(self, suite: str) -> Path:
         return self.compile(self.stock(), suite)
+
+    def assemble(self, compiler: Compiler, suite: str, assembler: Command = ()) -> Path:
+        """A folder of objects made from the compiler's assembly, by default with llvm-mc."""
+        out = self.work / "objects" / compiler.name / suite
+        clear(out, ".o")
+        command = assembler or [
+            self.tools.llvm / "llvm-mc", f"-triple={TRIPLE}", f"-mcpu={MAIN_CHIP}", "-filetype=obj",
+            "-mattr=+wavefrontsize32,+wavefrontsize64",
+        ]
+        sources = self.output(compiler, suite).glob("*.s")
+        self.tools.map(lambda file: run([*command, file, "-o", out / f"{file.stem}.o"]), sources)
+        return out
+
+    def modelled_ratios(self, before: Path, after: Path) -> Ratios:
+        """Each kernel's cycles in one folder over those in another."""
+        diff = run([self.tools.tandem, "diff", "--json", before, after], accept=(0, 1))
+        kernels = json.loads(diff.stdout)["kernels"]
+        if lost := [kernel["name"] for kernel in kernels if kernel["ratio"] is None]:
+            raise ToolError(f"{lost[0]} is in only one of {before} and {after}")
+        return {f"{Path(k['file']).stem}:{k['name']}": k["ratio"] for k in kernels}
 
     def measure(self, compilers: Sequence[Compiler], suite: str) -> list[Costs]:
         """Brings each compiler's output up to date, and says what it cost beside stock.

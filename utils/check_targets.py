@@ -2,15 +2,17 @@
 """Measure Tandem with wave=keep against stock llc -O3, and check each figure against its bound.
 
 Steps:
+  cost      CPU time and peak memory of llc, as ratios to stock in the same run
   slots     the figures of issue_slots.py per suite, on gfx1100
+  cycles    modelled cycles against pair=safe, naming each kernel that is over 1% slower
   verify    every file passes -verify-machineinstrs and re-assembles with llvm-mc
   chips     the same for clblast and darktable on gfx1102 and gfx1151, and no hazardous pair
-  cost      CPU time and peak memory of llc, as ratios to stock in the same run
   scaling   the plugin's own time for one block of 2,000 and of 20,000 FMAs
-  cases     the lit tests of pairing
+  sgemm     modelled cycles per pair of FMAs in an SGEMM's inner block
+  cases     the lit tests of pairing, which include the search for the best pairing
 
-A figure outside its bound is marked MISS, and the exit status is then 1. An aim is a
-stricter bound that is reported only. Suites are downloaded and built on first use.
+A figure outside its bound is marked MISS, and the exit status is then 1. An aim is
+reported only. Suites are downloaded and built on first use.
 Builds and their timings are kept in --work until the plugin changes, and make_results.py
 shares them.
 """
@@ -22,14 +24,16 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
-from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, Bench, progress
+from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, progress
 from issue_slots import count_hazards
 from toolchain import ROOT, TRIPLE, ToolError, bitcode_files, run, run_main
 
 OTHER_CHIPS = ["gfx1102", "gfx1151"]
 OTHER_CHIP_SUITES = ["clblast", "darktable"]
 FMA_COUNTS = (2_000, 20_000)
+PAIRING_TESTS = ROOT / "test/Pairing"
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Bound:
 
 
 NONE = Bound("<=", 0)
-# The bound and the aim for the share of the gap between stock and the floor that is closed.
+# Two bounds, for a useful and for a tuned pass, on the share of the gap to the floor closed.
 GAP_CLOSED = {
     "clblast": (0.55, 0.85),
     "darktable": (0.55, 0.85),
@@ -92,14 +96,26 @@ def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
         # In a process of its own, so that this one stays smaller than those it measures.
         counted = run([sys.executable, ROOT / "utils/issue_slots.py", stock, ours])
         figures = json.loads(counted.stdout)["other"]
-        gap = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
-        yield Figure(suite, "gap_closed", figures.get("gap_closed"), *gap)
+        gaps = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
+        for bound in gaps or (None,):
+            yield Figure(suite, "gap_closed", figures.get("gap_closed"), bound)
         for name in REPORTED:
             yield Figure(suite, name, figures.get(name))
         name = "instructions_vs_stock"
-        yield Figure(suite, name, figures.get(name), aim=Bound("<", 1) if gap else None)
+        yield Figure(suite, name, figures.get(name), Bound("<", 1) if gaps else None)
         for name in MUST_BE_ZERO:
             yield Figure(suite, name, figures.get(name), NONE)
+
+
+def cycles(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    for suite in kernel_suites(suites):
+        folders = (bench.compile(compiler, suite) for compiler in (bench.safe(), bench.keep()))
+        ratios = bench.modelled_ratios(*folders)
+        slower = [name for name in ratios if ratios[name] > SLOWER]
+        yield Figure(suite, "modelled_cycles_vs_safe", geometric_mean(ratios.values()))
+        yield Figure(suite, f"over 1% slower, of {len(ratios)}", len(slower), NONE)
+        for name in sorted(slower, key=ratios.__getitem__, reverse=True):
+            yield Figure(suite, f"  {name}", ratios[name])
 
 
 def verify_suite(bench: Bench, suite: str, chip: str) -> Iterator[Figure]:
@@ -183,6 +199,22 @@ def scaling(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     yield Figure("10x the FMAs", "plugin_time_growth", seconds[1] / seconds[0], Bound("<=", 15))
 
 
+def sgemm(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    bench.work.mkdir(parents=True, exist_ok=True)
+    flags = ["-target", TRIPLE, f"-mcpu={MAIN_CHIP}", "-nogpulib", f"-I{PAIRING_TESTS}/Inputs"]
+    flags += ["-O3", "-mllvm", "-amdgpu-internalize-symbols", f"-fpass-plugin={bench.tools.plugin}"]
+    source = PAIRING_TESTS / "Cases/sgemm-8x8-lds.cl"
+    assembly = run([bench.tools.llvm / "clang", *flags, source, "-S", "-o", "-"], KEEP).stdout
+    valu = re.findall(r"^\tv_.*", assembly, re.M)
+    fmas = [index for index, line in enumerate(valu) if "_fma" in line]
+    text = "\n".join(valu[fmas[0]:fmas[-1] + 1])
+    block = bench.work / "sgemm-block.s"
+    block.write_text(text)
+    timed = run([bench.tools.tandem, "time", "--json", "--waves=16", block])
+    per_pair = json.loads(timed.stdout)["cycles_per_iteration"] / (text.count("_fma") / 2)
+    yield Figure("sgemm_8x8_lds", "modelled_cycles_per_pair", per_pair, aim=Bound("<=", 1.05))
+
+
 def cases(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     lit = run([bench.tools.llvm / "lit", bench.tools.build / "test/Pairing"], accept=(0, 1))
     outcomes = re.findall(r"^([A-Z]+): Tandem :: ", lit.stdout, re.M)
@@ -191,7 +223,7 @@ def cases(bench: Bench, suites: list[str]) -> Iterator[Figure]:
 
 
 STEPS: dict[str, Callable[[Bench, list[str]], Iterator[Figure]]] = {
-    step.__name__: step for step in (cost, slots, verify, chips, scaling, cases)
+    step.__name__: step for step in (cost, slots, cycles, verify, chips, scaling, sgemm, cases)
 }
 
 

@@ -7,7 +7,6 @@ in --work, so a second run repeats only those of a compiler that has changed.
 """
 
 import argparse
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,9 +15,9 @@ from statistics import geometric_mean
 
 import issue_slots
 import ratio_plot
-from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, Bench, Compiler, Costs, progress
+from bench import KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
 from make_corpus import conda_install
-from toolchain import ROOT, TRIPLE, ToolError, clear, run, run_main
+from toolchain import ROOT, TRIPLE, ToolError, run, run_main
 
 MIN_SLOTS = 50
 WORST_LISTED = 3
@@ -31,9 +30,6 @@ LABELS = {
     "auto": "`wave=auto`",
 }
 
-# By "file:kernel".
-Ratios = dict[str, float]
-
 
 @dataclass
 class Build:
@@ -42,7 +38,12 @@ class Build:
     costs: Costs
     counts: issue_slots.Figures
     slots: Ratios
+    # Of the small kernels too.
     cycles: Ratios
+
+    @property
+    def large_cycles(self) -> Ratios:
+        return {name: self.cycles[name] for name in self.slots}
 
 
 # By suite, then by compiler.
@@ -63,36 +64,14 @@ def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
     if with_clang_23:
         only_code_generation = ["-O3", "-S", "-Xclang", "-disable-llvm-optzns"]
         found.append(Compiler("clang-23", [*clang_23(bench), *only_code_generation]))
-    return found + [
-        bench.tandem("safe", f"{KEEP},pair=safe"),
-        bench.keep(),
-        bench.tandem("auto", "wave=auto"),
-    ]
+    return [*found, bench.safe(), bench.keep(), bench.tandem("auto", "wave=auto")]
 
 
 def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
     """LLVM 22 cannot read clang 23's assembly, so the model is given objects."""
-    out = bench.work / "objects" / compiler.name / suite
-    clear(out, ".o")
-
-    def assemble_file(source: Path) -> None:
-        target = out / f"{source.stem}.o"
-        if compiler.name == "clang-23":
-            run([*clang_23(bench), "-c", source, "-o", target])
-        else:
-            both_sizes = ["-mattr=+wavefrontsize32,+wavefrontsize64"] * (compiler.name == "auto")
-            bench.tools.assemble(source, target, MAIN_CHIP, *both_sizes)
-
-    bench.tools.map(assemble_file, bench.output(compiler, suite).glob("*.s"))
-    return out
-
-
-def modelled_ratios(bench: Bench, before: Path, after: Path) -> Ratios:
-    diff = run([bench.tools.tandem, "diff", "--json", before, after], accept=(0, 1))
-    report = json.loads(diff.stdout)
-    if lost := [kernel["name"] for kernel in report["kernels"] if kernel["ratio"] is None]:
-        raise ToolError(f"{lost[0]} is in only one of {before} and {after}")
-    return {f"{Path(k['file']).stem}:{k['name']}": k["ratio"] for k in report["kernels"]}
+    if compiler.name == "clang-23":
+        return bench.assemble(compiler, suite, [*clang_23(bench), "-c"])
+    return bench.assemble(compiler, suite)
 
 
 def analyse(
@@ -103,7 +82,7 @@ def analyse(
     if not stock:
         raise ToolError(f"{suite} has no kernel of {MIN_SLOTS} slots or more")
     objects = [assemble(bench, compiler, suite) for compiler in racers]
-    cycles = bench.tools.map(lambda after: modelled_ratios(bench, objects[0], after), objects[1:])
+    cycles = bench.tools.map(lambda after: bench.modelled_ratios(objects[0], after), objects[1:])
 
     builds = {}
     for compiler, cost, modelled in zip(racers, costs, [None, *cycles]):
@@ -115,7 +94,7 @@ def analyse(
             issue_slots.describe(folder, [new for _, new in both.values()])
             | issue_slots.compare(list(both.values())),
             {name: new.slots / old.slots for name, (old, new) in both.items()},
-            {name: modelled[name] if modelled else 1 for name in both},
+            modelled or dict.fromkeys(both, 1),
         )
     return builds
 
@@ -155,7 +134,7 @@ def summary_rows(results: Results) -> Iterator[list[str]]:
     names += ["kernels_with_lower_occupancy", "kernels_with_more_scratch"]
     for suite, builds in results.items():
         counts = builds["keep"].counts
-        slower = sum(ratio > 1.01 for ratio in over_safe(builds).values())
+        slower = sum(ratio > SLOWER for ratio in over_safe(builds).values())
         yield [suite, *(number(counts[name]) for name in names), str(slower)]
 
 
@@ -163,9 +142,8 @@ def worst_rows(results: Results) -> Iterator[list[str]]:
     for suite, builds in results.items():
         keep, safe = builds["keep"], over_safe(builds)
         worst = set()
-        for ratios in keep.cycles, safe, keep.slots:
-            listed = WORST_LISTED if ratios is keep.cycles else 1
-            worst.update(sorted(ratios, key=ratios.__getitem__)[-listed:])
+        for ratios, listed in (keep.cycles, WORST_LISTED), (safe, 1), (keep.slots, 1):
+            worst.update(sorted(keep.slots, key=ratios.__getitem__)[-listed:])
         for name in sorted(worst, key=lambda name: (-keep.cycles[name], name)):
             figures = keep.cycles[name], safe[name], keep.slots[name]
             yield [suite, code(name), *(f"{figure:.3f}" for figure in figures)]
@@ -215,13 +193,13 @@ Pairs with the interlock hazard, which can give wrong results:
 
 Cycles per work-item, from `tandem diff`.
 
-{by_compiler(results, lambda build, _: mean(build.cycles), ["stock"])}
+{by_compiler(results, lambda build, _: mean(build.large_cycles), ["stock"])}
 
 ## With `wave=keep`
 
 The gap runs from stock's slots to a floor: a greedy schedule of stock's instructions in which
 registers cost nothing. Rewrites can close more than all of it. The last three columns count
-kernels.
+kernels, and the last takes in the small ones too.
 
 {table([*summary, "Cycles over 1% above `pair=safe`"], summary_rows(results))}
 
@@ -271,7 +249,7 @@ def main() -> int:
 
     panels = {
         "VALU issue slots": {suite: builds["keep"].slots for suite, builds in results.items()},
-        "Modelled cycles": {suite: builds["keep"].cycles for suite, builds in results.items()},
+        "Modelled cycles": {suite: each["keep"].large_cycles for suite, each in results.items()},
     }
     caption = "Tandem / stock LLVM 22; lower is better. Dots are kernels, bars geometric means."
     plot = args.out.with_suffix(".svg")

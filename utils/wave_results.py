@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import issue_slots
-from bench import KERNEL_SUITES, Bench, Compiler, progress
-from make_results import MIN_SLOTS, Ratios, code, modelled_ratios, table
+from bench import KERNEL_SUITES, Bench, Compiler, Ratios, progress
+from make_results import MIN_SLOTS, code, table
 from toolchain import ToolError, bitcode_files, run, run_main
 
 MAX_COMPILE_TIME = 3.0
@@ -95,7 +95,7 @@ def measure(bench: Bench, suite: str, compile_time: float) -> Suite:
         raise ToolError(f"{suite} has no kernel of {MIN_SLOTS} slots or more")
     rivals = {"stock": stock, "stock, all wave64": stock_in_wave64(bench, suite),
               "`wave=keep`": keep}
-    ratios = {label: modelled_ratios(bench, rival, auto) for label, rival in rivals.items()}
+    ratios = {label: bench.modelled_ratios(rival, auto) for label, rival in rivals.items()}
     progress(f"running {len(switched)} kernels of {suite}")
     return Suite(
         suite, len(before), switched,
