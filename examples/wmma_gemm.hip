@@ -4,15 +4,19 @@
 // for gfx11 and, with Tandem, for gfx10.3, and needs no ROCm headers.
 //
 // A is M x K, Bt (B transposed) is N x K and C is M x N, all row-major. M and N
-// are multiples of 64 and K of 32. Launch N/64 x M/64 groups of 128 threads.
+// are multiples of 128 and K of 32. Launch N/128 x M/128 groups of 128 threads.
 
 #include <tandem/wmma.h>
 
-constexpr int Fragment = 16;  // the side of one WMMA
-constexpr int WaveTile = 32;  // each of the four waves owns 2 x 2 fragments
-constexpr int GroupTile = 64; // the side of a group's part of C
-constexpr int Depth = 32;     // the part of K that is in LDS at a time
+constexpr int Fragment = 16; // the side of one WMMA
+constexpr int Depth = 32;    // the part of K that is in LDS at a time
 constexpr int Threads = 128;
+// Each of the four waves owns 4 x 4 fragments of C. With 2 x 2, LDS could not
+// feed the WMMAs.
+constexpr int Fragments = 4;
+constexpr int WaveTile = Fragments * Fragment;
+constexpr int GroupTile = 2 * WaveTile;
+static_assert(GroupTile == Threads, "a thread copies one row of each tile");
 
 // The padding spreads the rows over the LDS banks.
 struct alignas(16) Row {
@@ -46,20 +50,18 @@ wmma_gemm(const _Float16 *__restrict A, const _Float16 *__restrict Bt, float *__
   const unsigned WaveRow = Thread / 64 * WaveTile;
   const unsigned WaveColumn = Thread / 32 % 2 * WaveTile;
   const unsigned Lane = Thread % Fragment;
-  // Two threads copy one row of each tile.
-  const unsigned CopyRow = Thread / 2, CopyColumn = Thread % 2 * Fragment;
 
-  tandem_float8 Sum[2][2] = {};
+  tandem_float8 Sum[Fragments][Fragments] = {};
   for (unsigned Start = 0; Start < K; Start += Depth) {
-    store(&TileA[CopyRow].Values[CopyColumn],
-          load(&A[(GroupRow + CopyRow) * K + Start + CopyColumn]));
-    store(&TileB[CopyRow].Values[CopyColumn],
-          load(&Bt[(GroupColumn + CopyRow) * K + Start + CopyColumn]));
+    for (int Step = 0; Step < Depth; Step += Fragment) {
+      store(&TileA[Thread].Values[Step], load(&A[(GroupRow + Thread) * K + Start] + Step));
+      store(&TileB[Thread].Values[Step], load(&Bt[(GroupColumn + Thread) * K + Start] + Step));
+    }
     synchronize();
 
     for (int Step = 0; Step < Depth; Step += Fragment)
-      for (int I = 0; I < 2; ++I)
-        for (int J = 0; J < 2; ++J)
+      for (int I = 0; I < Fragments; ++I)
+        for (int J = 0; J < Fragments; ++J)
           Sum[I][J] = tandem_wmma_f32_16x16x16_f16_w32(
               load(&TileA[WaveRow + I * Fragment + Lane].Values[Step]),
               load(&TileB[WaveColumn + J * Fragment + Lane].Values[Step]), Sum[I][J]);
@@ -69,8 +71,8 @@ wmma_gemm(const _Float16 *__restrict A, const _Float16 *__restrict Bt, float *__
   // Lanes 0 to 15 hold a fragment's even rows, and lanes 16 to 31 its odd rows.
   const unsigned FirstRow = GroupRow + WaveRow + Thread / Fragment % 2;
   const unsigned FirstColumn = GroupColumn + WaveColumn + Lane;
-  for (int I = 0; I < 2; ++I)
-    for (int J = 0; J < 2; ++J)
+  for (int I = 0; I < Fragments; ++I)
+    for (int J = 0; J < Fragments; ++J)
       for (int E = 0; E < 8; ++E)
         C[(FirstRow + I * Fragment + 2 * E) * N + FirstColumn + J * Fragment] = Sum[I][J][E];
 }

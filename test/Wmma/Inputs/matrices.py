@@ -216,7 +216,7 @@ KERNELS: dict[str, Callable[[str], None]] = {
     "gemm_2x2": partial(check_gemm, m=32, n=32, k=32, scalars=(2,)),
     "f16_opsel": partial(check_gemm, m=64, n=64, k=32, result="f16", scalars=(2,)),
     "scaled_i8": check_scaled,
-    "example": partial(check_gemm, m=128, n=128, k=64, panel=64, grid="256,2", scalars=(128, 64)),
+    "example": partial(check_gemm, m=256, n=256, k=64, panel=64, grid="256,2", scalars=(256, 64)),
 }
 
 
