@@ -16,6 +16,7 @@
 #include "tandem/Support/WmmaAttributes.h"
 #include "tandem/Transforms/WmmaLowering.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
@@ -41,6 +42,8 @@ struct Accumulator {
   /// The half that the source uses.
   unsigned Half = 0;
   bool IsPackable = true;
+  /// Other instructions write it on each trip, so each trip would repack it.
+  bool IsRewritten = false;
   Accumulator *Partner = nullptr;
 
   Type *type() const { return Values[0]->getType(); }
@@ -69,7 +72,8 @@ struct Pressure {
 /// Finds the accumulators and pairs those that are live where pressure peaks.
 class Planner {
 public:
-  Planner(Function &F, ArrayRef<WmmaCall> Calls, const UniformityInfo &UI);
+  Planner(Function &F, ArrayRef<WmmaCall> Calls,
+          FunctionAnalysisManager &Analyses);
 
   MutableArrayRef<Accumulator> accumulators() { return Sums; }
   /// Estimates.
@@ -87,6 +91,7 @@ private:
 
   const DataLayout &Layout;
   const UniformityInfo &Uniformity;
+  const LoopInfo &Loops;
   std::vector<Accumulator> Sums;
   DenseMap<const Value *, Accumulator *> SumOf;
   DenseMap<BasicBlock *, ValueSet> LiveOut;
@@ -170,8 +175,10 @@ static bool mayReadOtherHalves(ArrayRef<Instruction *> Values, unsigned Half) {
 }
 
 Planner::Planner(Function &F, ArrayRef<WmmaCall> Calls,
-                 const UniformityInfo &UI)
-    : Layout(F.getDataLayout()), Uniformity(UI) {
+                 FunctionAnalysisManager &Analyses)
+    : Layout(F.getDataLayout()),
+      Uniformity(Analyses.getResult<UniformityInfoAnalysis>(F)),
+      Loops(Analyses.getResult<LoopAnalysis>(F)) {
   Sums.reserve(Calls.size());
   for (const WmmaCall &W : Calls)
     if (!SumOf.contains(&W.call()))
@@ -201,23 +208,29 @@ void Planner::collect(const WmmaCall &Seed) {
   Accumulator &Sum = Sums.emplace_back();
   Sum.Half = Seed.half();
   Sum.Values.insert(&Seed.call());
-  auto AddSource = [&](Value *V) {
+  unsigned WmmaDepth = 0, EntryDepth = 0;
+  auto AddSource = [&](Value *V, const BasicBlock *Where) {
     if (isa<PHINode>(V) || WmmaCall::match(V))
       Sum.Values.insert(cast<Instruction>(V));
+    else if (!isa<Constant>(V))
+      EntryDepth = std::max(EntryDepth, Loops.getLoopDepth(Where));
   };
   for (unsigned I = 0; I < Sum.Values.size(); ++I) {
     Instruction *V = Sum.Values[I];
     SumOf[V] = &Sum;
     if (std::optional<WmmaCall> W = WmmaCall::match(V)) {
       Sum.IsPackable &= W->half() == Sum.Half;
-      AddSource(W->c());
+      WmmaDepth = std::max(WmmaDepth, Loops.getLoopDepth(V->getParent()));
+      AddSource(W->c(), V->getParent());
     } else {
-      for_each(V->operands(), AddSource);
+      for (const Use &In : V->operands())
+        AddSource(In, cast<PHINode>(V)->getIncomingBlock(In));
     }
     for (const Use &U : V->uses())
       if (isa<PHINode>(U.getUser()) || isAccumulatorOperand(U))
         Sum.Values.insert(cast<Instruction>(U.getUser()));
   }
+  Sum.IsRewritten = EntryDepth > 0 && EntryDepth >= WmmaDepth;
   // A lone WMMA is short-lived, and better off with an inline constant.
   Sum.IsPackable = Sum.IsPackable && Sum.Values.size() > 1 &&
                    !mayReadOtherHalves(Sum.Values.getArrayRef(), Sum.Half);
@@ -285,8 +298,11 @@ void Planner::recordPressure(const ValueSet &Live) {
 /// one just before it.
 void Planner::pairAt(const Pressure &Point) {
   SmallDenseMap<Type *, SmallVector<Accumulator *>> SinglesByType;
+  // Repacking on each trip costs more than a wave gains, but less than spills.
+  bool Spills = Point.packedVgprs() > MaxVgprs;
   for (Accumulator &Sum : Sums)
-    if (Sum.IsPackable && !Sum.Partner && Point.Live.contains(&Sum))
+    if (Sum.IsPackable && (Spills || !Sum.IsRewritten) && !Sum.Partner &&
+        Point.Live.contains(&Sum))
       SinglesByType[Sum.type()].push_back(&Sum);
   for (auto &Singles : make_second_range(SinglesByType))
     for (size_t I = 0, Pairs = Singles.size() / 2; I < Pairs; ++I) {
@@ -417,15 +433,23 @@ static unsigned wavesFor(const Function &F, const Chip &C, unsigned WaveSize,
 }
 
 static bool packAccumulators(Function &F, ArrayRef<WmmaCall> Calls,
-                             const Chip &C, const UniformityInfo &Uniformity) {
-  Planner Plan(F, Calls, Uniformity);
-  if (Plan.VgprsAfter == Plan.VgprsBefore)
-    return false;
+                             const Chip &C, FunctionAnalysisManager &Analyses) {
+  Planner Plan(F, Calls, Analyses);
   const WmmaCall &First = Calls.front();
+  OptimizationRemarkEmitter Remarks(&F);
+  if (Plan.VgprsAfter == Plan.VgprsBefore) {
+    if (count_if(Plan.accumulators(), [](const Accumulator &Sum) {
+          return Sum.IsPackable && Sum.IsRewritten;
+        }) > 1)
+      Remarks.emit(
+          OptimizationRemarkMissed(LowerWmmaName, "Rewritten", &First.call())
+          << "16-bit accumulators are not packed: other instructions write "
+             "them on each trip of their loop");
+    return false;
+  }
   bool Pays = Plan.VgprsBefore > MaxVgprs ||
               wavesFor(F, C, First.waveSize(), Plan.VgprsAfter) >
                   wavesFor(F, C, First.waveSize(), Plan.VgprsBefore);
-  OptimizationRemarkEmitter Remarks(&F);
   if (!Pays) {
     Remarks.emit(
         OptimizationRemarkMissed(LowerWmmaName, "NotPacked", &First.call())
@@ -482,7 +506,6 @@ bool tandem::useSpareHalves(Function &F, const Chip &C,
   erase_if(Calls, [](const WmmaCall &W) { return !W.isNarrow(); });
   if (Calls.empty())
     return false;
-  bool Packed = packAccumulators(F, Calls, C,
-                                 Analyses.getResult<UniformityInfoAnalysis>(F));
+  bool Packed = packAccumulators(F, Calls, C, Analyses);
   return allowInlineConstants(F) || Packed;
 }

@@ -71,6 +71,7 @@ private:
                                       unsigned Offset) const;
   std::optional<Slice> sourceOf(Slice Part) const;
   Slice originOf(Slice Part) const;
+  Constant *constantAt(Slice Origin) const;
   Value *tileAt(Slice Origin, Instruction &Before);
   void rebuildAtUses(PHINode &Wide);
 
@@ -127,10 +128,28 @@ Slice PhiSplitter::originOf(Slice Part) const {
   return Part;
 }
 
+/// A tile that is reset may be written in several parts.
+Constant *PhiSplitter::constantAt(Slice Origin) const {
+  unsigned Element = Origin.Whole->getType()->getScalarSizeInBits();
+  if (!Origin.Whole->getType()->isVectorTy() || TileBits % Element != 0)
+    return nullptr;
+  SmallVector<Constant *, WmmaSide> Parts;
+  for (unsigned Bit = 0; Bit < TileBits; Bit += Element) {
+    Value *Part =
+        findScalarElement(Origin.Whole, (Origin.Offset + Bit) / Element);
+    if (!isa_and_present<Constant>(Part))
+      return nullptr;
+    Parts.push_back(cast<Constant>(Part));
+  }
+  return ConstantVector::get(Parts);
+}
+
 Value *PhiSplitter::tileAt(Slice Origin, Instruction &Before) {
   if (auto *Split = TilesOf.find(Origin.Whole); Split != TilesOf.end())
     return Split->second[Origin.Offset / TileBits];
   Builder.SetInsertPoint(&Before);
+  if (Constant *Known = constantAt(Origin))
+    return Builder.CreateBitCast(Known, &Tile);
   unsigned Element = Tile.getScalarSizeInBits();
   Value *Elements = Builder.CreateBitCast(
       Origin.Whole, FixedVectorType::get(Tile.getElementType(),
@@ -192,6 +211,13 @@ bool PhiSplitter::split(const Web &Values) {
     Wide->replaceAllUsesWith(PoisonValue::get(Wide->getType()));
     cast<PHINode>(Wide)->eraseFromParent();
   }
+  for (ArrayRef<Value *> Tiles : make_second_range(TilesOf))
+    for (Value *Part : Tiles)
+      if (Value *Only = cast<PHINode>(Part)->hasConstantValue();
+          isa_and_present<Constant>(Only)) {
+        Part->replaceAllUsesWith(Only);
+        cast<PHINode>(Part)->eraseFromParent();
+      }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(MaybeDead);
   return true;
 }
