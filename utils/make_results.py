@@ -143,10 +143,10 @@ def worst_rows(results: Results) -> Iterator[list[str]]:
         keep, safe = builds["keep"], over_safe(builds)
         worst = set()
         for ratios, listed in (keep.cycles, WORST_LISTED), (safe, 1), (keep.slots, 1):
-            worst.update(sorted(keep.slots, key=ratios.__getitem__)[-listed:])
+            worst.update(sorted(ratios, key=ratios.__getitem__)[-listed:])
         for name in sorted(worst, key=lambda name: (-keep.cycles[name], name)):
-            figures = keep.cycles[name], safe[name], keep.slots[name]
-            yield [suite, code(name), *(f"{figure:.3f}" for figure in figures)]
+            slots = f"{keep.slots[name]:.3f}" if name in keep.slots else f"under {MIN_SLOTS}"
+            yield [suite, code(name), f"{keep.cycles[name]:.3f}", f"{safe[name]:.3f}", slots]
 
 
 def page(results: Results, plot: str, versions: str) -> str:
