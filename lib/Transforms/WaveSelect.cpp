@@ -108,18 +108,24 @@ static std::string costObjection(const Candidate &C, double Threshold) {
                  handicapOf(C));
 }
 
+/// Only the data tell how unevenly lanes leave a loop, so a gain must hold for
+/// any trip counts.
+static KernelCost costInWave64(const Trial &Done, const Function &Kernel) {
+  CostOptions Options;
+  Options.WaveSize = 64;
+  Options.WorstCaseDivergentLoops = true;
+  return costKernel(Done.object(), Done.codeOf(Kernel), Options);
+}
+
 static void judgeWave32(Candidate &C, const Trial &Own) {
-  const DecodedFunction &Code = Own.codeOf(*C.Kernel);
-  CostOptions AsWave64;
-  AsWave64.WaveSize = 64;
-  C.Wave32 = costKernel(Own.object(), Code);
-  C.Wave64 = costKernel(Own.object(), Code, AsWave64);
+  C.Wave32 = costKernel(Own.object(), Own.codeOf(*C.Kernel));
+  C.Wave64 = costInWave64(Own, *C.Kernel);
   C.WarnedInWave32 = Own.warned(*C.Kernel);
   C.Objection = costObjection(C, PromisingGain);
 }
 
 static void judgeWave64(Candidate &C, const Trial &Other) {
-  C.Wave64 = costKernel(Other.object(), Other.codeOf(*C.Kernel));
+  C.Wave64 = costInWave64(Other, *C.Kernel);
   C.IsCompiled = true;
   C.Objection = Other.warned(*C.Kernel) && !C.WarnedInWave32
                     ? "wave64 would miss its amdgpu-waves-per-eu"
@@ -195,6 +201,7 @@ static void addCosts(DiagnosticInfoOptimizationBase &Remark,
   Remark << "; modelled cycles per work-item: "
          << figure("Wave32Cycles", C.Wave32->PerWorkItem) << " in wave32, "
          << figure("Wave64Cycles", C.Wave64->PerWorkItem) << " in wave64"
+         << (C.Wave64->HasDivergentLoop ? " at worst" : "")
          << (C.IsCompiled ? "" : " (estimated from the wave32 code)");
 }
 
