@@ -7,7 +7,7 @@ fitted to it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Stream = list[str]
 
@@ -175,7 +175,7 @@ def beside_wmma_rows() -> Iterator[Row]:
         yield row("A", f"{count} FMA(s)", cycles, fmas)
     for count, cycles in ((1, 36.99), (4, 41.77), (8, 49.38)):
         pairs = [pair(32 + n % 2, "fmac_f32", "fmac_f32", (96, 97, 98, 99)) for n in range(count)]
-        yield row("B", f"{count} pair(s) on 2 accumulators", cycles, pairs)
+        yield replace(row("B", f"{count} pair(s) on 2 accumulators", cycles, pairs), tested=True)
     lds = "ds_load_b128 {0}, v100"
     for count, cycles in ((1, 36.8), (2, 40.6), (4, 64.65)):
         yield row("B", f"{count} ds_load_b128", cycles, loads(lds, count, 4))

@@ -79,9 +79,13 @@ SimdResult tandem::simulate(const Machine &M, unsigned NumWaves,
 
   SharedUnits Units;
   SimdResult Result;
+  const Wave *LastOnValu = nullptr;
   while (Wave *W = arbitrate(Waves, Units)) {
     unsigned Index = W - Waves.data();
     const Inst &I = *W->Step.I;
+    // The operand cache belongs to the SIMD, so another wave's reads evict.
+    if (I.Op->isValu() && std::exchange(LastOnValu, W) != W)
+      W->State.supply().reset();
     Issued Event = W->State.issue(I, W->Time, W->Ready, Units, W->Step.Taken);
     Result.BankStall += Event.BankStall;
     if (OnIssue)

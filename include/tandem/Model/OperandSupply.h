@@ -41,7 +41,7 @@ struct VgprReads {
   VgprReads(const Operation &Alone, ShapeTy Shape);
 };
 
-/// The state that one wave leaves in the banks: 26 bytes, free to copy.
+/// The state that a run of one wave leaves in the banks: free to copy.
 class OperandSupply {
 public:
   OperandSupply() { reset(); }

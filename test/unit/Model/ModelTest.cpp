@@ -246,6 +246,20 @@ TEST(Simd, TheOlderWaveGoesFirst) {
   EXPECT_NEAR(Result.WaveEnd[1] / 256, 51.1, 0.01 * 51.1);
 }
 
+TEST(Simd, WavesThatTakeTurnsLoseTheirCachedOperands) {
+  std::vector<Inst> Pairs;
+  for (unsigned D = 0; D != 12; D += 2)
+    Pairs.push_back(fmacPair(D, 16, 17, 18, 19));
+  auto PerPair = [&](size_t Chains, unsigned Waves) {
+    Machine M{&chip(), 32, Sync::Dependences};
+    std::vector<TraceStep> Body = trace(ArrayRef(Pairs).take_front(Chains));
+    return steadyState(M, Body, Waves).PerIteration / Chains;
+  };
+  EXPECT_NEAR(PerPair(6, 16), 1, 0.01);
+  EXPECT_NEAR(PerPair(1, 1), 5, 0.01);
+  EXPECT_NEAR(PerPair(1, 16), 2, 0.01);
+}
+
 TEST(Simd, BarrierWaitsForTheSlowestOfItsGroup) {
   Inst Slow[] = {inst("s_sleep", {}, {}, 10), inst("s_barrier"), inst("v_nop")};
   std::vector<TraceStep> Late = trace(Slow);
