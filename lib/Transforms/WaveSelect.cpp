@@ -3,8 +3,9 @@
 //
 /// \file
 /// Chooses each kernel's wave size. A safe kernel is compiled in wave32, with
-/// pairing, and that code is costed under both issue tables. Only where wave64
-/// then looks promising is it compiled too, and the two real costs decide.
+/// pairing, and that code is costed under both issue tables. Where wave64
+/// then looks promising, but is close or may spill, it is compiled too, and the
+/// two real costs decide.
 //===----------------------------------------------------------------------===//
 
 #include "Remarks.h"
@@ -15,6 +16,8 @@
 #include "tandem/Transforms/KernelPasses.h"
 #include "tandem/Transforms/WaveSize.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -26,6 +29,10 @@ using namespace tandem;
 static constexpr double RequiredGain = 0.10;
 /// Below this gain of the estimate from wave32 code, wave64 is not compiled.
 static constexpr double PromisingGain = 0.07;
+/// From this gain on, the estimate settles a kernel that cannot spill.
+static constexpr double ClearGain = 0.15;
+/// With fewer waves, a gain rests on wave64 latencies, which nobody measured.
+static constexpr unsigned TrustedWaves = 4;
 
 namespace {
 enum class Request {
@@ -43,6 +50,8 @@ struct Candidate {
   std::optional<KernelCost> Wave32, Wave64;
   /// Whether Wave64 is the cost of wave64 code, and no estimate.
   bool IsCompiled = false;
+  /// Whether a trial could still change the decision.
+  bool IsOpen = true;
   bool WarnedInWave32 = false;
   /// Why it keeps its size; empty while it may still switch.
   std::string Objection;
@@ -92,9 +101,6 @@ static std::string handicapOf(const Candidate &C) {
     return "it is memory-bound";
   if (Narrow.HasDivergentLoop)
     return "it has a divergent loop";
-  if (Wide.Resident.Waves <= 2 && Wide.Resident.Limit == OccupancyLimit::Vgprs)
-    return formatv("{0} VGPRs leave room for {1} waves", Wide.Vgprs,
-                   Wide.Resident.Waves);
   return ("it is limited by " + describe(Wide.Limit)).str();
 }
 
@@ -102,6 +108,11 @@ static std::string costObjection(const Candidate &C, double Threshold) {
   if (C.Wave64->ScratchBytes > C.Wave32->ScratchBytes)
     return formatv("wave64 would raise scratch from {0} to {1} bytes",
                    C.Wave32->ScratchBytes, C.Wave64->ScratchBytes);
+  if (const Occupancy &Resident = C.Wave64->Resident;
+      Resident.Waves < TrustedWaves && Resident.Limit == OccupancyLimit::Vgprs)
+    return formatv("{0} VGPRs leave room for only {1} waves in wave64, too few "
+                   "to count on a gain",
+                   C.Wave64->Vgprs, Resident.Waves);
   if (C.gain() >= Threshold && !C.Wave32->Memory.IsMemoryBound)
     return "";
   return formatv("wave64 does not gain {0:P0} ({1})", RequiredGain,
@@ -117,11 +128,28 @@ static KernelCost costInWave64(const Trial &Done, const Function &Kernel) {
   return costKernel(Done.object(), Done.codeOf(Kernel), Options);
 }
 
+/// Whether wave64 code could need other memory or many more registers than the
+/// wave32 code with this cost. Which arrays LLVM keeps in registers depends on
+/// the wave size, lane masks double, and no wave64 kernel is held below 64
+/// VGPRs unless an attribute says so.
+static bool maySpillInWave64(const Function &Kernel, const KernelCost &Wave32) {
+  constexpr unsigned FewVgprs = 32, FewSgprs = 72;
+  auto UsesStack = [](const Instruction &I) {
+    return isa<AllocaInst>(I) || (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
+  };
+  return Wave32.Vgprs > FewVgprs || Wave32.Sgprs > FewSgprs ||
+         Wave32.ScratchBytes || any_of(instructions(Kernel), UsesStack) ||
+         Kernel.hasFnAttribute("amdgpu-waves-per-eu") ||
+         Kernel.hasFnAttribute("amdgpu-num-vgpr") ||
+         Kernel.hasFnAttribute("amdgpu-num-sgpr");
+}
+
 static void judgeWave32(Candidate &C, const Trial &Own) {
   C.Wave32 = costKernel(Own.object(), Own.codeOf(*C.Kernel));
   C.Wave64 = costInWave64(Own, *C.Kernel);
   C.WarnedInWave32 = Own.warned(*C.Kernel);
   C.Objection = costObjection(C, PromisingGain);
+  C.IsOpen = C.gain() < ClearGain || maySpillInWave64(*C.Kernel, *C.Wave32);
 }
 
 static void judgeWave64(Candidate &C, const Trial &Other) {
@@ -179,7 +207,7 @@ void WaveSelector::runTrial(
     Trial::Size Wave, function_ref<void(Candidate &, const Trial &)> Judge) {
   MapVector<Function *, Candidate *> Chosen;
   for (Candidate &C : Candidates)
-    if (C.Objection.empty() && C.Wish != Request::Forced)
+    if (C.Objection.empty() && C.IsOpen && C.Wish != Request::Forced)
       Chosen[C.Kernel] = &C;
   for (ArrayRef<Function *> Kernels :
        groupByChip(to_vector(Chosen.keys()), TM)) {

@@ -21,7 +21,7 @@
 
 __attribute__((noinline)) double ratio(double a, double b) { return a > b ? a / b : b; }
 
-// CHECK: remark: masked switches to wave64
+// CHECK: remark: {{.*}}masked switches to wave64
 // TEXT: {{^}}masked:
 // TEXT: v_add_co_u32 v{{[0-9]+}}, {{vcc_lo|s[0-9]+}}, {{.*}} ; wave64: {{vcc|s\[[0-9:]+\]}}
 // TEXT: .amdhsa_wavefront_size32 0
@@ -31,7 +31,7 @@ KERNEL(64) masked(__global half *narrow, __global double *wide, __global long *i
     wide[i] = ratio(wide[i], wide[LID]);
 }
 
-// CHECK: remark: voting keeps wave32
+// CHECK: remark: {{.*}}voting keeps wave32
 // TEXT: {{^}}voting:
 // TEXT-NOT: wave64:
 // TEXT: .amdhsa_wavefront_size32 1

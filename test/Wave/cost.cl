@@ -18,7 +18,7 @@ KERNEL(64) copy(__global const float4 *in, __global float4 *out) {
   out[i] = -in[i] * in[i] + in[i];
 }
 
-// CHECK: many_registers keeps wave32: wave64 does not gain 10% ({{2[0-9][0-9]}} VGPRs leave room for
+// CHECK: many_registers keeps wave32: {{2[0-9][0-9]}} VGPRs leave room for only {{[23]}} waves in wave64
 KERNEL(64) many_registers(ARGS) {
   float s[244];
 #pragma unroll
