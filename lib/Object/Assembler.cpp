@@ -210,7 +210,8 @@ Expected<Assembly> Session::run() {
   IsParsing = false;
   if (!FirstError.empty())
     return createStringError(FirstError);
-  if (Error E = checkAssembledSize(Streamer->getAssembler()))
+  if (Error E = checkAssembledSize(Streamer->getAssembler(),
+                                   Result.Placements.size()))
     return fail(toString(std::move(E)));
   Streamer->finish();
   if (!FirstError.empty())

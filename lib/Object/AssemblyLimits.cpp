@@ -20,6 +20,9 @@ using namespace llvm;
 using namespace tandem;
 
 static constexpr uint64_t MaxExpandedBytes = 32 * MiB;
+/// Decoding takes a hundred times as much memory, which a short file must not
+/// be able to ask for.
+static constexpr uint64_t MaxGeneratedCodeBytes = 4 * MiB;
 /// LLVM searches the expansions one by one for each location.
 static constexpr unsigned MaxExpansions = 50000;
 
@@ -139,12 +142,13 @@ IntrusiveRefCntPtr<vfs::FileSystem> tandem::makeIncludeFileSystem() {
   return makeIntrusiveRefCnt<IncludeFileSystem>();
 }
 
-Error tandem::checkAssembledSize(const MCAssembler &Assembler) {
-  uint64_t Total = 0;
+Error tandem::checkAssembledSize(const MCAssembler &Assembler,
+                                 uint64_t NumInsts) {
+  uint64_t Total = 0, Code = 0;
   for (const MCSection &Section : Assembler) {
     if (Section.isBssSection())
       continue;
-    Total = SaturatingAdd(Total, Section.getAlign().value());
+    uint64_t Size = Section.getAlign().value();
     for (const MCFragment &F : Section) {
       int64_t Count = 0;
       uint64_t Unit = 1;
@@ -154,12 +158,18 @@ Error tandem::checkAssembledSize(const MCAssembler &Assembler) {
       } else if (const auto *Org = dyn_cast<MCOrgFragment>(&F)) {
         Org->getOffset().evaluateAsAbsolute(Count, Assembler);
       }
-      Total = SaturatingMultiplyAdd<uint64_t>(std::max<int64_t>(Count, 0), Unit,
-                                              Total);
+      Size = SaturatingMultiplyAdd<uint64_t>(
+          std::max<int64_t>(Count, 0), Unit,
+          SaturatingAdd<uint64_t>(Size, F.getFixedSize()));
     }
+    Total = SaturatingAdd(Total, Size);
+    Code = SaturatingAdd(Code, Section.isText() ? Size : 0);
   }
   if (Total > MaxAssemblyBytes)
     return dataTooLarge();
+  constexpr uint64_t MaxInstBytes = 12;
+  if (Code > NumInsts * MaxInstBytes + MaxGeneratedCodeBytes)
+    return tooLarge("the data among the code", MaxGeneratedCodeBytes);
   return Error::success();
 }
 

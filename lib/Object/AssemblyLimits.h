@@ -39,8 +39,10 @@ private:
 /// Opens only regular files that are within the limit on assembly.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeIncludeFileSystem();
 
-/// Refuses fills and alignments that would take long to write.
-llvm::Error checkAssembledSize(const llvm::MCAssembler &Assembler);
+/// Refuses fills and alignments that would take long to write, and far more
+/// code than the \p NumInsts parsed instructions account for.
+llvm::Error checkAssembledSize(const llvm::MCAssembler &Assembler,
+                               uint64_t NumInsts);
 
 /// The last resort, for a size that is known only once the code is laid out.
 class BoundedOutput final : public llvm::raw_pwrite_stream {

@@ -9,6 +9,8 @@
 #include "tandem/Object/Decoder.h"
 #include "McTarget.h"
 #include "tandem/Isa/Vopd.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCInstPrinter.h"
@@ -49,6 +51,7 @@ struct Decoder::Impl {
                  std::optional<uint32_t> Literal, Inst &Result);
   void adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
                    std::optional<uint32_t> Literal, Inst &Result);
+  bool disassemble(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result);
   bool decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result);
 
   const Chip &Target;
@@ -59,6 +62,8 @@ struct Decoder::Impl {
   raw_null_ostream Comments;
   DenseMap<unsigned, OpcodeShape> Shapes;
   DenseMap<unsigned, Operand> RegisterOperands;
+  /// By encoding. LLVM's disassembler is slow, and half of all code repeats.
+  StringMap<std::pair<MCInst, Inst>, BumpPtrAllocator> Known;
   /// For pairs in wave64 code, which LLVM decodes only as wave32.
   std::unique_ptr<Impl> Wave32;
 };
@@ -204,14 +209,15 @@ void Decoder::Impl::adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
   Result.Defs.append(Shape.ImplicitDefs);
 }
 
-bool Decoder::Impl::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result) {
+bool Decoder::Impl::disassemble(ArrayRef<uint8_t> Bytes, MCInst &MC,
+                                Inst &Result) {
   constexpr uint8_t VopdEncoding = 0b110010;
   if (Bytes.size() < 4)
     return false;
   if (WaveSize == 64 && Bytes[3] >> 2 == VopdEncoding) {
     if (!Wave32)
       Wave32 = std::make_unique<Impl>(Target, 32);
-    return Wave32->decode(Bytes, MC, Result);
+    return Wave32->disassemble(Bytes, MC, Result);
   }
   uint64_t Size = 0;
   MC.clear();
@@ -231,6 +237,22 @@ bool Decoder::Impl::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result) {
   if (Shape.HasImm16)
     Result.Imm = support::endian::read16le(Bytes.data());
   adaptSingle(MC, Shape, Literal, Result);
+  return true;
+}
+
+bool Decoder::Impl::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Result) {
+  constexpr unsigned MaxKnown = 1 << 15;
+  StringRef Encoding = toStringRef(Bytes);
+  // No instruction is the start of a longer one.
+  for (unsigned Size : {4, 8, 12})
+    if (auto It = Known.find(Encoding.take_front(Size)); It != Known.end()) {
+      std::tie(MC, Result) = It->second;
+      return true;
+    }
+  if (!disassemble(Bytes, MC, Result))
+    return false;
+  if (Known.size() < MaxKnown)
+    Known.try_emplace(Encoding.take_front(Result.Size), MC, Result);
   return true;
 }
 

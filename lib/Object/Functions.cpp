@@ -170,8 +170,7 @@ Error FunctionBuilder::decode(Piece &P, unsigned WaveSize) {
   F.Insts.clear();
   ArrayRef<uint8_t> Bytes =
       Object.bytesAt(F.Address).take_front(P.End - F.Address);
-  constexpr unsigned TypicalSize = 5;
-  F.Insts.reserve(Bytes.size() / TypicalSize);
+  F.Insts.reserve(Bytes.size() / 4);
   for (size_t Offset = 0; Offset + 4 <= Bytes.size();) {
     DecodedInst &I = F.Insts.emplace_back();
     I.Address = F.Address + Offset;

@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Undoes the ways in which editors save text. Every line keeps its number.
+/// Undoes the ways in which editors save text, and drops what only a newer LLVM
+/// reads. Every line keeps its number.
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
@@ -29,6 +30,17 @@ static void blankLeadingComments(std::string &Text) {
   }
 }
 
+/// LLVM 23 computes this hint with a function that LLVM 22 lacks. It affects
+/// neither values nor the model.
+static void dropPrefetchSizes(std::string &Text) {
+  constexpr StringLiteral Directive = ".amdhsa_inst_pref_size";
+  for (size_t At = Text.find(Directive); At != Text.npos;
+       At = Text.find(Directive, At + 1))
+    if (StringRef(Text).drop_front(At).split('\n').first.contains(
+            "instprefsize("))
+      Text[At] = ';';
+}
+
 std::string tandem::normalizeAssembly(StringRef Bytes) {
   std::string Converted;
   if (ArrayRef<char> Raw(Bytes.data(), Bytes.size());
@@ -45,5 +57,6 @@ std::string tandem::normalizeAssembly(StringRef Bytes) {
     Bytes = Rest;
   }
   blankLeadingComments(Text);
+  dropPrefetchSizes(Text);
   return Text;
 }

@@ -178,6 +178,11 @@ Expected<uint64_t> Unwrapper::readCompressed(StringRef Name, StringRef Bytes) {
     return damaged(Name, Kind, createStringError("its size is wrong"));
   if (Header->UncompressedFileSize > MaxFileBytes)
     return fail(Name, toString(tooLarge("the unpacked bundle", MaxFileBytes)));
+  // LLVM allocates what the header asks for. Zstandard's densest block holds
+  // 128 KiB in four bytes.
+  constexpr uint64_t MaxRatio = 128 * 1024 / 4;
+  if (Header->UncompressedFileSize > Size * MaxRatio)
+    return damaged(Name, Kind, createStringError("its unpacked size is wrong"));
   auto Unpacked =
       CompressedOffloadBundle::decompress(*MemoryBuffer::getMemBuffer(
           Bytes.take_front(Size), Name, /*RequiresNullTerminator=*/false));
@@ -319,6 +324,8 @@ Error Unwrapper::readFile(StringRef Name, StringRef Bytes) {
       " machine code";
   if (!OtherProcessors.empty())
     Message += "; it has code for " + join(OtherProcessors, ", ");
+  if (OtherProcessors.count("gfx700"))
+    Message += "; llc names that chip when it is not given -mcpu";
   if (SawBitcode)
     Message += "; it holds LLVM bitcode, so compile or link it first";
   return fail(Name, Message);
