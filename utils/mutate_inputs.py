@@ -54,7 +54,7 @@ def cap_memory() -> None:
 
 
 def make_samples(tools: Toolchain, work: Path) -> list[Path]:
-    clang = [tools.llvm / "clang", "-nogpulib", "-O3"]
+    clang: list[str | Path] = [tools.llvm / "clang", "-nogpulib", "-O3"]
     opencl = [*clang, "-target", TRIPLE, "-mcpu=gfx1100", ROOT / "examples/nbody.cl"]
     hip = [*clang, "-nogpuinc", "--offload-arch=gfx1151", ROOT / "examples/cmake/orbits.hip"]
     hip.append("-cuid=fixed")

@@ -7,7 +7,9 @@
 
 #include "Command.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <list>
 
 using namespace llvm;
 using namespace tandem;
@@ -30,8 +32,8 @@ JsonFlag::JsonFlag(Command &Owner)
 
 InputFlags::InputFlags(Command &Owner)
     : Cpu("mcpu", cl::value_desc("chip"), cl::sub(Owner),
-          cl::desc("Read only this chip's code; also the chip of assembly "
-                   "that names none (default gfx1100)")),
+          cl::desc("Read only this chip's code. Assembly that names no chip is "
+                   "read as this one, or else as gfx1100")),
       Wave("wave", cl::value_desc("32|64"), cl::sub(Owner),
            cl::desc("The wave size of code without a kernel descriptor")) {}
 
@@ -60,6 +62,14 @@ std::string tandem::printable(StringRef Text) {
     else
       Result += C;
   return Result;
+}
+
+cl::desc tandem::helpWithDefault(StringRef Help, double Default) {
+  // A flag only refers to its help.
+  static std::list<std::string> Texts;
+  raw_string_ostream(Texts.emplace_back())
+      << Help << format(" (default %.15g)", Default);
+  return StringRef(Texts.back());
 }
 
 std::string tandem::counted(uint64_t Count, StringRef Noun) {

@@ -55,6 +55,9 @@ llvm::json::Value jsonText(llvm::StringRef Text);
 /// \p Text with control characters escaped, for a terminal.
 std::string printable(llvm::StringRef Text);
 
+/// The help of a flag, followed by its default.
+llvm::cl::desc helpWithDefault(llvm::StringRef Help, double Default);
+
 /// "1 pair", "2 pairs".
 std::string counted(uint64_t Count, llvm::StringRef Noun);
 

@@ -32,14 +32,16 @@ static cl::list<std::string> Names("kernel", cl::sub(Equiv),
                                    cl::value_desc("name"),
                                    cl::desc("Compare only these kernels"));
 static cl::opt<uint64_t> Seed("seed", cl::sub(Equiv), cl::init(1),
-                              cl::desc("The seed of the inputs"));
+                              cl::value_desc("n"),
+                              cl::desc("The seed of the inputs (default 1)"));
 static cl::opt<unsigned>
-    Effort("effort", cl::sub(Equiv), cl::init(1),
+    Effort("effort", cl::sub(Equiv), cl::init(1), cl::value_desc("n"),
            cl::desc("Multiply the trials for each kernel (1 to 1000)"));
 static cl::opt<uint64_t>
     MaxSteps("max-steps", cl::sub(Equiv),
-             cl::init(EquivalenceOptions().TrialSteps),
-             cl::desc("The wave instructions that one trial may take"));
+             cl::init(EquivalenceOptions().TrialSteps), cl::value_desc("n"),
+             helpWithDefault("The wave instructions that one trial may take",
+                             EquivalenceOptions().TrialSteps));
 static cl::opt<std::string> Grid("grid", cl::sub(Equiv),
                                  cl::value_desc("x,y,z"),
                                  cl::desc("Work-items in each launch"));

@@ -31,7 +31,7 @@ static int fail(const Twine &Message) {
 static void printWrapped(StringRef Text, unsigned Indent) {
   constexpr unsigned Width = 80;
   unsigned Margin = 0;
-  for (StringRef Rest : split(Text.rtrim(), '\n')) {
+  for (StringRef Rest : split(Text.trim('\n'), '\n')) {
     outs().indent(std::exchange(Margin, Indent));
     while (Indent + Rest.size() > Width) {
       size_t Space = Rest.rfind(' ', Width - Indent + 1);

@@ -44,12 +44,15 @@ static JsonFlag Json(Report);
 CostFlags::CostFlags(Command &Owner)
     : TripCount("trip-count", cl::value_desc("n"), cl::sub(Owner),
                 cl::init(CostOptions().TripCount),
-                cl::desc("The iterations to assume for each loop")),
+                helpWithDefault("The iterations to assume for each loop",
+                                CostOptions().TripCount)),
       HitRate("hit-rate", cl::value_desc("0..1"), cl::sub(Owner),
               cl::init(CostOptions().HitRate),
-              cl::desc("The hit rate to assume for each cache level")),
+              helpWithDefault("The hit rate to assume for each cache level",
+                              CostOptions().HitRate)),
       WorkgroupSize("workgroup-size", cl::value_desc("n"), cl::sub(Owner),
-                    cl::desc("The work-items to assume in a workgroup")) {}
+                    cl::desc("The work-items to assume in a workgroup "
+                             "(default: the required size, or up to 256)")) {}
 
 Expected<CostOptions> CostFlags::options() const {
   if (!(TripCount >= 1 && TripCount <= 1e6))

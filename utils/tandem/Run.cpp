@@ -29,9 +29,9 @@ static Command Run(
     "  @a.npy  @a.bin       a buffer, or a structure by value, from a file\n"
     "  local:1024           a pointer to this many bytes of LDS\n"
     "  null                 a null pointer\n"
-    "Example:\n"
-    "  tandem run saxpy.o --grid=256 --arg=f32:2 --arg=@x.npy --arg=@y.npy "
-    "--out=2=y2.npy\n",
+    "\nExample:\n"
+    "  tandem run saxpy.o --grid=256 --arg=f32:2 --arg=@x.npy --arg=@y.npy \\\n"
+    "    --out=2=y2.npy\n",
     run);
 static cl::opt<std::string> Path(cl::Positional, cl::Required, cl::sub(Run),
                                  cl::desc("FILE"));
@@ -67,11 +67,13 @@ static cl::opt<bool> NoCycles("no-cycles", cl::sub(Run),
                               cl::desc("Do not run the cycle model"));
 static cl::opt<uint64_t>
     MaxSteps("max-steps", cl::sub(Run), cl::init(LaunchLimits().Steps),
-             cl::desc("Stop after this many wave instructions"));
-static cl::opt<unsigned> MaxMemory("max-memory", cl::sub(Run),
-                                   cl::value_desc("MiB"),
-                                   cl::init(LaunchLimits().MemoryBytes >> 20),
-                                   cl::desc("The memory limit"));
+             cl::value_desc("n"),
+             helpWithDefault("Stop after this many wave instructions",
+                             LaunchLimits().Steps));
+static cl::opt<unsigned> MaxMemory(
+    "max-memory", cl::sub(Run), cl::value_desc("MiB"),
+    cl::init(LaunchLimits().MemoryBytes >> 20),
+    helpWithDefault("The memory limit", LaunchLimits().MemoryBytes >> 20));
 static InputFlags Input(Run);
 static JsonFlag Json(Run);
 

@@ -39,9 +39,10 @@ static cl::opt<std::string> Input(cl::Positional, cl::desc("LOOP.s"),
                                   cl::sub(TimeCommand));
 static InputFlags Reading(TimeCommand);
 static JsonFlag Json(TimeCommand);
-static cl::opt<unsigned> Waves("waves", cl::init(1), cl::value_desc("1..16"),
-                               cl::desc("Waves that share the SIMD (1)"),
-                               cl::sub(TimeCommand));
+static cl::opt<unsigned>
+    Waves("waves", cl::init(1), cl::value_desc("1..16"),
+          cl::desc("Waves that share the SIMD (default 1)"),
+          cl::sub(TimeCommand));
 static cl::opt<bool> ShowTimeline("timeline",
                                   cl::desc("Show the first iterations"),
                                   cl::sub(TimeCommand));
@@ -66,15 +67,14 @@ struct Stream {
 } // namespace
 
 static cl::opt<Delays> DelayMode(
-    "delays", cl::desc("How dependent instructions wait"),
+    "delays", cl::value_desc("mode"),
+    cl::desc("written: a stall without s_delay_alu also holds up other waves. "
+             "ideal: as if a compiler had added the delays and waits. auto "
+             "(the default): written if there is an s_delay_alu or a WMMA"),
     cl::init(Delays::Auto), cl::sub(TimeCommand),
-    cl::values(
-        clEnumValN(Delays::Written, "written",
-                   "A stall without s_delay_alu also holds up other waves"),
-        clEnumValN(Delays::Ideal, "ideal",
-                   "As if a compiler had added the delays and waits"),
-        clEnumValN(Delays::Auto, "auto",
-                   "Written if there is an s_delay_alu or a WMMA (default)")));
+    cl::values(clEnumValN(Delays::Written, "written", ""),
+               clEnumValN(Delays::Ideal, "ideal", ""),
+               clEnumValN(Delays::Auto, "auto", "")));
 
 static Sync syncMode(ArrayRef<TraceStep> Body) {
   // The cost of a missing delay has been measured only beside WMMA.
