@@ -3,7 +3,7 @@
 // RUN:   -Rpass-missed=tandem-wave -c %s -o %t.o 2>&1 | FileCheck %s
 #include "Inputs/kernels.h"
 
-// CHECK: plain switches to wave64
+// CHECK: plain switches to wave64 and gains {{.*}} (estimated from the wave32 code)
 KERNEL(64) plain(ARGS) { out[LID] = CHURN; }
 
 // CHECK: group_of_32 keeps wave32: wave64 does not gain 10% (a workgroup of 32 leaves lanes empty); modelled cycles per work-item: {{[0-9.]+}} in wave32, {{[0-9.]+}} in wave64
@@ -53,4 +53,14 @@ __attribute__((amdgpu_waves_per_eu(10))) KERNEL(64) would_spill(ARGS) {
   for (int i = 0; i < 80; ++i)
     sum += s[i];
   out[LID] = sum;
+}
+
+// Few registers and a clear gain, but LLVM moves the array to LDS in wave32 alone.
+// CHECK: small_array keeps wave32: wave64 would raise scratch from 0 to
+__kernel void small_array(ARGS) {
+  float2 a[6];
+  float *middle = (float *)a + n;
+  for (int i = 0; i < 6; ++i)
+    a[i] = in[LID] + i;
+  out[LID] = churn(middle[LID & 1], ((__private char *)a)[n], n);
 }
