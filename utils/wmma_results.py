@@ -9,7 +9,6 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from make_results import table
 from toolchain import ROOT, TRIPLE, Toolchain, ToolError, run, run_main
@@ -18,7 +17,7 @@ BEGIN, END = "<!-- utils/wmma_results.py writes from here -->", "<!-- to here --
 EXAMPLE = ROOT / "examples/wmma_gemm.hip"
 TESTS = ROOT / "test/Wmma"
 KERNELS = ("gemm-2x2.cl", "chain-delay.cl", "f16-opsel.cl", "scaled-i8.cl")
-BUILDS = {"stock": None, "Tandem": "wmma=auto"}
+BUILDS: dict[str, str | None] = {"stock": None, "Tandem": "wmma=auto"}
 
 
 def assembly(tools: Toolchain, source: Path, options: str | None) -> str:
@@ -37,8 +36,8 @@ def row(tools: Toolchain, source: Path, build: str, options: str | None) -> list
         file.write(assembly(tools, source, options))
         file.flush()
         report = json.loads(run([tools.tandem, "report", "--json", file.name]).stdout)
-    kernel: dict[str, Any] = report["kernels"][0]
-    loop = max(kernel["loops"], key=lambda each: each["share"])
+    kernel = report["kernels"][0]
+    loop = max(kernel["loops"], key=lambda each: float(each["share"]))
     counts = loop["wmma"], loop["bank_conflicts"], kernel["vgprs"], kernel["occupancy"]
     return [f"`{source.name}`", build, *map(str, counts), f"{loop['cycles_per_wave']:.0f}",
             f"{kernel['cycles_per_wave']:.0f}", kernel["bottleneck"]]
