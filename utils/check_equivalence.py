@@ -75,7 +75,9 @@ def print_cycles(suite: str, kernels: list[Compared]) -> None:
 
 def report_suite(suite: str, kernels: list[Compared], args: argparse.Namespace) -> bool:
     for kernel in kernels:
-        if kernel.verdict == "different" or args.verbose and kernel.verdict != "same":
+        # With undefined values too, the outputs were seen to differ.
+        differs = kernel.verdict == "different" or kernel.report["cause"] == "uninitialized"
+        if differs or args.verbose and kernel.verdict != "same":
             print(f"{suite}: {kernel.label}: {kernel.verdict}: {kernel.report['reason']}")
     verdicts = Counter(kernel.verdict for kernel in kernels)
     causes = Counter(k.report["cause"] for k in kernels if k.verdict == "inconclusive")

@@ -415,8 +415,14 @@ Comparison KernelComparison::run() {
   if (!IsSettled && Result.TrialsCompared)
     conclude(Comparison::Same, "", "");
   if (!IsSettled) {
+    // Trials that write nothing say least about the kernel.
+    auto Weight = [](const auto &Count) {
+      return Count.first == "no-writes" ? 0 : Count.second;
+    };
     const std::string &Commonest =
-        max_element(Result.TrialsDiscarded, less_second())->first;
+        max_element(Result.TrialsDiscarded, [&](const auto &X, const auto &Y) {
+          return Weight(X) < Weight(Y);
+        })->first;
     conclude(Comparison::Inconclusive, Commonest, Reasons[Commonest]);
   }
   return Result;

@@ -5,25 +5,25 @@
 // RUN: rm -f %t.out
 // RUN: %{run} --kernel=write_past_end --grid=40 --out=0=%t.out > %t
 // RUN: not ls %t.out
-// RUN: %{run} --kernel=read_before_start >> %t
-// RUN: %{run} --kernel=null_pointer >> %t
-// RUN: %{run} --kernel=write_constant >> %t
+// RUN: %{run} --kernel=read_before_start --grid=1 >> %t
+// RUN: %{run} --kernel=null_pointer --grid=1 >> %t
+// RUN: %{run} --kernel=write_constant --grid=1 >> %t
 // RUN: %{run} --kernel=past_lds --grid=8 >> %t
-// RUN: %{run} --kernel=past_scratch >> %t
-// RUN: %{run} --kernel=past_vgprs >> %t
-// RUN: %{run} --kernel=indexed_past_vgprs >> %t
-// RUN: %{run} --kernel=vector_wait >> %t
-// RUN: %{run} --kernel=lds_wait >> %t
-// RUN: %{run} --kernel=scalar_wait >> %t
-// RUN: %{run} --kernel=overwrite_load >> %t
-// RUN: %{run} --kernel=unsupported >> %t
-// RUN: %{run} --kernel=image >> %t
-// RUN: %{run} --kernel=pair_in_wave64 >> %t
+// RUN: %{run} --kernel=past_scratch --grid=1 >> %t
+// RUN: %{run} --kernel=past_vgprs --grid=1 >> %t
+// RUN: %{run} --kernel=indexed_past_vgprs --grid=1 >> %t
+// RUN: %{run} --kernel=vector_wait --grid=1 >> %t
+// RUN: %{run} --kernel=lds_wait --grid=1 >> %t
+// RUN: %{run} --kernel=scalar_wait --grid=1 >> %t
+// RUN: %{run} --kernel=overwrite_load --grid=1 >> %t
+// RUN: %{run} --kernel=unsupported --grid=1 >> %t
+// RUN: %{run} --kernel=image --grid=1 >> %t
+// RUN: %{run} --kernel=pair_in_wave64 --grid=1 >> %t
 // RUN: %{run} --kernel=wmma_copies --grid=32 >> %t
-// RUN: %{run} --kernel=bad_jump >> %t
+// RUN: %{run} --kernel=bad_jump --grid=1 >> %t
 // RUN: %{run} --kernel=trap >> %t
 // RUN: %{run} --kernel=deadlock --grid=64 --max-steps=100000 >> %t
-// RUN: %{run} --kernel=endless --max-steps=1000 >> %t
+// RUN: %{run} --kernel=endless --grid=1 --max-steps=1000 >> %t
 // RUN: %{run} --kernel=endless --grid=4000000000,4000000000 >> %t
 // RUN: %{run} --kernel=large_stack --grid=256 --max-memory=1 >> %t
 // RUN: %{run} --kernel=trap --dynamic-lds=65537 >> %t

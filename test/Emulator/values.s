@@ -6,7 +6,7 @@
 
 .include "Inputs/kernel.inc"
 
-// LAUNCH: --kernel=pair --arg=f32[4] --print=0
+// LAUNCH: --kernel=pair --grid=1 --arg=f32[4] --print=0
 // CHECK: argument 0: 4 2 -2 12
 // CHECK-NEXT: pair (wave32): 1 wave, 15 instructions, 8 VALU slots, 3 pairs, {{[1-9][0-9]*}} modelled SIMD cycles
 begin pair
@@ -20,7 +20,7 @@ begin pair
   put v2
 end pair
 
-// LAUNCH: --kernel=modifiers --arg=f32[3] --print=0
+// LAUNCH: --kernel=modifiers --grid=1 --arg=f32[3] --print=0
 // CHECK: argument 0: -8 1 0
 begin modifiers
   v_dual_mov_b32 v2, -2.0 :: v_dual_mov_b32 v3, 4.0
@@ -33,7 +33,7 @@ begin modifiers
 end modifiers
 
 // 1 + 2^-25 to nearest and upward, then a denormal kept and flushed.
-// LAUNCH: --kernel=modes --arg=u32[4] --print=0
+// LAUNCH: --kernel=modes --grid=1 --arg=u32[4] --print=0
 // CHECK: argument 0: [[#0x3f800000]] [[#0x3f800001]] 6 0
 begin modes
   v_dual_mov_b32 v2, 0x33000000 :: v_dual_mov_b32 v3, 3
@@ -49,7 +49,7 @@ begin modes
   put v4
 end modes
 
-// LAUNCH: --kernel=packed --arg=f16[6] --print=0
+// LAUNCH: --kernel=packed --grid=1 --arg=f16[6] --print=0
 // CHECK: argument 0: 7 10 21 -10 7 17
 begin packed
   v_mov_b32 v2, 0x42004000 // 2, 3
@@ -63,7 +63,7 @@ begin packed
 end packed
 
 // On the chip, 1 * 1 + -1 * 1 is -2^-24.
-// LAUNCH: --kernel=dots --arg=i32[5] --print=0
+// LAUNCH: --kernel=dots --grid=1 --arg=i32[5] --print=0
 // CHECK: argument 0: -[[#0x4c800000]] 1016 -8 2147483647 240
 begin dots
   v_mov_b32 v2, 0xbc003c00

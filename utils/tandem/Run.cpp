@@ -132,7 +132,9 @@ static Expected<LaunchShape> readShape(const KernelInfo &Info) {
   } else if (Info.RequiredWorkgroupSize) {
     Shape.Group = *Info.RequiredWorkgroupSize;
   } else {
-    Shape.Group[0] = std::min({Shape.Grid[0], Info.MaxWorkgroupSize, 256u});
+    Shape.Group[0] = std::min(Info.MaxWorkgroupSize, 256u);
+    if (!Grid.empty())
+      Shape.Group[0] = std::min(Shape.Group[0], Shape.Grid[0]);
   }
   if (Grid.empty())
     Shape.Grid = Shape.Group;
