@@ -44,7 +44,8 @@ def row(tools: Toolchain, source: Path, build: str, options: str | None) -> list
 
 
 def results(tools: Toolchain) -> str:
-    jobs = [(EXAMPLE, *build) for build in {**BUILDS, "`wmma=dot`": "wmma=dot"}.items()]
+    jobs = [(EXAMPLE, *build) for build in BUILDS.items()]
+    jobs.append((EXAMPLE, "`wmma=dot`", "wmma=dot"))
     jobs += [(TESTS / name, *build) for name in KERNELS for build in BUILDS.items()]
     header = ["Kernel", "Build", "WMMAs in the loop", "Bank conflicts in the loop", "VGPRs",
               "Waves per SIMD", "Cycles per trip", "Cycles per wave", "Bottleneck"]
