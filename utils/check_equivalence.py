@@ -82,7 +82,8 @@ def report_suite(suite: str, kernels: list[Compared], args: argparse.Namespace) 
     verdicts = Counter(kernel.verdict for kernel in kernels)
     causes = Counter(k.report["cause"] for k in kernels if k.verdict == "inconclusive")
     conclusive = len(kernels) - verdicts["inconclusive"]
-    print(f"{suite}: {verdicts['different']} different, {share(conclusive, len(kernels))} conclusive"
+    print(f"{suite}: {verdicts['different']} different, "
+          f"{share(conclusive, len(kernels))} conclusive"
           + "".join(f", {count} {cause}" for cause, count in causes.most_common()))
     same = [kernel for kernel in kernels if kernel.verdict == "same"]
     print(f"{suite}: conclusive kernels executed {share(*executed(same, 'instructions'))} "

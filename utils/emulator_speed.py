@@ -33,14 +33,16 @@ def main() -> int:
     args = parser.parse_args()
     tools = Toolchain.from_arguments(args)
 
-    builds = {"stock": [], "Tandem, wave=keep": [f"-fpass-plugin={tools.plugin}"]}
+    plugin = f"-fpass-plugin={tools.plugin}"
+    builds: dict[str, list[str]] = {"stock": [], "Tandem, wave=keep": [plugin]}
     is_fine = True
     with tempfile.TemporaryDirectory() as folder:
         code = Path(folder, "sgemm.o")
         for name, flags in builds.items():
             run([tools.llvm / "clang", "-target", TRIPLE, f"-mcpu={MAIN_CHIP}", "-nogpulib", "-O3",
                  "-w", "-c", *flags, SOURCE, "-o", code], "wave=keep")
-            plain, timed = rate(tools, code, args.depth, "--no-cycles"), rate(tools, code, args.depth)
+            plain = rate(tools, code, args.depth, "--no-cycles")
+            timed = rate(tools, code, args.depth)
             print(f"{name}: {plain / 1e6:.1f} million wave instructions a second, "
                   f"{timed / 1e6:.1f} million with the cycle model")
             is_fine &= plain >= MIN_RATE

@@ -24,7 +24,10 @@ from bench import MAIN_CHIP, Bench, progress
 from piglit_format import UNWRITTEN, Argument, FormatError, Test, parse_tests
 from toolchain import Command, ToolError, run, run_main
 
-STOCK_FLAGS = {"stock32": [], "stock64": ["-mattr=-wavefrontsize32,+wavefrontsize64"]}
+STOCK_FLAGS: dict[str, list[str]] = {
+    "stock32": [],
+    "stock64": ["-mattr=-wavefrontsize32,+wavefrontsize64"],
+}
 MIN_PASSED = 0.97
 MAX_GROUP = 256
 
@@ -172,8 +175,9 @@ def report(build: str, causes: dict[str, Cause], stock: dict[str, Cause]) -> boo
         print(f"{build}: {test}: {failures[test]}")
     passed = len(causes) - len(failures)
     versus = f", {len(new)} fail only here" * (causes is not stock)
-    print(f"{build}: {passed} of {len(causes)} pass ({passed / len(causes):.2%}){versus}", flush=True)
-    return passed >= MIN_PASSED * len(causes) if build in STOCK_FLAGS else not new
+    share = passed / len(causes)
+    print(f"{build}: {passed} of {len(causes)} pass ({share:.2%}){versus}", flush=True)
+    return share >= MIN_PASSED if build in STOCK_FLAGS else not new
 
 
 def main() -> int:
@@ -190,7 +194,9 @@ def main() -> int:
 
     runner = Runner(bench)
     suite = make_corpus.SUITES["piglit"]
-    sources = args.sources or next(make_corpus.unpack([suite.packages], bench.cache).glob(suite.root))
+    sources = args.sources or next(
+        make_corpus.unpack([suite.packages], bench.cache).glob(suite.root)
+    )
     programs = [each for each in find_programs(sources) if re.search(args.only, each.name)]
     if not any(program.tests for program in programs):
         raise ToolError(f"no test under {sources} matches")

@@ -110,6 +110,8 @@ struct Action {
   /// The counters that cover Dst.
   uint8_t Counters = 0;
   bool Clamp = false;
+  /// From f32 VGPRs to an f32, with no modifier.
+  bool IsPlainFloat = false;
   /// The output modifier, as a power of two.
   int8_t Scale = 0;
   /// Offsets and other fields, by family.

@@ -45,6 +45,7 @@ public:
   void preset(uint64_t Address, ArrayRef<uint8_t> Bytes) override;
   std::string describe(uint64_t Address) const override;
   void beginGroup(uint32_t LdsBytes) override { Lds.assign(LdsBytes, 0); }
+  ArrayRef<uint8_t> plainLds() const override { return Lds; }
 
 private:
   struct Region {

@@ -202,10 +202,31 @@ static void orderIfSingleWave(Wave &W) {
     W.Launch.Mem.synchronize();
 }
 
+/// A shortcut for the loads of tiled kernels. Returns the lanes that are left,
+/// because they are out of bounds or the load has another form.
+static U64 loadWordsFromLds(Wave &W, const Action &A) {
+  const Form F = Form::of(A);
+  U64 Left = W.exec();
+  if (F.Where != Space::Lds || F.Bytes < 4 || F.TwoAddresses)
+    return Left;
+  ArrayRef<uint8_t> Lds = W.Launch.Mem.plainLds();
+  const U32 *Addresses = W.vgpr(A.Src[0].Reg);
+  U32 *To = W.vgpr(A.Dst.Reg);
+  forEachLane(Lds.empty() ? 0 : Left, [&, Stride = W.Size](unsigned Lane) {
+    U64 At = U32(Addresses[Lane] + A.Imm[0]);
+    if (At + F.Bytes > Lds.size())
+      return;
+    for (unsigned Word = 0; Word < F.Bytes / 4; ++Word)
+      std::memcpy(To + Word * Stride + Lane, &Lds[At + 4 * Word], 4);
+    Left &= ~(U64(1) << Lane);
+  });
+  return Left;
+}
+
 static void load(Wave &W, const Action &A) {
   const Form F = Form::of(A);
   orderIfSingleWave(W);
-  forEachLane(W.exec(), [&](unsigned Lane) {
+  forEachLane(loadWordsFromLds(W, A), [&](unsigned Lane) {
     U32 Data[4] = {};
     transferLane(W, A, Lane, Data, /*IsWrite=*/false);
     if (F.IsSigned)

@@ -98,6 +98,13 @@ bool bindVector(Action &A, const Statement &S) {
   A.Clamp = S.has("clamp") && Def.Result != Type::Mask;
   A.Scale = S.has("div") ? -1 : S.number("mul") / 2;
   bindDpp(A, S);
+  A.IsPlainFloat =
+      Def.Bind == bindVector && Def.Result == Type::F32 && !A.Clamp &&
+      !A.Scale && !A.Dpp &&
+      !(Def.Flags & (Definition::Flushes | Definition::Selects)) &&
+      all_of(A.Src, [](const Arg &Each) {
+        return Each.isVgpr() && Each.As == Type::F32 && !Each.Abs && !Each.Neg;
+      });
   return !A.Clamp || isFloat(Def.Result) || Def.Flags & Definition::Saturates ||
          isFloat(Def.Sources.front());
 }
@@ -280,6 +287,26 @@ static void observeCompare(Wave &W, Lanes &L) {
   });
 }
 
+static bool hasNan(const uint32_t *Floats) {
+  unsigned Found = 0;
+  for (unsigned I = 0; I < BatchSize; ++I)
+    Found |= -unsigned(std::isnan(bit_cast<float>(Floats[I])));
+  return Found;
+}
+
+/// A shortcut for the commonest case, in which no modifier or mode has a say.
+static bool computePlainFloats(Wave &W, const Action &A, Lanes &L) {
+  if (!A.IsPlainFloat || W.rounding(Type::F32) != Rounding::NearestEven ||
+      W.flushesInputs(Type::F32) || W.flushesResults(Type::F32))
+    return false;
+  for (auto [Index, Source] : enumerate(A.Src))
+    L.Low[Index] = W.vgpr(Source.Reg) + L.FirstLane;
+  A.Def->Vector(L);
+  if (hasNan(L.Out))
+    canonicalizeNans(Type::F32, L.Out, nullptr);
+  return true;
+}
+
 void computeBatch(Wave &W, const Action &A, ArrayRef<Arg> Sources,
                   unsigned FirstLane, Lanes &L) {
   const Definition &Def = *A.Def;
@@ -288,6 +315,8 @@ void computeBatch(Wave &W, const Action &A, ArrayRef<Arg> Sources,
   L.MaskOut = 0;
   L.Param = Def.Param | A.Imm[0];
   L.Clamp = A.Clamp;
+  if (computePlainFloats(W, A, L))
+    return;
   for (unsigned Index = 0; Index < Sources.size(); ++Index) {
     if (Sources[Index].As == Type::Mask)
       L.MaskIn = W.scalar(Sources[Index]) >> FirstLane;

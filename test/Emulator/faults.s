@@ -9,6 +9,7 @@
 // RUN: %{run} --kernel=null_pointer --grid=1 >> %t
 // RUN: %{run} --kernel=write_constant --grid=1 >> %t
 // RUN: %{run} --kernel=past_lds --grid=8 >> %t
+// RUN: %{run} --kernel=load_past_lds --grid=8 >> %t
 // RUN: %{run} --kernel=past_scratch --grid=1 >> %t
 // RUN: %{run} --kernel=past_vgprs --grid=1 >> %t
 // RUN: %{run} --kernel=indexed_past_vgprs --grid=1 >> %t
@@ -59,6 +60,11 @@ begin past_lds
   ds_store_b32 v1, v0
 // CHECK: kernel past_lds: out-of-bounds write of 4 bytes at offset 16 of LDS (16 bytes): {{.*}} lane 4
 end past_lds, lds=16
+
+begin load_past_lds
+  ds_load_b64 v[2:3], v1 offset:4
+// CHECK: kernel load_past_lds: out-of-bounds read of 8 bytes at offset 12 of LDS (16 bytes): {{.*}} lane 2
+end load_past_lds, lds=16
 
 begin past_scratch
   scratch_load_b32 v2, off, off offset:8

@@ -49,6 +49,17 @@ begin modes
   put v4
 end modes
 
+// Every NaN that arithmetic yields is the same one.
+// LAUNCH: --kernel=nan --grid=1 --arg=u32[2] --print=0
+// CHECK: argument 0: [[#0x7fc00000]] [[#0x7fc00000]]
+begin nan
+  v_mov_b32 v2, -1
+  v_add_f32 v3, v2, v2
+  put v3
+  v_add_f32 v3, 1.0, v2
+  put v3
+end nan
+
 // LAUNCH: --kernel=packed --grid=1 --arg=f16[6] --print=0
 // CHECK: argument 0: 7 10 21 -10 7 17
 begin packed

@@ -166,9 +166,11 @@ static Error makeBuffer(StringRef Count, StringRef Values, uint64_t MaxBytes,
     return tooLarge();
   if (!Values.empty() && Length * T.Bytes < Pattern.size())
     return createStringError("there are more values than elements");
-  To.Value.Bytes.resize(Length * T.Bytes);
-  for (auto [Index, Byte] : enumerate(To.Value.Bytes))
-    Byte = Pattern[Index % Pattern.size()];
+  std::vector<uint8_t> &Bytes = To.Value.Bytes = std::move(Pattern);
+  size_t Filled = Bytes.size();
+  for (Bytes.resize(Length * T.Bytes); Filled < Bytes.size(); Filled *= 2)
+    std::copy_n(Bytes.begin(), std::min(Filled, Bytes.size() - Filled),
+                Bytes.begin() + Filled);
   return Error::success();
 }
 
