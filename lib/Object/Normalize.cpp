@@ -41,6 +41,26 @@ static void dropPrefetchSizes(std::string &Text) {
       Text[At] = ';';
 }
 
+/// Text that was copied from a terminal or a web page has colour codes and
+/// no-break spaces.
+static std::string withoutStyling(StringRef Text) {
+  std::string Plain;
+  Plain.reserve(Text.size());
+  while (!Text.empty()) {
+    if (Text.consume_front("\x1b[")) {
+      Text = Text.ltrim("0123456789;");
+      Text = Text.drop_front(Text.starts_with("m") || Text.starts_with("K"));
+    } else if (Text.consume_front("\xc2\xa0")) {
+      Plain += ' ';
+    } else {
+      size_t Next = Text.find_first_of("\x1b\xc2", 1);
+      Plain += Text.take_front(Next);
+      Text = Text.substr(Next);
+    }
+  }
+  return Plain;
+}
+
 std::string tandem::normalizeAssembly(StringRef Bytes) {
   std::string Converted;
   if (ArrayRef<char> Raw(Bytes.data(), Bytes.size());
@@ -56,6 +76,7 @@ std::string tandem::normalizeAssembly(StringRef Bytes) {
       Text += '\n';
     Bytes = Rest;
   }
+  Text = withoutStyling(Text);
   blankLeadingComments(Text);
   dropPrefetchSizes(Text);
   return Text;

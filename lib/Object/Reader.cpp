@@ -69,8 +69,9 @@ static Error damaged(StringRef Name, StringRef Kind, Error Cause) {
 
 static bool isText(StringRef Bytes) {
   return hasUTF16ByteOrderMark({Bytes.data(), Bytes.size()}) ||
-         none_of(Bytes.take_front(4096),
-                 [](unsigned char C) { return C < ' ' && !isSpace(C); });
+         none_of(Bytes.take_front(4096), [](unsigned char C) {
+           return C < ' ' && !isSpace(C) && C != '\x1b';
+         });
 }
 
 const Chip *Unwrapper::select(StringRef Processor) {
@@ -307,8 +308,8 @@ Error Unwrapper::read(StringRef Name, StringRef Bytes) {
   if (isText(Bytes) && (IsNamed || !targetOfAssembly(Bytes).empty()))
     return readText(Name, Bytes);
   if (IsNamed)
-    return fail(Name, "not assembly, a code object, an offload bundle, an "
-                      "archive or a host binary");
+    return fail(Name, "binary data that is not a code object, an offload "
+                      "bundle, an archive or a host binary");
   return Error::success();
 }
 

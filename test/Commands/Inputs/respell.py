@@ -19,6 +19,7 @@ spellings = {
     "utf16": text.encode("utf-16"),
     "spaces": text.replace("\t", "    ").rstrip().encode(),
     "tabs": (code.replace(" ", "\t") + marker + metadata).encode(),
+    "pasted": each_instruction("\u00a0\u00a0\x1b[1;32m\\1\x1b[0m").encode(),
     "bare": re.sub(r";.*", "", text).encode(),
     "commented": each_instruction(
         r"/* v_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, v2 */ \1 // v_nop v0.l, é"
