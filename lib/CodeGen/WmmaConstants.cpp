@@ -106,7 +106,7 @@ static std::optional<int64_t> inlineConstantOf(const MachineInstr &MI) {
 }
 
 bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF))
+  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
     return false;
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   bool Changed = false;

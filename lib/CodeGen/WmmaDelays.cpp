@@ -114,7 +114,7 @@ static bool trimDelay(MachineInstr &Delay) {
 }
 
 bool WmmaDelays::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF))
+  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
     return false;
   SmallVector<MachineInstr *> Delays;
   for (MachineBasicBlock &Block : MF)

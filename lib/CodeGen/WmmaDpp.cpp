@@ -130,8 +130,8 @@ static bool fold(MachineInstr &Move, MachineInstr &User,
 
 bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
   const Function &F = MF.getFunction();
-  if (!F.hasFnAttribute(WmmaExpandedAttribute) || F.hasOptNone() ||
-      optionsOrOff(F).Wmma == WmmaMode::Keep)
+  if (!F.hasFnAttribute(WmmaExpandedAttribute) ||
+      optionsOrOff(F).Wmma == WmmaMode::Keep || skipFunction(F))
     return false;
   SmallVector<MachineInstr *> Moves;
   for (MachineBasicBlock &Block : MF)

@@ -36,8 +36,7 @@ inline bool isWmmaInstr(const llvm::MachineInstr &MI) {
 
 /// Whether \p MF is gfx11 code with WMMAs that Tandem may improve.
 inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
-  return chipOf(MF) && !MF.getFunction().hasOptNone() &&
-         optionsOrOff(MF.getFunction()).Wmma != WmmaMode::Keep &&
+  return chipOf(MF) && optionsOrOff(MF.getFunction()).Wmma != WmmaMode::Keep &&
          any_of(MF, [](const llvm::MachineBasicBlock &Block) {
            return any_of(Block.instrs(), isWmmaInstr);
          });

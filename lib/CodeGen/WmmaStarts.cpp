@@ -70,7 +70,7 @@ static bool startInPlace(MachineOperand &Start, MachineBasicBlock &Block,
 }
 
 bool WmmaStarts::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF))
+  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
     return false;
   bool Changed = false;
   for (MachineBasicBlock &Block : MF)

@@ -73,7 +73,8 @@ struct WmmaPhisPass : FunctionPass {
   }
   bool runOnFunction(Function &F) override {
     return keepAccumulatorPhisWhole(
-        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>());
+        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>(),
+        [&] { return skipFunction(F); });
   }
 };
 } // namespace

@@ -21,6 +21,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -288,6 +289,9 @@ bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
   }
   if ((TM && TM->getOptLevel() == CodeGenOptLevel::None) || F.hasOptNone() ||
       optionsOf(F).Wmma == WmmaMode::Keep)
+    return false;
+  OptPassGate &Gate = F.getContext().getOptPassGate();
+  if (Gate.isEnabled() && !Gate.shouldRunPass(LowerWmmaName, F.getName()))
     return false;
   // Unreachable code may hold values that are their own operands.
   bool Changed = EliminateUnreachableBlocks(F);

@@ -311,10 +311,11 @@ bool tandem::separateAccumulators(Function &F,
   return Changed || !Heads.empty();
 }
 
-bool tandem::keepAccumulatorPhisWhole(Function &F, const TargetMachine &TM) {
+bool tandem::keepAccumulatorPhisWhole(Function &F, const TargetMachine &TM,
+                                      function_ref<bool()> IsSkipped) {
   SmallVector<WmmaCall> Calls = wmmaCallsIn(F);
-  if (Calls.empty() || !chipOf(F, &TM) || F.hasOptNone() ||
-      optionsOrOff(F).Wmma == WmmaMode::Keep)
+  if (Calls.empty() || !chipOf(F, &TM) ||
+      optionsOrOff(F).Wmma == WmmaMode::Keep || IsSkipped())
     return false;
   bool Changed = false;
   SmallPtrSet<Value *, 32> Seen;

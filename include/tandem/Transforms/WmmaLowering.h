@@ -32,9 +32,11 @@ bool lowerWmma(llvm::Module &M, const llvm::TargetMachine *TM,
 bool anchorWmmaOperands(llvm::Module &M);
 
 /// Stops amdgpu-codegenprepare from breaking the phis of accumulators into
-/// scalars. It has to run just before that pass.
+/// scalars. It has to run just before that pass. \p IsSkipped is asked only if
+/// there is work to do.
 /// \returns whether the function changed.
-bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM);
+bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM,
+                              llvm::function_ref<bool()> IsSkipped);
 
 } // namespace tandem
 
