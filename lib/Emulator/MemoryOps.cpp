@@ -340,7 +340,7 @@ static void addTransfers(InstructionTable &T, StringRef Prefix, Space Where) {
   auto Add = [&](Verb What, const Twine &Name, uint8_t Bytes,
                  Arg::PartTy Part = Arg::Whole, bool IsSigned = false) {
     addRow(T, Prefix + (What == Verb::Load ? "_load_" : "_store_") + Name,
-           {Where, What, Bytes, {}, Part, IsSigned});
+           Form{Where, What, Bytes, {}, Part, IsSigned});
   };
   // LDS names put "d16" after the type, and the others put it before.
   auto Half = [Where](StringRef Ty, Arg::PartTy Part) {
