@@ -23,7 +23,7 @@
 
 static void checkHost() {
   const std::string Ours = std::to_string(LLVM_VERSION_MAJOR);
-  std::string Host = "its own copy of LLVM";
+  std::string Host = "another copy of LLVM";
   unsigned Major = 0, Minor = 0, Patch = 0;
   using GetVersion = void (*)(unsigned *, unsigned *, unsigned *);
   if (auto Get =
