@@ -72,8 +72,8 @@ static Operand operandNamed(StringRef Name) {
   constexpr unsigned FirstTrapTemporary = 108;
   auto Run = [&](StringRef Prefix, Operand::KindTy Kind, unsigned First) {
     unsigned Number = 0;
-    StringRef Digits = Name.drop_front(Prefix.size());
-    if (!Name.starts_with(Prefix) || Digits.consumeInteger(10, Number))
+    StringRef Digits = Name;
+    if (!Digits.consume_front(Prefix) || Digits.consumeInteger(10, Number))
       return Operand();
     return Operand{Kind, uint8_t(Name.count(Prefix)), First + Number};
   };
