@@ -52,7 +52,7 @@ struct CostAnalysis::Impl {
   const Profile &profile(const DecodedFunction &F);
   const Reach &reach(const DecodedFunction &F);
   const Demand *calleeDemand(uint32_t Callee, unsigned Depth);
-  RegionDemands weigh(const DecodedFunction &F, unsigned Depth);
+  RegionDemands weigh(const DecodedFunction &F, unsigned BaseDepth);
 
   void setResources(const DecodedFunction &F, KernelCost &Cost);
   void addLoops(const DecodedFunction &F, const RegionDemands &Demands,

@@ -112,7 +112,7 @@ static MapVector<SourceLine, Finding> findingsIn(const Function &F) {
       continue;
     Web W = webAround(Start);
     Seen.insert_range(W);
-    auto Cause = find_if(W, computesWithConstant);
+    const auto *Cause = find_if(W, computesWithConstant);
     if (Cause == W.end() ||
         any_of(W, [](const Instruction *I) { return showsIntent(*I); }))
       continue;

@@ -163,7 +163,7 @@ void CalleeMatcher::eraseUnusedOriginals() {
       return !I || !Unused.contains(I->getFunction());
     });
   };
-  for (auto It = find_if(Unused, IsUsedElsewhere); It != Unused.end();
+  for (const auto *It = find_if(Unused, IsUsedElsewhere); It != Unused.end();
        It = find_if(Unused, IsUsedElsewhere))
     Unused.erase(It);
   for (Function *F : Unused)
