@@ -174,6 +174,18 @@ void ControlFlow::classifyBranches(const DecodedFunction &F) {
   }
 }
 
+/// LLVM sums the operands of an atomic in a loop of this shape: it finds the
+/// next bit of a copy of EXEC, and reads that lane.
+static bool visitsLanes(ArrayRef<DecodedInst> Body) {
+  auto Has = [&](StringRef Prefix) {
+    return any_of(Body, [&](const DecodedInst &I) {
+      return I.Op->Name.starts_with(Prefix);
+    });
+  };
+  // The older name of s_ctz_i32, which LLVM keeps.
+  return Has("s_ff1_i32") && Has("v_readlane_b32");
+}
+
 ControlFlow::ControlFlow(const DecodedFunction &F) {
   if (F.Insts.empty())
     return;
@@ -181,4 +193,10 @@ ControlFlow::ControlFlow(const DecodedFunction &F) {
   orderBlocks(splitIntoBlocks(F.Insts), Entered, Left);
   findLoops(Entered, Left);
   classifyBranches(F);
+  for (Loop &L : Loops) {
+    const Block &B = Blocks[L.Header];
+    L.VisitsLanes =
+        B.Target == L.Header &&
+        visitsLanes(ArrayRef(F.Insts).slice(B.Begin, B.End - B.Begin));
+  }
 }

@@ -35,6 +35,8 @@ struct ControlFlow {
     bool IsInnermost = true;
     /// A test of EXEC leaves it.
     bool IsDivergent = false;
+    /// It runs once for each active lane.
+    bool VisitsLanes = false;
     /// Without those of inner loops, the header first.
     std::vector<uint32_t> Blocks;
   };

@@ -30,7 +30,7 @@ struct Reach {
   uint64_t CodeBytes = 0, CodeLines = 0;
   unsigned Vgprs = 0, Sgprs = 0;
   bool HasLoop = false, HasDivergentLoop = false, HasBranch = false;
-  bool HasUnknownCall = false, HasInvalidCode = false;
+  bool HasLaneLoop = false, HasUnknownCall = false, HasInvalidCode = false;
 };
 
 /// One run of each region of a function, with inner loops and callees.
@@ -42,11 +42,12 @@ struct CostAnalysis::Impl {
       : Object(Object), Options(Options) {}
 
   Machine machine(const DecodedFunction &F) const;
-  double trips(unsigned Depth) const {
-    return Depth <= MaxWeightedDepth ? Options.TripCount : 1;
-  }
-  double weight(unsigned Depth) const {
-    return std::pow(Options.TripCount, std::min(Depth, MaxWeightedDepth));
+  double trips(const DecodedFunction &F, const ControlFlow::Loop &L,
+               unsigned Depth);
+  double weight(const DecodedFunction &F, const ControlFlow::Loop &L) {
+    return std::pow(Options.TripCount,
+                    std::min(L.Depth - 1, MaxWeightedDepth)) *
+           trips(F, L, L.Depth);
   }
 
   const Profile &profile(const DecodedFunction &F);
@@ -86,6 +87,15 @@ const Profile &CostAnalysis::Impl::profile(const DecodedFunction &F) {
   return Profiles.try_emplace(&F, F, machine(F), Options).first->second;
 }
 
+/// \p Depth includes the loops around the call of \p F.
+double CostAnalysis::Impl::trips(const DecodedFunction &F,
+                                 const ControlFlow::Loop &L, unsigned Depth) {
+  if (!L.VisitsLanes)
+    return Depth <= MaxWeightedDepth ? Options.TripCount : 1;
+  bool IsDivergent = profile(F).Flow.Blocks[L.Header].IsDivergent;
+  return machine(F).WaveSize / (IsDivergent ? 4 : 1);
+}
+
 const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
   auto [It, IsNew] = Reaches.try_emplace(&F);
   Reach &R = It->second;
@@ -104,7 +114,7 @@ const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
     R.HasBranch |= P.Flow.Blocks.size() > 1;
     R.HasInvalidCode |= P.HasInvalidCode;
     for (const ControlFlow::Loop &L : P.Flow.Loops) {
-      R.HasLoop = true;
+      (L.VisitsLanes ? R.HasLaneLoop : R.HasLoop) = true;
       R.HasDivergentLoop |= L.IsDivergent;
     }
     for (const Profile::Region &Region : P.Regions)
@@ -180,8 +190,9 @@ RegionDemands CostAnalysis::Impl::weigh(const DecodedFunction &F,
     if (L->IsDivergent)
       Iteration.diverge(divergentLoopRuns(M, Options));
     // What stays in the cache is fetched for the first iteration only.
-    Iteration.FetchedBytes /= trips(Depth);
-    Demands[P.regionOf(L->Parent)].add(Iteration, trips(Depth));
+    double Trips = trips(F, *L, Depth);
+    Iteration.FetchedBytes /= Trips;
+    Demands[P.regionOf(L->Parent)].add(Iteration, Trips);
     Footprints[P.regionOf(L->Parent)] += Footprints[Index];
   }
   Calls.Stack.pop_back();
@@ -230,7 +241,7 @@ void CostAnalysis::Impl::addLoops(const DecodedFunction &F,
     Simd.cost(Demands[Index], Loop);
     Loop.Header = P.Flow.Blocks[L.Header].Begin;
     Loop.Depth = L.Depth;
-    Loop.Weight = weight(L.Depth);
+    Loop.Weight = weight(F, L);
     Loop.IsDivergent = L.IsDivergent;
     add(Loop.Static, P.Regions[Index].Static, 1);
     Loop.CodeBytes += P.Regions[Index].CodeBytes;
@@ -259,9 +270,10 @@ void CostAnalysis::Impl::annotate(const DecodedFunction &F, KernelCost &Cost) {
   Cost.Insts = P.Insts;
   for (const ControlFlow::Block &B : P.Flow.Blocks) {
     unsigned Depth = B.Loop == None ? 0 : P.Flow.Loops[B.Loop].Depth;
+    double Weight = Depth ? weight(F, P.Flow.Loops[B.Loop]) : 1;
     for (uint32_t Index = B.Begin; Index != B.End; ++Index) {
       Cost.Insts[Index].LoopDepth = Depth;
-      Cost.Insts[Index].Weight = weight(Depth);
+      Cost.Insts[Index].Weight = Weight;
     }
   }
 }
@@ -311,6 +323,8 @@ void CostAnalysis::Impl::stateAssumptions(const DecodedFunction &F,
   };
   State(R.HasLoop, sentence("Each loop runs %g times, down to a depth of %u.",
                             Options.TripCount, MaxWeightedDepth));
+  State(R.HasLaneLoop, "A loop over the active lanes visits all, or a quarter "
+                       "under a divergent branch.");
   State(R.HasBranch, "Both sides of every branch run.");
   State(Cost.Memory.BytesPerWorkItem > 0,
         sentence("Vector memory accesses are coalesced, and each cache level "

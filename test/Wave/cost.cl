@@ -12,6 +12,13 @@ KERNEL(32) group_of_32(ARGS) { out[LID] = CHURN; }
 // CHECK: divergent_loop keeps wave32: wave64 does not gain 10% (it has a divergent loop)
 KERNEL(64) divergent_loop(ARGS) { out[LID] = churn(in[LID], in[64 + LID], in[128 + LID]); }
 
+// LLVM adds up the operands in a scalar loop, which wave64 runs twice as long.
+// CHECK: totals keeps wave32: wave64 does not gain 10%
+KERNEL(64) totals(__global const int *in, __global int *sums) {
+  for (int i = 0; i < 4; ++i)
+    __atomic_fetch_add(sums + i, in[LID] >> i, __ATOMIC_RELAXED);
+}
+
 // CHECK: copy keeps wave32: wave64 does not gain 10% (it is memory-bound)
 KERNEL(64) copy(__global const float4 *in, __global float4 *out) {
   unsigned i = __builtin_amdgcn_workgroup_id_x() * 64 + LID;

@@ -92,6 +92,21 @@ TEST(Loops, EachLevelMultipliesTheWeightDownToThree) {
   EXPECT_TRUE(assumes(Cost, "Each loop runs 10 times"));
 }
 
+TEST(Loops, ALoopOverLanesGainsNothingInWave64) {
+  string Scan = loop("scan", "s_ctz_i32_b32 s1, s0\nv_readlane_b32 s2, v8, s1\n"
+                             "s_lshl_b32 s1, 1, s1\ns_add_i32 s7, s7, s2\n"
+                             "s_and_not1_b32 s0, s0, s1\n");
+  CostOptions AsWave64;
+  AsWave64.WaveSize = 64;
+  KernelCost Narrow = cost(Scan), Wide = cost(Scan, AsWave64);
+  EXPECT_EQ(Narrow.Weighted.ValuInstructions, 32);
+  EXPECT_EQ(Wide.Weighted.ValuInstructions, 64);
+  EXPECT_EQ(Wide.Loops[0].Weight, 64);
+  EXPECT_NEAR(Wide.PerWorkItem / Narrow.PerWorkItem, 1, 0.02);
+  KernelCost Few = cost(divergentIf("few", Scan) + adds(1));
+  EXPECT_EQ(Few.Weighted.ValuInstructions, 8 + 1);
+}
+
 TEST(Loops, AJumpBackThatClosesNoCycleIsNoLoop) {
   KernelCost Cost = cost("s_branch .Lfar\n.Lnear:\n" + adds(1) +
                          "s_endpgm\n.Lfar:\n" + adds(2) + "s_branch .Lnear\n");
