@@ -237,21 +237,24 @@ StringRef tandem::targetOfAssembly(StringRef Text) {
 
 /// Whether a 16-bit half is named, as in v0.l, outside comments.
 static bool namesRegisterHalves(StringRef Text) {
-  for (size_t Dot = Text.find('.', 1); Dot < Text.size() - 1;
-       Dot = Text.find('.', Dot + 1)) {
-    if (!is_contained({'l', 'h'}, Text[Dot + 1]) ||
-        (Dot + 2 < Text.size() && isAlnum(Text[Dot + 2])))
-      continue;
-    StringRef Before = Text.slice(Text.rfind('\n', Dot) + 1, Dot);
-    if (Before.contains("v_") && !Before.contains(';') &&
-        (isDigit(Before.back()) || Before.back() == ']'))
-      return true;
+  for (StringRef Line : split(Text, '\n')) {
+    Line = Line.split(';').first.split("v_").second;
+    for (size_t Dot = Line.find('.', 1); Dot != Line.npos;
+         Dot = Line.find('.', Dot + 1))
+      if (is_contained({"l", "h"},
+                       Line.substr(Dot + 1, 2).take_while(isAlnum)) &&
+          (isDigit(Line[Dot - 1]) || Line[Dot - 1] == ']'))
+        return true;
   }
   return false;
 }
 
-Expected<Assembly> tandem::assemble(const AssemblySource &Source,
+Expected<Assembly> tandem::assemble(const AssemblySource &Original,
                                     const Chip &C) {
+  Expected<std::string> Text = guardAssembly(Original.Text);
+  if (!Text)
+    return createStringError(Original.Name + ": " + toString(Text.takeError()));
+  AssemblySource Source{Original.Name, *Text, Original.LinesBefore};
   StringRef TargetId = targetOfAssembly(Source.Text);
   StringRef TripleName =
       TargetId.empty() ? StringRef(HsaTriple) : TargetId.split("-gfx").first;

@@ -25,6 +25,7 @@ static constexpr uint64_t MaxExpandedBytes = 32 * MiB;
 static constexpr uint64_t MaxGeneratedCodeBytes = 4 * MiB;
 /// LLVM searches the expansions one by one for each location.
 static constexpr unsigned MaxExpansions = 50000;
+static constexpr unsigned MaxOperators = 2000;
 
 static Error dataTooLarge() {
   return tooLarge("the assembled data", MaxAssemblyBytes);
@@ -55,6 +56,13 @@ static uint64_t bodySize(StringRef Text) {
     }
   }
   return Size;
+}
+
+/// How often an .irp or .irpc statement repeats its body, at most.
+static uint64_t countItems(StringRef Statement) {
+  if (Statement.starts_with_insensitive(".irpc"))
+    return Statement.size();
+  return Statement.count(',') + Statement.count(' ');
 }
 
 /// The bytes that LLVM stores, while it parses, for each unit of a directive's
@@ -103,11 +111,13 @@ Error ExpansionBudget::admit(MCAsmParser &Parser, StringRef Directive) {
         ->getBuffer();
   };
   uint64_t Total = Bytes;
-  if (isRepetition(Directive)) {
-    uint64_t Body =
-        bodySize({Directive.data(), size_t(Buffer().end() - Directive.data())});
-    Total = SaturatingMultiplyAdd(peekCount(Parser, Buffer()),
-                                  std::max<uint64_t>(Body, 1), Total);
+  if (isRepetition(Directive) || Directive.starts_with_insensitive(".irp")) {
+    StringRef Rest(Directive.data(), Buffer().end() - Directive.data());
+    uint64_t Count = isRepetition(Directive)
+                         ? peekCount(Parser, Buffer())
+                         : countItems(Rest.split('\n').first);
+    Total = SaturatingMultiplyAdd(Count, std::max<uint64_t>(bodySize(Rest), 1),
+                                  Total);
   } else if (uint64_t Unit = bytesPerCount(Directive)) {
     uint64_t Size = SaturatingMultiply(peekCount(Parser, Buffer()), Unit);
     // A table grows to its highest number, however often it is named.
@@ -121,6 +131,39 @@ Error ExpansionBudget::admit(MCAsmParser &Parser, StringRef Directive) {
   if (Total > MaxExpandedBytes)
     return tooLarge("the expanded assembly", MaxExpandedBytes);
   return Error::success();
+}
+
+static bool hasDeepExpression(StringRef Line) {
+  if (Line.size() <= MaxOperators)
+    return false;
+  unsigned Operators = 0;
+  int Depth = 0;
+  for (char C : Line.take_until([](char C) { return C == ';' || C == '"'; })) {
+    Depth += (C == '(') - (C == ')');
+    if (C == ',' && Depth <= 0)
+      Operators = 0;
+    else if (StringRef("([+-*/%~!&|^<>=").contains(C) &&
+             ++Operators > MaxOperators)
+      return true;
+  }
+  return false;
+}
+
+Expected<std::string> tandem::guardAssembly(StringRef Text) {
+  std::string Guarded;
+  Guarded.reserve(Text.size() + 1);
+  for (StringRef Line : split(Text, '\n')) {
+    if (hasDeepExpression(Line))
+      return createStringError("an expression has more than the limit of " +
+                               Twine(MaxOperators) + " operators");
+    Guarded += Line;
+    // LLVM shows no use of a macro, only directives. This one does nothing, and
+    // a carriage return starts a statement but no line.
+    if (getToken(Line).first.equals_insensitive(".macro"))
+      Guarded += "\r.p2align 0";
+    Guarded += '\n';
+  }
+  return Guarded;
 }
 
 namespace {

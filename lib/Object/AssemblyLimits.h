@@ -36,6 +36,10 @@ private:
   uint64_t Bytes = 0, DataBytes = 0;
 };
 
+/// \p Text with each macro made to pass the budget as it starts. Refuses an
+/// expression that would overflow the stack of LLVM's parser.
+llvm::Expected<std::string> guardAssembly(llvm::StringRef Text);
+
 /// Opens only regular files that are within the limit on assembly.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeIncludeFileSystem();
 

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
 using namespace llvm;
@@ -15,18 +16,24 @@ using namespace tandem;
 /// LLVM's parser rejects a block comment between an instruction and the start
 /// of the next statement.
 static void blankLeadingComments(std::string &Text) {
-  for (size_t Open = Text.find("/*"); Open != Text.npos;) {
-    StringRef All = Text;
-    StringRef Before = All.slice(All.rfind('\n', Open) + 1, Open);
-    bool IsComment = !Before.contains("//") &&
-                     Before.find_first_of(";\"'") == StringRef::npos;
-    size_t Close = IsComment ? All.find("*/", Open + 2) : Open;
-    if (Close == StringRef::npos)
-      return;
-    if (Before.trim().empty())
-      std::replace_if(
-          &Text[Open], &Text[Close + 2], [](char C) { return C != '\n'; }, ' ');
-    Open = Text.find("/*", IsComment ? Close + 2 : Text.find('\n', Open));
+  StringRef All = Text;
+  bool IsLeading = true;
+  for (size_t At = All.contains("/*") ? 0 : All.npos; At < All.size();) {
+    StringRef Rest = All.drop_front(At);
+    if (Rest.starts_with("/*")) {
+      size_t Close = All.find("*/", At + 2);
+      if (Close == All.npos)
+        return;
+      if (IsLeading)
+        std::replace_if(
+            &Text[At], &Text[Close + 2], [](char C) { return C != '\n'; }, ' ');
+      At = Close + 2;
+    } else if (Rest.starts_with("//") || is_contained(";\"'", Rest[0])) {
+      At = All.find('\n', At + 1);
+    } else {
+      IsLeading = Rest[0] == '\n' || (IsLeading && isSpace(Rest[0]));
+      ++At;
+    }
   }
 }
 
@@ -35,7 +42,7 @@ static void blankLeadingComments(std::string &Text) {
 static void dropPrefetchSizes(std::string &Text) {
   constexpr StringLiteral Directive = ".amdhsa_inst_pref_size";
   for (size_t At = Text.find(Directive); At != Text.npos;
-       At = Text.find(Directive, At + 1))
+       At = Text.find(Directive, Text.find('\n', At)))
     if (StringRef(Text).drop_front(At).split('\n').first.contains(
             "instprefsize("))
       Text[At] = ';';

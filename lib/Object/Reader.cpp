@@ -8,6 +8,7 @@
 
 #include "Stages.h"
 #include "tandem/Object/Mark.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
@@ -339,19 +340,55 @@ Error tandem::forEachCodeObject(MemoryBufferRef Input,
       .readFile(Input.getBufferIdentifier(), Input.getBuffer());
 }
 
+/// A pipe tells no size, and may never end.
+static Expected<SmallString<0>> readStream(StringRef Path) {
+  Expected<sys::fs::file_t> File = Path == "-"
+                                       ? sys::fs::getStdinHandle()
+                                       : sys::fs::openNativeFileForRead(Path);
+  if (!File)
+    return File.takeError();
+  scope_exit Close([&] {
+    if (Path != "-")
+      sys::fs::closeFile(*File);
+  });
+  constexpr size_t Chunk = 64 * 1024;
+  SmallString<0> Bytes;
+  for (size_t Size = 0;;) {
+    Bytes.resize_for_overwrite(Size + Chunk);
+    Expected<size_t> Count =
+        sys::fs::readNativeFile(*File, {&Bytes[Size], Chunk});
+    if (!Count)
+      return Count.takeError();
+    Bytes.truncate(Size += *Count);
+    if (!*Count)
+      return Bytes;
+    if (Size > MaxAssemblyBytes)
+      return tooLarge("input from a pipe", MaxAssemblyBytes);
+  }
+}
+
 Error tandem::forEachCodeObject(StringRef Path, const ReadOptions &Options,
                                 CodeObjectVisitor Visit) {
   using sys::fs::file_type;
-  if (sys::fs::file_status Status;
-      Path != "-" && !sys::fs::status(Path, Status)) {
-    if (Status.type() == file_type::character_file ||
-        Status.type() == file_type::block_file)
-      return fail(Path, "a device is not a file of code");
-    if (Status.getSize() > MaxFileBytes)
-      return fail(Path, toString(tooLarge("the file", MaxFileBytes)));
+  bool IsStdin = Path == "-";
+  sys::fs::file_status Status;
+  if (std::error_code Code =
+          IsStdin ? std::error_code() : sys::fs::status(Path, Status))
+    return fail(Path, Code.message());
+  if (is_contained({file_type::character_file, file_type::block_file},
+                   Status.type()))
+    return fail(Path, "a device is not a file of code");
+  if (Status.getSize() > MaxFileBytes)
+    return fail(Path, toString(tooLarge("the file", MaxFileBytes)));
+  if (IsStdin || Status.type() == file_type::fifo_file) {
+    StringRef Name = IsStdin ? "<stdin>" : Path;
+    Expected<SmallString<0>> Bytes = readStream(Path);
+    if (!Bytes)
+      return fail(Name, toString(Bytes.takeError()));
+    return forEachCodeObject({*Bytes, Name}, Options, Visit);
   }
-  auto Buffer = MemoryBuffer::getFileOrSTDIN(Path, /*IsText=*/false,
-                                             /*RequiresNullTerminator=*/false);
+  auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
   if (!Buffer)
     return fail(Path, Buffer.getError().message());
   return forEachCodeObject((*Buffer)->getMemBufferRef(), Options, Visit);
