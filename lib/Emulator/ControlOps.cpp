@@ -96,6 +96,17 @@ static bool bindSingleWait(Action &A, const Statement &S) {
   return bindImmediate(A, S) && !S.Args.front().isReg();
 }
 
+static void arriveAtBarrier(Wave &W, const Action &) {
+  W.State = Wave::AtBarrier;
+  Dispatch &Launch = W.Launch;
+  if (const Instruction *Write = W.Loads.pendingLdsWrite();
+      Write && !Launch.UnfencedBarrier)
+    Launch.UnfencedBarrier = W.makeFault(
+        Fault::MissingWait, "no wait for " +
+                                Launch.Code.describe(*Write, Launch.Kernel) +
+                                " before a barrier");
+}
+
 static void addWaits(InstructionTable &T) {
   T.add("s_waitcnt", bindImmediate, [](Wave &W, const Action &A) {
     W.Loads.wait(A.Imm[0] >> 10, A.Imm[0] >> 4 & 63);
@@ -106,8 +117,7 @@ static void addWaits(InstructionTable &T) {
         [](Wave &W, const Action &A) { W.Loads.wait(63, A.Imm[0] & 63); });
   T.add("s_wait_idle", bindImmediate,
         [](Wave &W, const Action &) { W.Loads.wait(0, 0); });
-  T.add("s_barrier", bindImmediate,
-        [](Wave &W, const Action &) { W.State = Wave::AtBarrier; });
+  T.add("s_barrier", bindImmediate, arriveAtBarrier);
 }
 
 namespace {
@@ -162,12 +172,26 @@ void emu::addControlOps(InstructionTable &T) {
   addModeOps(T);
   // These affect time or caches, and no value.
   auto Ignore = [](Wave &, const Action &) {};
-  for (StringRef Name :
-       {"s_nop", "v_nop", "s_delay_alu", "s_clause", "s_sleep", "s_wakeup",
-        "s_setprio", "s_waitcnt_depctr", "s_waitcnt_vscnt", "s_waitcnt_expcnt",
-        "s_set_inst_prefetch_distance", "s_version", "s_icache_inv",
-        "s_dcache_inv", "s_gl1_inv", "buffer_gl0_inv", "buffer_gl1_inv",
-        "s_incperflevel", "s_decperflevel", "v_pipeflush"})
+  for (StringRef Name : {"s_nop",
+                         "v_nop",
+                         "s_delay_alu",
+                         "s_clause",
+                         "s_sleep",
+                         "s_wakeup",
+                         "s_setprio",
+                         "s_waitcnt_depctr",
+                         "s_waitcnt_vscnt",
+                         "s_waitcnt_expcnt",
+                         "s_set_inst_prefetch_distance",
+                         "s_version",
+                         "s_icache_inv",
+                         "s_dcache_inv",
+                         "s_gl1_inv",
+                         "buffer_gl0_inv",
+                         "buffer_gl1_inv",
+                         "s_incperflevel",
+                         "s_decperflevel",
+                         "v_pipeflush"})
     T.add(Name, bindImmediate, Ignore);
   T.add("s_sendmsg", bindMessage, Ignore);
 }

@@ -21,7 +21,7 @@ using namespace tandem::emu;
 /// Limits at an effort of 1. Patience counts trials that reach no new code.
 static constexpr unsigned MaxTrials = 96, Patience = 8, TrialsOfSteps = 4;
 /// This many trials are compared even if they reach no new code.
-static constexpr unsigned MinCompared = 3;
+static constexpr unsigned MinCompared = 6;
 /// A build with a fault may take this many times the steps of the other.
 static constexpr uint64_t StepSlack = 16;
 /// What the second build finds in registers that it has not written. The first
@@ -297,6 +297,12 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
     return conclude(IsLimit ? Comparison::Inconclusive : Comparison::Different,
                     F->kindName(), Reason);
   }
+  // A group that is one wave has no barriers to compare with.
+  if (const std::optional<Fault> &F = Second.Launch.UnfencedBarrier;
+      F && !First.Launch.UnfencedBarrier &&
+      First.Launch.Info.MaxWorkgroupSize > Kernels[0]->WaveSize)
+    return conclude(Comparison::Different, F->kindName(),
+                    Prefix + "only the second build has " + F->Message);
   std::vector<uint64_t> Words = First.Mem.differencesFrom(Second.Mem);
   // With a group in one wave, the first build's races could not be seen.
   bool MayHideRaces =

@@ -45,6 +45,7 @@ Inputs::Inputs(uint64_t BaseSeed, unsigned Trial, uint32_t GridExtent)
   NegativePercent = Trial == 0 ? 0 : D.oneOf({0, 15, 50});
   SpecialPercent = IsTidy ? 0 : D.oneOf({0, 1, 10});
   HasWideKeys = Trial % 2 == 0;
+  FirstIndex = Trial / 2 % 4;
 }
 
 unsigned Inputs::newWindow() {
@@ -100,7 +101,7 @@ uint32_t Inputs::makeQuantity(uint64_t Address, const FirstRead &Read,
     return Use.IsVectorBound && Use.IsMultiplied ? Extent : D.below(6);
   // An index for each lane may be where it writes, so they must differ.
   if (Use.IsIndex && !Use.IsScalarBound && HasWideKeys)
-    return Address / 4 % 65536;
+    return (Address / 4 + FirstIndex) % 65536;
   return D.below(HasWideKeys ? 4 : 12);
 }
 

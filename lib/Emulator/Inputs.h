@@ -58,7 +58,7 @@ private:
 
   uint64_t Seed;
   /// The style of this trial.
-  uint32_t Extent, Count;
+  uint32_t Extent, Count, FirstIndex;
   unsigned OddPercent, FlagPercent, NegativePercent, SpecialPercent;
   bool HasWideKeys;
 

@@ -71,6 +71,13 @@ const Instruction *LoadTracker::findConflict(const Instruction &I) const {
   return nullptr;
 }
 
+const Instruction *LoadTracker::pendingLdsWrite() const {
+  for (const Instruction *I : Queues[1].Operations)
+    if (I->Loads.none() && I->Def->Name.starts_with("ds_"))
+      return I;
+  return nullptr;
+}
+
 Wave::Wave(Dispatch &Launch)
     : Launch(Launch), Size(Launch.Kernel.WaveSize),
       NumVgprs(std::clamp(Launch.Info.AllocatedVgprs, 1u, MaxVgprs)),

@@ -62,6 +62,9 @@ public:
   /// By Instruction::Index: whether it ran, with a lane on if it needs one.
   std::vector<uint8_t> Executed;
   std::optional<Fault> Failure;
+  /// The first barrier that a wave reached with a write to LDS in flight. It
+  /// is no fault in itself, since a barrier need not be there to order memory.
+  std::optional<Fault> UnfencedBarrier;
 
 private:
   void checkShape();
@@ -87,6 +90,8 @@ public:
   const Instruction *conflict(const Instruction &I) const {
     return IsIdle ? nullptr : findConflict(I);
   }
+  /// An LDS instruction with no result that was not waited for, or null.
+  const Instruction *pendingLdsWrite() const;
 
 private:
   const Instruction *findConflict(const Instruction &I) const;
