@@ -182,7 +182,9 @@ static U32 matrixStep(const Action &A, U32 X, U32 Y, U32 Sum) {
     I64 Total = dotInteger(X, Y, Kind == Iu8 ? 8 : 4, A.Imm[0]) + I32(Sum);
     return A.Clamp ? saturate<I32>(Total) : I32(Total);
   }
-  auto Signs = [](U32 Negate) { return (Negate & 1) << 15 | Negate >> 4 << 31; };
+  auto Signs = [](U32 Negate) {
+    return (Negate & 1) << 15 | Negate >> 4 << 31;
+  };
   X ^= Signs(A.Imm[0]);
   Y ^= Signs(A.Imm[0] >> 1);
   return Kind == F32F16    ? dot2Half(X, Y, Sum)

@@ -43,7 +43,8 @@ template <class F> static F median(F A, F B, F C) {
   return maximum(minimum(A, B), minimum(maximum(A, B), C));
 }
 
-template <class F> static void addSelections(InstructionTable &T, StringRef Ty) {
+template <class F>
+static void addSelections(InstructionTable &T, StringRef Ty) {
   auto Add = [&](StringRef Name, Definition Row) {
     T.add(Name + Ty, std::move(Row)).with(Definition::Selects);
   };
@@ -68,7 +69,8 @@ template <class H> static H fraction(H X, H BelowOne) {
   return Fraction > BelowOne ? BelowOne : Fraction;
 }
 
-template <class F> static void addArithmetic(InstructionTable &T, StringRef Ty) {
+template <class F>
+static void addArithmetic(InstructionTable &T, StringRef Ty) {
   using H = Host<F>;
   constexpr bool IsHalf = std::is_same_v<F, Half>;
   using Exponent = std::conditional_t<IsHalf, I16, I32>;
@@ -76,9 +78,8 @@ template <class F> static void addArithmetic(InstructionTable &T, StringRef Ty) 
   T.add("v_sub_" + Ty, perLane([](F A, F B) -> F { return A - B; }));
   T.add("v_subrev_" + Ty, perLane([](F A, F B) -> F { return B - A; }));
   T.add("v_mul_" + Ty, perLane([](F A, F B) -> F { return A * B; }));
-  T.add("v_fma_" + Ty, perLane([](F A, F B, F C) -> F {
-          return std::fma(H(A), H(B), H(C));
-        }));
+  T.add("v_fma_" + Ty,
+        perLane([](F A, F B, F C) -> F { return std::fma(H(A), H(B), H(C)); }));
   T.add("v_floor_" + Ty, perLane([](F A) -> F { return std::floor(H(A)); }));
   T.add("v_ceil_" + Ty, perLane([](F A) -> F { return std::ceil(H(A)); }));
   T.add("v_trunc_" + Ty, perLane([](F A) -> F { return std::trunc(H(A)); }));
@@ -100,9 +101,8 @@ template <class F> static void addArithmetic(InstructionTable &T, StringRef Ty) 
           int N;
           return std::isfinite(std::frexp(H(A), &N)) ? N : 0;
         }));
-  T.add("v_div_fixup_" + Ty, perLane([](F Q, F D, F N) -> F {
-          return divisionFixup<H>(Q, D, N);
-        }));
+  T.add("v_div_fixup_" + Ty,
+        perLane([](F Q, F D, F N) -> F { return divisionFixup<H>(Q, D, N); }));
   if constexpr (!IsHalf) {
     T.add("v_div_scale_" + Ty,
           perLane([](F X, F D, F N) { return divisionScale(X, D, N); }));
@@ -118,7 +118,8 @@ static void addTranscendentals(InstructionTable &T, StringRef Ty) {
   auto Add = [&](StringRef Name, Definition Row, bool FlushesF32 = true) {
     bool Flushes = FlushesF32 && std::is_same_v<F, float>;
     T.add(Name + Ty, std::move(Row))
-        .with(Definition::IgnoresRounding | (Flushes ? Definition::Flushes : 0));
+        .with(Definition::IgnoresRounding |
+              (Flushes ? Definition::Flushes : 0));
   };
   Add("v_rcp_", perLane([](F A) -> F { return 1 / A; }));
   Add("v_sqrt_", perLane([](F A) -> F { return std::sqrt(Host<F>(A)); }));
@@ -153,8 +154,9 @@ static void addCompares(InstructionTable &T, StringRef Ty) {
   for (auto [Relations, Name] : enumerate(Names))
     addCompare(T, Name + "_" + Ty, compareRow<F>(), Relations);
   using Mask = std::conditional_t<sizeof(U) == 2, U16, U32>;
-  Definition Class = perLane(
-      [](U Bits, Mask Classes) -> bool { return Classes >> classOf(Bits) & 1; });
+  Definition Class = perLane([](U Bits, Mask Classes) -> bool {
+    return Classes >> classOf(Bits) & 1;
+  });
   Class.Sources[0] = TypeOf<F>;
   addCompare(T, "class_" + Ty, Class.with(Definition::KeepsDenormalInputs), 0);
 }
@@ -232,8 +234,8 @@ static void addOtherPacking(InstructionTable &T) {
         }));
   T.add("v_cvt_pk_u8_f32", perLane([](float X, U32 Byte, U32 Into) {
           unsigned At = Byte % 4 * 8;
-          return (Into & ~(0xffu << At)) |
-                 U32(toInteger<uint8_t>(std::rint(X))) << At;
+          return (Into & ~(0xffu << At)) | U32(toInteger<uint8_t>(std::rint(X)))
+                                               << At;
         }));
   T.add("v_pack_b32_f16",
         perLane([](U16 A, U16 B) { return packHalves(A, B); }))
@@ -261,9 +263,8 @@ template <float CubePoint::*Field> static Definition cubeRow() {
 }
 
 static void addGraphicsOps(InstructionTable &T) {
-  T.add("v_mul_dx9_zero_f32", perLane([](float A, float B) {
-          return A == 0 || B == 0 ? 0 : A * B;
-        }));
+  T.add("v_mul_dx9_zero_f32",
+        perLane([](float A, float B) { return A == 0 || B == 0 ? 0 : A * B; }));
   T.add("v_fma_dx9_zero_f32", perLane([](float A, float B, float C) {
           return A == 0 || B == 0 ? C : std::fma(A, B, C);
         }));

@@ -119,9 +119,9 @@ uint16_t dot2HalfToHalf(uint32_t A, uint32_t B, uint16_t Accumulator) {
 
 uint16_t dot2BfloatToBfloat(uint32_t A, uint32_t B, uint16_t Accumulator) {
   auto Flushed = [](uint32_t Bits) { return floatTerm(Bits << 16).Value; };
-  uint16_t Sum = toBfloat(Flushed(A) * Flushed(B) +
-                          Flushed(A >> 16) * Flushed(B >> 16) +
-                          Flushed(Accumulator));
+  uint16_t Sum =
+      toBfloat(Flushed(A) * Flushed(B) + Flushed(A >> 16) * Flushed(B >> 16) +
+               Flushed(Accumulator));
   return Sum & 0x7f80 ? Sum : Sum & 0x8000;
 }
 
@@ -157,7 +157,8 @@ template <class T> static bool isTiny(T X) {
 template <class T>
 WithFlag<T> divisionScale(T Value, T Denominator, T Numerator) {
   using D = Division<T>;
-  T Larger = std::ldexp(Value, D::Scale), Smaller = std::ldexp(Value, -D::Scale);
+  T Larger = std::ldexp(Value, D::Scale),
+    Smaller = std::ldexp(Value, -D::Scale);
   if (Numerator == 0 || Denominator == 0)
     return {std::numeric_limits<T>::quiet_NaN(), false};
   if (exponentField(Numerator) - exponentField(Denominator) >= D::HugeQuotient)
@@ -228,7 +229,8 @@ double twoOverPiSegment(double X, unsigned Segment) {
   int First = int(Segment & 31) * 53 + std::max(Exponent - 1077, 0);
   uint64_t Bits = 0;
   for (int I = First; I < First + 53; ++I)
-    Bits = Bits << 1 | (I < StoredBits && Fraction[I / 64] >> (63 - I % 64) & 1);
+    Bits =
+        Bits << 1 | (I < StoredBits && Fraction[I / 64] >> (63 - I % 64) & 1);
   return std::ldexp(double(Bits), (Exponent >= 1968 ? 128 : 0) - 53 - First);
 }
 

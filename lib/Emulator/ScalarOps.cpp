@@ -115,7 +115,8 @@ template <class U> static void addLogic(InstructionTable &T, StringRef Ty) {
   T.add("s_mov_" + Ty, scalar([](U A) { return A; }));
   T.add("s_cselect_" + Ty,
         scalar([](U A, U B, bool First) { return First ? A : B; }));
-  T.add("s_cmov_" + Ty, scalar([](U D, U A, bool Move) { return Move ? A : D; }))
+  T.add("s_cmov_" + Ty,
+        scalar([](U D, U A, bool Move) { return Move ? A : D; }))
       .with(Definition::Accumulates);
 }
 
