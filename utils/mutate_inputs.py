@@ -124,7 +124,9 @@ def outcome(command: list[str | Path], mutant: Path) -> str:
     errors = done.stderr.decode(errors="replace")
     if done.returncode in (0, 1) and done.stdout:
         return "read"
-    if done.returncode == 2 and not done.stdout and re.match(f"tandem: .*{mutant.name}", errors):
+    # LLVM's YAML parser prints details of its own first. To run into the cap is no refusal.
+    is_named = re.search(f"^tandem: error: .*{mutant.name}", errors, re.M)
+    if done.returncode == 2 and not done.stdout and is_named and "Allocation failed" not in errors:
         return "refused"
     return f"status {done.returncode}\n{errors[:3000]}"
 

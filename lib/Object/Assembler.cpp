@@ -35,6 +35,7 @@ public:
   /// Notes the instruction that is about to be emitted. True for a pair with no
   /// encoding.
   bool place(SMLoc Loc, bool MayBePair);
+  bool failedOnSixteenBits() const { return FailedOnSixteenBits; }
   void learn(const MCInst &I) { TargetParser->learn(I); }
 
 private:
@@ -65,6 +66,7 @@ private:
   /// The statement of the latest rejected pair, which may draw several errors.
   const char *LastRejected = nullptr;
   bool IsParsing = true;
+  bool FailedOnSixteenBits = false;
 };
 
 /// The only place where LLVM shows an instruction with both line and position.
@@ -194,6 +196,7 @@ void Session::diagnose(const SMDiagnostic &Diagnostic) {
     }
     return;
   }
+  FailedOnSixteenBits = Statement.contains("16");
   raw_string_ostream OS(FirstError);
   OS << Source.Name;
   if (uint32_t Line = lineOf(Loc))
@@ -258,11 +261,15 @@ Expected<Assembly> tandem::assemble(const AssemblySource &Original,
   StringRef TargetId = targetOfAssembly(Source.Text);
   StringRef TripleName =
       TargetId.empty() ? StringRef(HsaTriple) : TargetId.split("-gfx").first;
+  bool MayRetry = false;
   auto Run = [&](bool Halves) {
     // One file may hold kernels of both sizes, and no directive selects one.
     std::string Features = "+wavefrontsize32,+wavefrontsize64,";
     Features += Halves ? "+real-true16" : "-real-true16";
-    return Session(Source, TripleName, C, Features).run();
+    Session Attempt(Source, TripleName, C, Features);
+    Expected<Assembly> Result = Attempt.run();
+    MayRetry = Attempt.failedOnSixteenBits();
+    return Result;
   };
 
   // Compilers differ in how they spell 16-bit operands, and do not say.
@@ -270,7 +277,7 @@ Expected<Assembly> tandem::assemble(const AssemblySource &Original,
   Expected<Assembly> Result = Run(Halves);
   if (Result)
     return std::move(*Result);
-  if (!Source.Text.contains("16"))
+  if (!MayRetry)
     return Result.takeError();
   if (std::optional<Assembly> Other = expectedToOptional(Run(!Halves))) {
     consumeError(Result.takeError());

@@ -152,7 +152,7 @@ static bool hasDeepExpression(StringRef Line) {
 Expected<std::string> tandem::guardAssembly(StringRef Text) {
   std::string Guarded;
   Guarded.reserve(Text.size() + 1);
-  for (StringRef Line : split(Text, '\n')) {
+  for (StringRef Line : split(Text.rtrim(), '\n')) {
     if (hasDeepExpression(Line))
       return createStringError("an expression has more than the limit of " +
                                Twine(MaxOperators) + " operators");

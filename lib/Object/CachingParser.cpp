@@ -7,6 +7,7 @@
 
 #include "CachingParser.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCParser/AsmLexer.h"
 #include "llvm/MC/MCParser/MCAsmParser.h"
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/Support/SourceMgr.h"
@@ -141,6 +142,23 @@ void CachingParser::stop() {
     getLexer().Lex();
 }
 
+/// Whether a quote or a comment that the statement opens takes the rest of the
+/// file. After a bad operand, LLVM would look for the statement's end forever.
+bool CachingParser::runsPastEnd(SMLoc Loc) {
+  const char *Start = Loc.getPointer();
+  if (!StringRef("\"'/").contains(Start[strcspn(Start, "\n;\"'/")]))
+    return false;
+  const SourceMgr &Sources = getParser().getSourceManager();
+  AsmLexer Ahead(*Mc.AsmInfo);
+  Ahead.setBuffer(Sources.getMemoryBuffer(Sources.FindBufferContainingLoc(Loc))
+                      ->getBuffer(),
+                  Start);
+  while (Ahead.Lex().isNot(AsmToken::EndOfStatement))
+    if (Ahead.is(AsmToken::Error) || Ahead.is(AsmToken::Eof))
+      return true;
+  return false;
+}
+
 ParseStatus CachingParser::parseDirective(AsmToken Directive) {
   if (MayContinue(Directive.getIdentifier()))
     return Real->parseDirective(Directive);
@@ -162,7 +180,8 @@ bool CachingParser::parseInstruction(ParseInstructionInfo &Info, StringRef Name,
   else if (auto It = Templates.find(Shape); It != Templates.end())
     Renumbered = renumber(It->second);
   if (!Renumbered)
-    return Real->parseInstruction(Info, Name, Loc, Operands);
+    return runsPastEnd(Loc) ? Error(Loc, "a quote or comment is not closed")
+                            : Real->parseInstruction(Info, Name, Loc, Operands);
   Shape.clear();
   getParser().eatToEndOfStatement();
   return false;

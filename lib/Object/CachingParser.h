@@ -66,6 +66,7 @@ private:
   };
 
   void stop();
+  bool runsPastEnd(llvm::SMLoc Loc);
   bool readShape(llvm::StringRef Text);
   bool readVgpr(llvm::StringRef &Text);
   bool namesSymbol() const;

@@ -268,6 +268,13 @@ Error Loader::load() {
 
 /// Broken debug information costs only the source lines.
 void Loader::readSourceLines(const object::ObjectFile &Binary) {
+  // LLVM ends the program on a relocation that it cannot read.
+  if (!IsLinked && !all_of(Sections, [&](const SectionHeader &S) {
+        return S.sh_type == SHT_RELA
+                   ? !errorToBool(File.relas(S).takeError())
+                   : S.sh_type != SHT_REL && S.sh_type != SHT_CREL;
+      }))
+    return;
   auto Ignore = [](Error E) { consumeError(std::move(E)); };
   std::unique_ptr<DWARFContext> Dwarf = DWARFContext::create(
       Binary, DWARFContext::ProcessDebugRelocations::Process, nullptr, "",

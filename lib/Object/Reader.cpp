@@ -314,7 +314,12 @@ Error Unwrapper::read(StringRef Name, StringRef Bytes) {
   return Error::success();
 }
 
+static thread_local StringRef CurrentFile;
+
+StringRef tandem::fileBeingRead() { return CurrentFile; }
+
 Error Unwrapper::readFile(StringRef Name, StringRef Bytes) {
+  SaveAndRestore Reading(CurrentFile, Name);
   if (Bytes.empty())
     return fail(Name, "the file is empty");
   if (Error E = read(Name, Bytes))

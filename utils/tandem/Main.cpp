@@ -182,7 +182,9 @@ static int dispatch(ArrayRef<const char *> Arguments) {
 
 [[noreturn]] static void onFatalError(void *, const char *Reason, bool) {
   sys::RunInterruptHandlers();
-  _exit(fail(Twine("LLVM cannot process the input: ") + Reason));
+  StringRef File = fileBeingRead();
+  _exit(fail(File + (File.empty() ? "" : ": ") +
+             "LLVM cannot process the input: " + Reason));
 }
 
 int main(int Argc, const char **Argv) {

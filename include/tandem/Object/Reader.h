@@ -40,6 +40,10 @@ llvm::Error forEachCodeObject(llvm::MemoryBufferRef Input,
 llvm::Error forEachCodeObject(llvm::StringRef Path, const ReadOptions &Options,
                               CodeObjectVisitor Visit);
 
+/// The file that this thread is reading, or empty: for a handler of LLVM's
+/// fatal errors.
+llvm::StringRef fileBeingRead();
+
 /// All code objects at once.
 llvm::Expected<std::vector<CodeObject>>
 readCodeObjects(llvm::MemoryBufferRef Input, const ReadOptions &Options = {});

@@ -4,7 +4,7 @@
 # The time limit only ends a hang.
 expected=$1
 shift
-{ output=$(timeout 300 "$@" 2>&3); } 3>&1
+{ output=$(timeout 120 "$@" 2>&3); } 3>&1
 status=$?
 printf '%s\n' "$output"
 if ((status != expected)) || [[ $status == 2 && -n $output ]]; then
