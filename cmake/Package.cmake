@@ -10,6 +10,9 @@ endforeach()
 
 include(cmake/TandemEnable.cmake)
 _tandem_locate("${Tandem_BINARY_DIR}/lib" "${Tandem_BINARY_DIR}/include" ${LLVM_VERSION_MAJOR})
+# With Ninja, compiling waits for a custom target, but not for a library.
+add_custom_target(TandemPluginBuilt)
+add_dependencies(TandemPluginBuilt Tandem)
 add_executable(Tandem::tandem ALIAS tandem)
 add_library(Tandem::plugin ALIAS Tandem)
 

@@ -49,8 +49,8 @@ endfunction()
 
 # A new build of the plugin recompiles what it compiled.
 function(_tandem_depend target plugin)
-  if(TARGET TandemCore)
-    add_dependencies(${target} Tandem)
+  if(TARGET TandemPluginBuilt)
+    add_dependencies(${target} TandemPluginBuilt)
   endif()
   get_target_property(sources ${target} SOURCES)
   get_target_property(source_dir ${target} SOURCE_DIR)
