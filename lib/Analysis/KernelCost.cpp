@@ -93,7 +93,7 @@ double CostAnalysis::Impl::trips(const DecodedFunction &F,
   if (!L.VisitsLanes)
     return Depth <= MaxWeightedDepth ? Options.TripCount : 1;
   bool IsDivergent = profile(F).Flow.Blocks[L.Header].IsDivergent;
-  return machine(F).WaveSize / (IsDivergent ? 4 : 1);
+  return machine(F).WaveSize / (IsDivergent ? 4.0 : 1.0);
 }
 
 const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {

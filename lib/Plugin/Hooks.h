@@ -9,13 +9,13 @@
 #define TANDEM_LIB_PLUGIN_HOOKS_H
 
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace llvm {
 class Module;
 class PassBuilder;
 class TargetMachine;
 class TargetPassConfig;
-class raw_pwrite_stream;
 namespace legacy {
 class PassManagerBase;
 } // namespace legacy

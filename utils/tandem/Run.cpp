@@ -343,7 +343,7 @@ static Expected<Outcome> run() {
     return E;
   if (Json)
     printJson(Launches.empty()
-                  ? std::move(Results.front())
+                  ? Results.front()
                   : json::Object{{"launches", std::move(Results)}});
   return Outcome::Fine;
 }
