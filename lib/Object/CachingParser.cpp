@@ -19,12 +19,28 @@ static bool isWordChar(char C) {
   return isAlnum(C) || C == '_' || C == '.' || C == '$';
 }
 
+/// A template holds only registers and numbers, so the next file for the same
+/// subtarget can use it.
+StringMap<CachingParser::Template> &
+CachingParser::templatesFor(const McTarget &Mc) {
+  constexpr unsigned MaxKept = 50000;
+  thread_local StringMap<StringMap<Template>> BySubtarget;
+  StringMap<Template> &Kept =
+      BySubtarget[(Mc.Triple.str() + " " + Mc.Subtarget->getCPU() + " " +
+                   Mc.Subtarget->getFeatureString())
+                      .str()];
+  if (Kept.size() > MaxKept)
+    Kept.clear();
+  return Kept;
+}
+
 CachingParser::CachingParser(McTarget &Mc, MCAsmParser &Parser, bool Enabled,
                              std::function<bool(StringRef)> MayContinue)
     : MCTargetAsmParser(Mc.Options, *Mc.Subtarget, *Mc.Instrs), Mc(Mc),
       Real(Mc.Target.createMCAsmParser(*Mc.Subtarget, Parser, *Mc.Instrs,
                                        Mc.Options)),
-      Enabled(Enabled), MayContinue(std::move(MayContinue)) {
+      Enabled(Enabled), MayContinue(std::move(MayContinue)),
+      Templates(templatesFor(Mc)) {
   Real->Initialize(Parser);
 }
 

@@ -65,6 +65,7 @@ private:
     llvm::SmallVector<std::pair<uint8_t, uint8_t>, 4> Uses;
   };
 
+  static llvm::StringMap<Template> &templatesFor(const McTarget &Mc);
   void stop();
   bool runsPastEnd(llvm::SMLoc Loc);
   bool readShape(llvm::StringRef Text);
@@ -77,7 +78,7 @@ private:
   std::unique_ptr<llvm::MCTargetAsmParser> Real;
   bool Enabled;
   std::function<bool(llvm::StringRef)> MayContinue;
-  llvm::StringMap<Template> Templates;
+  llvm::StringMap<Template> &Templates;
 
   /// The current statement, with indices into Vgprs for its VGPR numbers.
   /// Empty if it cannot be cached.
