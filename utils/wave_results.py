@@ -54,7 +54,11 @@ def stock_in_wave64(bench: Bench, suite: str) -> Path:
         text = run([bench.tools.llvm / "llvm-dis", source, "-o", "-"]).stdout
         flipped = target.with_suffix(".ll")
         flipped.write_text(text.replace("+wavefrontsize32", "+wavefrontsize64"))
-        run([*bench.stock().command, "-mattr=+wavefrontsize64", "-filetype=obj", flipped])
+        # An interrupted compilation must not pass for a finished one next time.
+        partial = target.with_suffix(".partial")
+        flags = ["-mattr=+wavefrontsize64", "-filetype=obj"]
+        run([*bench.stock().command, *flags, flipped, "-o", partial])
+        partial.replace(target)
         flipped.unlink()
 
     bench.tools.map(compile_file, bitcode_files(bench.suite(suite)))
