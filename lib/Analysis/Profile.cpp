@@ -146,11 +146,14 @@ void Walker::run(const ControlFlow::Block &B, double Share, bool IsLast) {
       record(B, Index, Event);
   }
   D.Alone = Wave.now() - Start;
-  // Two-pass instructions skip an empty half, so only the others can lose.
-  for (unsigned U = 0; U != NumUnits; ++U)
-    D.BusyAtRisk.Values[U] = D.Busy.Values[U] - 2 * D.SecondPass.Values[U];
-  D.AloneAtRisk = D.Alone;
-  D.MemoryStallAtRisk = D.MemoryStall;
+  // A loop over lanes already takes the halves of the wave in turn.
+  if (B.Loop == ControlFlow::None || !Result.Flow.Loops[B.Loop].VisitsLanes) {
+    // Two-pass instructions skip an empty half, so only the others can lose.
+    for (unsigned U = 0; U != NumUnits; ++U)
+      D.BusyAtRisk.Values[U] = D.Busy.Values[U] - 2 * D.SecondPass.Values[U];
+    D.AloneAtRisk = D.Alone;
+    D.MemoryStallAtRisk = D.MemoryStall;
+  }
   if (B.IsDivergent)
     D.diverge(divergentBranchRuns(M));
   Profile::Region &Region = Result.Regions[Result.regionOf(B.Loop)];

@@ -105,6 +105,8 @@ TEST(Loops, ALoopOverLanesGainsNothingInWave64) {
   EXPECT_NEAR(Wide.PerWorkItem / Narrow.PerWorkItem, 1, 0.02);
   KernelCost Few = cost(divergentIf("few", Scan) + adds(1));
   EXPECT_EQ(Few.Weighted.ValuInstructions, 8 + 1);
+  KernelCost FewOf64 = cost(divergentIf("few", Scan) + adds(1), AsWave64);
+  EXPECT_NEAR(FewOf64.PerWorkItem / Few.PerWorkItem, 1, 0.05);
 }
 
 TEST(Loops, AJumpBackThatClosesNoCycleIsNoLoop) {
