@@ -80,18 +80,33 @@ struct Groupings {
 
 } // namespace
 
+using LoopNumbers = DenseMap<const MachineLoop *, uint32_t>;
+
+static LoopNumbers describeLoops(Program &P, const MachineLoopInfo &Loops,
+                                 ArrayRef<uint32_t> IndexByNumber) {
+  LoopNumbers Numbers = {{nullptr, Nothing}};
+  for (const MachineLoop *L : Loops.getLoopsInPreorder()) {
+    const MachineBasicBlock *Before = L->getLoopPredecessor();
+    Numbers[L] = P.Loops.size();
+    P.Loops.push_back({Numbers.lookup(L->getParentLoop()),
+                       IndexByNumber[L->getHeader()->getNumber()],
+                       Before ? IndexByNumber[Before->getNumber()] : Nothing});
+  }
+  return Numbers;
+}
+
 static Block describeBlock(const MachineBasicBlock &MBB,
-                           const MachineLoopInfo &Loops,
                            ArrayRef<uint32_t> IndexByNumber) {
+  const MachineFunction &MF = *MBB.getParent();
+  const Names &Table = Names::get(MF);
   Block B;
-  for (const MachineBasicBlock *Succ : MBB.successors())
-    B.Succs.push_back(IndexByNumber[Succ->getNumber()]);
   B.Returns = MBB.isReturnBlock();
-  if (const MachineLoop *Loop = Loops.getLoopFor(&MBB)) {
-    B.LoopDepth = Loop->getLoopDepth();
-    B.LoopHeader = IndexByNumber[Loop->getHeader()->getNumber()];
-    if (const MachineBasicBlock *Before = Loop->getLoopPredecessor())
-      B.Preheader = IndexByNumber[Before->getNumber()];
+  if (!MF.getProperties().hasTracksLiveness())
+    B.ScalarLiveOut.set();
+  for (const MachineBasicBlock *Succ : MBB.successors()) {
+    B.Succs.push_back(IndexByNumber[Succ->getNumber()]);
+    for (const auto &LiveIn : Succ->liveins_dbg())
+      assignScalars(B.ScalarLiveOut, Table[LiveIn.PhysReg].Whole, true);
   }
   return B;
 }
@@ -123,10 +138,12 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
   }
 
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
+  LoopNumbers Numbers = describeLoops(F.P, Loops, IndexByNumber);
   F.P.Nodes.reserve(MF.getInstructionCount());
   for (MachineBasicBlock &MBB : MF) {
-    Block &B =
-        F.P.Blocks.emplace_back(describeBlock(MBB, Loops, IndexByNumber));
+    Block &B = F.P.Blocks.emplace_back(describeBlock(MBB, IndexByNumber));
+    B.LoopDepth = Loops.getLoopDepth(&MBB);
+    B.LoopIndex = Numbers.lookup(Loops.getLoopFor(&MBB));
     for (MachineInstr &MI : make_early_inc_range(MBB)) {
       if (isVgprKill(MI, Table)) {
         MI.eraseFromParent();

@@ -11,7 +11,6 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include <bitset>
 
 using namespace llvm;
 using namespace tandem;
@@ -36,6 +35,12 @@ static void rename(MachineInstr &MI, const Node &N, const Names &Table) {
   }
 }
 
+static MachineInstr *buildRewritten(MachineFunction &MF, const Node &N) {
+  Spellings Forms = spell(N);
+  return Forms.Halves.empty() ? buildVop3(MF, *asHalf(N), N.Neg, N.Abs)
+                              : buildAlone(MF, Forms.Halves[0]);
+}
+
 /// VGPRs lose their kill and dead flags, which nothing later needs, and a read
 /// of registers that hold nothing becomes undef.
 static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
@@ -58,7 +63,7 @@ static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
 
 /// Later peepholes use the kill flags of SGPRs, so only the wrong ones go.
 static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
-  std::bitset<sreg::Count> ReadLater;
+  ScalarSet ReadLater;
   for (MachineInstr &MI : reverse(MBB)) {
     if (MI.isDebugInstr())
       continue;
@@ -66,7 +71,7 @@ static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
       if (Operand O = operandOf(MO, Table); O.isSgpr() && !MO.isImplicit())
         for (unsigned I = 0; I != O.Width; ++I)
           ReadLater.reset(O.Value + I);
-    std::bitset<sreg::Count> ReadHere;
+    ScalarSet ReadHere;
     for (MachineOperand &MO : MI.all_uses())
       if (Operand O = operandOf(MO, Table); O.isSgpr())
         for (unsigned I = 0; I != O.Width; ++I) {
@@ -143,6 +148,17 @@ private:
   MachineInstr *appendAlone(Step S) {
     const Node &N = F.P.Nodes[S.Id];
     MachineInstr *MI = originOf(S);
+    if (N.IsPlain && N.IsRewritten) {
+      MachineInstr *New = buildRewritten(*MBB.getParent(), N);
+      if (MI) {
+        New->setDebugLoc(MI->getDebugLoc());
+        New->setFlags(MI->getFlags());
+      }
+      MBB.push_back(New);
+      return New;
+    }
+    if (N.IsRewritten)
+      MI->getOperand(0).setReg(Table.registerFor(N.Defs[0]));
     if (!N.IsPinned)
       rename(*MI, N, Table);
     MBB.splice(MBB.end(), &MBB, MI);

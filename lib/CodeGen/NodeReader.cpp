@@ -139,9 +139,11 @@ static void readResults(const MachineInstr &MI, const Names &Table, Node &N) {
       continue;
     N.IsEarlyClobber |= MO.isEarlyClobber();
     // An implicit definition may be no more than a note on liveness.
-    bool KeepsOldValue =
-        Reg.Whole.isVgpr() &&
-        (Reg.Part != RegisterInfo::Full || (MO.isImplicit() && !MI.isCall()));
+    bool IsNote =
+        MO.isImplicit() && !MI.isCall() &&
+        !MI.getDesc().hasImplicitDefOfPhysReg(
+            MO.getReg(), MI.getMF()->getSubtarget().getRegisterInfo());
+    bool KeepsOldValue = IsNote || Reg.Part != RegisterInfo::Full;
     if (KeepsOldValue)
       N.Srcs.push_back(Reg.Whole);
     bool IsTied =
@@ -199,6 +201,7 @@ Node NodeReader::read(MachineInstr &MI) {
   N.IsPinned |= IsOpaque;
   N.IsBarrier |= IsOpaque || MI.isTerminator() || MI.isPosition() ||
                  MI.hasUnmodeledSideEffects();
+  N.IsTerminator = MI.isTerminator();
   N.IsMarker = MI.isMetaInstruction();
   N.AccessesMemory = MI.mayLoadOrStore() || N.Op->Class == OpClass::Lds ||
                      N.Op->Class == OpClass::VectorMemory ||

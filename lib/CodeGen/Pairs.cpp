@@ -106,11 +106,30 @@ static MachineInstr *buildHalf(MachineFunction &MF, DualOp Op, Register Dst,
   return MIB;
 }
 
-MachineInstr *tandem::buildAlone(MachineFunction &MF, const Half &H,
-                                 const DebugLoc &Location) {
+MachineInstr *tandem::buildAlone(MachineFunction &MF, const Half &H) {
   const Names &Table = Names::get(MF);
   return buildHalf(MF, H.Op, Table.registerFor(Operand::vgpr(H.Dst)),
-                   machineSources(H, Table), Location);
+                   machineSources(H, Table), DebugLoc());
+}
+
+MachineInstr *tandem::buildVop3(MachineFunction &MF, const Half &H,
+                                unsigned Neg, unsigned Abs) {
+  const Names &Table = Names::get(MF);
+  StringRef Name = info(H.Op).LlvmName.drop_back(2);
+  MachineInstrBuilder MIB =
+      startWave32(MF, Table.opcode(("V_" + Name + "64").str()), DebugLoc())
+          .addDef(Table.registerFor(Operand::vgpr(H.Dst)));
+  for (unsigned Port : {0, 1}) {
+    if (H.Op == DualOp::Cndmask)
+      MIB.addImm((Neg >> Port & 1) * NegModifier |
+                 (Abs >> Port & 1) * AbsModifier);
+    MIB.add(machineOperand(H.Srcs[Port], Table));
+  }
+  if (H.Op == DualOp::Cndmask)
+    MIB.add(machineOperand(H.Srcs[2], Table));
+  if (H.Op == DualOp::AddU32)
+    MIB.addImm(/*clamp*/ 0);
+  return MIB;
 }
 
 /// Moves that came from a tuple copy name the tuples, to say what is live.

@@ -29,8 +29,11 @@ std::optional<std::array<Half, 2>> readPair(const llvm::MachineInstr &MI,
 /// These make an instruction that is in no block yet.
 llvm::MachineInstr *buildPair(llvm::MachineFunction &MF, const Half &A,
                               const Half &B, const llvm::DebugLoc &Location);
-llvm::MachineInstr *buildAlone(llvm::MachineFunction &MF, const Half &H,
-                               const llvm::DebugLoc &Location);
+llvm::MachineInstr *buildAlone(llvm::MachineFunction &MF, const Half &H);
+/// For a select, an integer addition or an `and`, with any sources. Bit i of
+/// \p Neg and \p Abs is for source i of a select.
+llvm::MachineInstr *buildVop3(llvm::MachineFunction &MF, const Half &H,
+                              unsigned Neg, unsigned Abs);
 
 /// Replaces a pair with its halves and returns the first. Returns null, and
 /// changes nothing, if each half overwrites a source of the other.

@@ -19,10 +19,6 @@
 using namespace llvm;
 using namespace tandem;
 
-static bool writesExec(const Node &N) {
-  return any_of(N.Defs, [](Operand O) { return RegisterInfo{O}.isExec(); });
-}
-
 /// Whether an EXEC write may switch on lanes whose work-items are elsewhere.
 static bool entersWholeWave(const Node &N) {
   return is_contained(N.Srcs, Operand::constant(~0U)) ||
@@ -40,7 +36,7 @@ static VgprSet findWholeWaveRegisters(const Program &P) {
     bool InWholeWave = false;
     for (Step S : B.Steps) {
       const Node &N = P.Nodes[S.Id];
-      if (N.IsBarrier && writesExec(N))
+      if (N.IsBarrier && N.writesExec())
         InWholeWave = entersWholeWave(N);
       if (InWholeWave || N.Op == WriteLane)
         forEachSlot(N.Defs, Add);

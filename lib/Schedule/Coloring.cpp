@@ -8,6 +8,7 @@
 
 #include "Coloring.h"
 #include "BankWishes.h"
+#include "Editing.h"
 #include "LiveRanges.h"
 #include "WmmaTiles.h"
 #include "llvm/ADT/STLExtras.h"
@@ -278,12 +279,6 @@ Assignment tandem::improveRegisters(const Program &P, const Webs &W,
 }
 
 void tandem::applyAssignment(Program &P, const Assignment &Registers) {
-  for (Node &N : P.Nodes)
-    for (Operand &O : concat<Operand>(N.Defs, N.Srcs))
-      if (O.isVgpr())
-        O.Value = Registers[O.Value];
-  for (Block &B : P.Blocks)
-    for (Slot &S : B.LiveOut)
-      S = Registers[S];
+  renameSlots(P, [&](Slot S) { return Registers[S]; });
   P.NumSlots = MaxVgprs;
 }

@@ -31,9 +31,6 @@ static bool takesUsableVgpr(const Program &P, uint32_t Register) {
   return Register >= sreg::Count && addsPressure(P, Register - sreg::Count);
 }
 
-Graph::Graph(const Program &P)
-    : P(P), CurrentValue(sreg::Count + P.NumSlots, Nothing) {}
-
 uint32_t Graph::valueIn(uint32_t Register) {
   if (CurrentValue[Register] == Nothing) {
     TouchedRegisters.push_back(Register);
@@ -128,6 +125,7 @@ void Graph::measurePressure(const Region &R) {
 
 void Graph::build(const Region &R) {
   Steps.assign(R.steps(P).begin(), R.steps(P).end());
+  CurrentValue.resize(sreg::Count + P.NumSlots, Nothing);
   Clusters.clear();
   UnsortedEdges.clear();
   Values.clear();

@@ -35,7 +35,7 @@ struct Edge {
 /// One object serves all regions of a program, to reuse its memory.
 class Graph {
 public:
-  explicit Graph(const Program &P);
+  explicit Graph(const Program &P) : P(P) {}
 
   void build(const Region &R);
 

@@ -108,14 +108,3 @@ LiveRanges::LiveRanges(const Program &P, bool HoldUnreadLoads) {
   for (const auto &F : Collector.All)
     Segments[--FirstSegment[F.Owner]] = F.Points;
 }
-
-bool LiveRanges::overlap(Slot A, Slot B) const {
-  ArrayRef<Segment> X = (*this)[A], Y = (*this)[B];
-  while (!X.empty() && !Y.empty()) {
-    if (X[0].Begin < Y[0].End && Y[0].Begin < X[0].End)
-      return true;
-    ArrayRef<Segment> &Earlier = X[0].End < Y[0].End ? X : Y;
-    Earlier = Earlier.drop_front();
-  }
-  return false;
-}

@@ -29,7 +29,6 @@ public:
     return {Segments.data() + FirstSegment[S],
             Segments.data() + FirstSegment[S + 1]};
   }
-  bool overlap(Slot A, Slot B) const;
 
   /// The point after each call, with the registers that it destroys.
   std::vector<std::pair<uint32_t, const VgprSet *>> Calls;

@@ -197,6 +197,8 @@ void PairPlanner::attempt(unsigned Number) {
 
 void PairPlanner::plan(const Region &R, int PressureLimit, unsigned Attempts) {
   MutableArrayRef<Step> Steps = R.steps(P);
+  Parities.grow(P.NumSlots);
+  Misses.resize(std::max(Misses.size(), P.Nodes.size()));
   size_t Mark = Parities.mark();
   Best.Steps.assign(Steps.begin(), Steps.end());
   Best.NumPairs = adoptPairs(Best.Steps);

@@ -30,6 +30,12 @@ public:
       joinRun(G.First, G.Width);
   }
 
+  /// Gives each slot that was added since a class of its own.
+  void grow(Slot NumSlots) {
+    for (Slot S = Links.size(); S < NumSlots; ++S)
+      Links.push_back({S, 1, 0});
+  }
+
   Member find(Slot S) const {
     bool Differs = false;
     for (; Links[S].Parent != S; S = Links[S].Parent)

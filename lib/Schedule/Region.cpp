@@ -23,6 +23,7 @@ public:
   void startAtEndOf(const Block &B) {
     Live.clear();
     Pressure = 0;
+    Scalars = B.ScalarLiveOut;
     for (Slot S : B.LiveOut)
       add(S);
   }
@@ -31,9 +32,12 @@ public:
       Pressure -= Live.erase(S) && addsPressure(P, S);
     });
     forEachSlot(N.Srcs, [&](Slot S) { add(S); });
+    assignScalars(Scalars, N.Defs, false);
+    assignScalars(Scalars, N.Srcs, true);
   }
   bool contains(Slot S) const { return Live.contains(S); }
   unsigned pressure() const { return Pressure; }
+  const ScalarSet &scalars() const { return Scalars; }
 
 private:
   void add(Slot S) { Pressure += Live.insert(S).second && addsPressure(P, S); }
@@ -41,6 +45,7 @@ private:
   const Program &P;
   SparseSet<Slot, Slot, llvm::identity, uint32_t> Live;
   unsigned Pressure = 0;
+  ScalarSet Scalars;
 };
 
 } // namespace
@@ -55,8 +60,11 @@ static void measure(Region &R, const Program &P, BackwardLiveness &Live) {
     forEachSlot(P.Nodes[S.Id].Srcs, NoteIfLive);
   }
   R.PeakPressure = Live.pressure();
-  for (Step S : reverse(R.steps(P))) {
-    Live.stepOver(P.Nodes[S.Id]);
+  R.ScalarLiveOut = Live.scalars();
+  R.Pressure.resize(R.End - R.Begin);
+  for (size_t I = R.Pressure.size(); I--;) {
+    Live.stepOver(P.Nodes[R.steps(P)[I].Id]);
+    R.Pressure[I] = Live.pressure();
     R.PeakPressure = std::max(R.PeakPressure, Live.pressure());
   }
   R.EntryPressure = Live.pressure();

@@ -21,6 +21,9 @@ struct Region {
   /// The number of usable registers that hold a value at its start, and at its
   /// fullest point.
   unsigned EntryPressure, PeakPressure;
+  /// The same before each step, in the order that the region was found in.
+  std::vector<uint16_t> Pressure;
+  ScalarSet ScalarLiveOut;
 
   llvm::MutableArrayRef<Step> steps(Program &P) const {
     return llvm::MutableArrayRef(P.Blocks[BlockIndex].Steps)

@@ -16,10 +16,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Schedule/Scheduler.h"
+#include "Coalescing.h"
 #include "Coloring.h"
 #include "Costs.h"
 #include "ListScheduler.h"
 #include "PairPlanner.h"
+#include "Rewrites.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -47,50 +49,82 @@ static void planPairs(Program &P, ArrayRef<Region> Regions,
     Planner.plan(R, PressureLimit, attemptsFor(R));
 }
 
-static Assignment pairAndAssign(Program &P, const Webs &W,
-                                std::vector<Miss> &Misses) {
-  std::vector<Region> Regions = findRegions(P);
-  std::vector<std::vector<Step>> FirstOrder;
-  for (const Block &B : P.Blocks)
-    FirstOrder.push_back(B.Steps);
-  auto RestoreOrder = [&] {
-    for (auto [B, Steps] : zip(P.Blocks, FirstOrder))
-      B.Steps = Steps;
-  };
+namespace {
 
-  // Parities and tuples leave holes, so not every register can be filled.
-  int Room = P.Usable.count();
-  static int Margin = knob("K_MARGIN", 8);
-  for (int Limit : {Room - Room / Margin, Room * 2 / 3}) {
-    ParityClasses Parities(P, W);
-    planPairs(P, Regions, Parities, Misses, Limit);
-    ListScheduler Scheduler(P);
-    for (const Region &R : Regions)
-      Scheduler.hideLatency(R, Limit);
-    Assignment Registers = chooseRegisters(P, W, Parities);
-    if (getenv("K_DEBUG")) {
-      unsigned Peak = 0;
-      for (auto &R : Regions)
-        Peak = std::max(Peak, R.PeakPressure);
-      fprintf(stderr, "color %s limit %d room %d peak %u nodes %zu\n",
-              Registers.empty() ? "FAIL" : "ok", Limit, Room, Peak,
-              P.Nodes.size());
-    }
-    if (!Registers.empty())
-      return Registers;
-    RestoreOrder();
+/// A copy of the program on virtual slots.
+struct Draft {
+  Draft(const Program &Old, ArrayRef<VgprSet> LiveIn)
+      : P(Old), W(buildWebs(P, LiveIn, EntrySlots)), Misses(P.Nodes.size()) {}
+
+  Program P;
+  std::vector<std::vector<Slot>> EntrySlots;
+  Webs W;
+  std::vector<Miss> Misses;
+  /// Empty if the values do not fit.
+  Assignment Registers;
+};
+
+struct Ambition {
+  bool Rewrites;
+  /// Parities and tuples leave holes, so not every register can be filled.
+  unsigned TwelfthsToFill;
+};
+
+} // namespace
+
+static constexpr Ambition Ambitions[] = {{true, 10}, {false, 10}, {false, 8}};
+
+static void reorder(Draft &D, Ambition A) {
+  int Limit = D.P.Usable.count() * A.TwelfthsToFill / 12;
+  if (A.TwelfthsToFill == 10)
+    Limit = D.P.Usable.count() - D.P.Usable.count() / knob("K_MARGIN", 8);
+  if (A.Rewrites) {
+    if (knob("K_COAL", 1))
+      coalesce(D.P, D.W, D.EntrySlots);
+    if (D.P.WaveSize == 32 && knob("K_REW", 1))
+      rewriteForPairs(D.P, D.W, Limit);
   }
-  ParityClasses Parities(P, W);
-  planPairs(P, Regions, Parities, Misses, Room);
-  std::vector<std::vector<Step>> Planned;
-  RestoreOrder();
-  return improveRegisters(P, W, Parities);
+  std::vector<Region> Regions = findRegions(D.P);
+  ParityClasses Parities(D.P, D.W);
+  planPairs(D.P, Regions, Parities, D.Misses, Limit);
+  ListScheduler Scheduler(D.P);
+  for (const Region &R : Regions)
+    Scheduler.hideLatency(R, Limit);
+  D.Registers = chooseRegisters(D.P, D.W, Parities);
+  if (getenv("K_DEBUG")) {
+    unsigned Peak = 0;
+    for (auto &R : Regions)
+      Peak = std::max(Peak, R.PeakPressure);
+    fprintf(stderr, "color %s rew %d limit %d room %d peak %u nodes %zu\n",
+            D.Registers.empty() ? "FAIL" : "ok", A.Rewrites, Limit,
+            D.P.Usable.count(), Peak, D.P.Nodes.size());
+  }
 }
 
-static void finishOnPhysicalRegisters(Program &P, std::vector<Miss> &Misses) {
+static void renameOnly(Draft &D) {
+  std::vector<Block> FirstOrder = D.P.Blocks;
+  ParityClasses Parities(D.P, D.W);
+  planPairs(D.P, findRegions(D.P), Parities, D.Misses, D.P.Usable.count());
+  D.P.Blocks = std::move(FirstOrder);
+  D.Registers = improveRegisters(D.P, D.W, Parities);
+}
+
+static Draft pairAndAssign(const Program &P, ArrayRef<VgprSet> LiveIn) {
+  for (Ambition A : Ambitions) {
+    Draft D(P, LiveIn);
+    reorder(D, A);
+    if (!D.Registers.empty())
+      return D;
+  }
+  Draft D(P, LiveIn);
+  renameOnly(D);
+  return D;
+}
+
+static void finishOnPhysicalRegisters(Program &P) {
   std::vector<Region> Regions = findRegions(P);
   ParityClasses Parities(P, Webs());
-  std::vector<Miss> LateMisses(Misses.size());
+  std::vector<Miss> LateMisses;
   PairPlanner Planner(P, Parities, LateMisses);
   ListScheduler Scheduler(P);
   for (const Region &R : Regions) {
@@ -111,23 +145,23 @@ ScheduleResult tandem::schedule(Program &P) {
       Planner.adoptPairs(B.Steps);
   }
 
-  Program New = P;
-  std::vector<std::vector<Slot>> EntrySlots;
-  Webs W = buildWebs(New, LiveIn, EntrySlots);
-  Assignment Registers = pairAndAssign(New, W, Result.Misses);
-  applyAssignment(New, Registers);
-  finishOnPhysicalRegisters(New, Result.Misses);
+  Draft D = pairAndAssign(P, LiveIn);
+  Program &New = D.P;
+  applyAssignment(New, D.Registers);
+  finishOnPhysicalRegisters(New);
+  Result.Misses = std::move(D.Misses);
+  Result.Misses.resize(New.Nodes.size());
 
   Result.IsChanged = cyclesOf(New) < cyclesOf(P);
   if (getenv("K_DEBUG") && !Result.IsChanged)
     fprintf(stderr, "REJECT %g %g\n", cyclesOf(New), cyclesOf(P));
   if (Result.IsChanged)
     P = std::move(New);
-  for (auto [Live, Slots] : zip(LiveIn, EntrySlots)) {
+  for (auto [Live, Slots] : zip(LiveIn, D.EntrySlots)) {
     auto &Moves = Result.EntryMoves.emplace_back();
     const Slot *Next = Slots.data();
     Live.forEach([&](Slot Old) {
-      Moves.push_back({Old, Result.IsChanged ? Registers[*Next++] : Old});
+      Moves.push_back({Old, Result.IsChanged ? D.Registers[*Next++] : Old});
     });
   }
   return Result;

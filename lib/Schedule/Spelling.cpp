@@ -235,7 +235,10 @@ static const Rule *ruleFor(const Opcode &Op) {
   return ByOpcode.lookup(&Op);
 }
 
-bool tandem::canBeRespelled(const Opcode &Op) { return ruleFor(Op); }
+bool tandem::isProduct(const Node &N) {
+  const Rule *R = ruleFor(*N.Op);
+  return R && (R->Op == DualOp::Mul || R->Op == DualOp::Fmac);
+}
 
 Spellings tandem::spell(const Node &N) {
   const Rule *R = N.IsPlain ? ruleFor(*N.Op) : nullptr;

@@ -65,6 +65,10 @@ std::optional<Term> Identities::rewriteInteger(Computation &C) {
   case Rule::Add:
     if (const Source *Other = OtherThan(0))
       return copy(*Other);
+    [[fallthrough]];
+  case Rule::Xor:
+    if (const Source *Other = OtherThan(SignBit))
+      return -copy(*Other);
     break;
   case Rule::Sub:
   case Rule::Subrev:
@@ -81,10 +85,6 @@ std::optional<Term> Identities::rewriteInteger(Computation &C) {
     break;
   case Rule::And:
     return bitAnd(S[0], S[1]);
-  case Rule::Xor:
-    if (const Source *Other = OtherThan(SignBit))
-      return -copy(*Other);
-    break;
   case Rule::BitReverse:
     if (S[0].Bits)
       return G.constant(reverseBits(*S[0].Bits));

@@ -15,8 +15,10 @@
 #include "tandem/Isa/Chip.h"
 #include "tandem/Isa/Vopd.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include <array>
+#include <bitset>
 #include <vector>
 
 namespace tandem {
@@ -102,7 +104,7 @@ inline constexpr uint32_t Nothing = ~0U;
 /// it touches, so a write of half a register also reads that register.
 struct Node : Operation {
   /// The caller's number for the instruction, or Nothing if the scheduler made
-  /// or rewrote it.
+  /// it.
   uint32_t Origin = Nothing;
   /// Bit i: Defs[i] must stay in the registers that it overwrites.
   uint32_t TiedDefs = 0;
@@ -114,8 +116,12 @@ struct Node : Operation {
   /// Op, Defs, Srcs, Neg and Abs say all there is to say, so the instruction
   /// may be spelled another way.
   bool IsPlain = false;
+  /// More has changed than the names of its VGPRs: the sources of a plain
+  /// instruction, or the register that a compare writes.
+  bool IsRewritten = false;
   /// Nothing moves across it.
   bool IsBarrier = false;
+  bool IsTerminator = false;
   /// Its operands keep their physical registers.
   bool IsPinned = false;
   bool AccessesMemory = false;
@@ -130,6 +136,11 @@ struct Node : Operation {
   /// It reads a DPP result on a chip where a pair must not.
   bool MustStayAlone = false;
 
+  bool writesExec() const {
+    return llvm::any_of(Defs, [](Operand O) {
+      return O.isSgpr() && (O.Value == sreg::ExecLo || O.Value == sreg::ExecHi);
+    });
+  }
   bool isLoad() const { return AccessesMemory && !Defs.empty(); }
 };
 
@@ -143,18 +154,28 @@ struct Step {
   uint8_t Spelling = 0;
 };
 
+using ScalarSet = std::bitset<sreg::Count>;
+
 struct Block {
   std::vector<Step> Steps;
   llvm::SmallVector<uint32_t, 2> Succs;
   unsigned LoopDepth = 0;
-  /// For a block in a loop: the header of the innermost one, and the only block
-  /// that leads into it, if there is just one.
-  uint32_t LoopHeader = Nothing, Preheader = Nothing;
+  /// The innermost loop that it is in.
+  uint32_t LoopIndex = Nothing;
   bool Returns = false;
   std::vector<Slot> LiveOut;
+  ScalarSet ScalarLiveOut;
 
+  static constexpr unsigned LoopWeight = 8;
   /// The guess at how often the block runs.
   unsigned weight() const { return 1U << 3 * std::min(LoopDepth, 4U); }
+};
+
+struct Loop {
+  /// Comes earlier in Program::Loops.
+  uint32_t Parent = Nothing;
+  /// Blocks: the first, and the only one that leads into it, if there is one.
+  uint32_t Header = Nothing, Preheader = Nothing;
 };
 
 struct Program {
@@ -165,6 +186,7 @@ struct Program {
   std::vector<Node> Nodes;
   /// The first one is the entry.
   std::vector<Block> Blocks;
+  std::vector<Loop> Loops;
   /// The registers that a value may move from or to.
   VgprSet Usable;
   /// The registers that hold a value at the entry.
@@ -181,6 +203,13 @@ void forEachSlot(llvm::ArrayRef<Operand> Operands, Fn Visit) {
     if (O.isVgpr())
       for (Slot S = O.Value; S != O.Value + O.Width; ++S)
         Visit(S);
+}
+
+inline void assignScalars(ScalarSet &Set, llvm::ArrayRef<Operand> Operands,
+                          bool Value) {
+  for (const Operand &O : Operands)
+    for (unsigned I = 0; O.isSgpr() && I != O.Width; ++I)
+      Set[O.Value + I] = Value;
 }
 
 } // namespace tandem

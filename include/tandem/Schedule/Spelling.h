@@ -39,8 +39,8 @@ struct Spellings {
 /// The indices stay the same when registers are renamed.
 Spellings spell(const Node &N);
 
-/// Whether spell() knows the operation.
-bool canBeRespelled(const Opcode &Op);
+/// Whether negating both of its first sources leaves the result as it is.
+bool isProduct(const Node &N);
 
 } // namespace tandem
 

@@ -1,0 +1,52 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Small changes to a program that several rewrites need.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_LIB_SCHEDULE_EDITING_H
+#define TANDEM_LIB_SCHEDULE_EDITING_H
+
+#include "Region.h"
+#include "tandem/Schedule/Spelling.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tandem {
+
+/// How many of \p Operands cover the slot.
+unsigned countSlot(llvm::ArrayRef<Operand> Operands, Slot S);
+
+/// Whether one of \p Operands shares a register with \p Reg.
+bool overlaps(llvm::ArrayRef<Operand> Operands, Operand Reg);
+
+/// Whether one writes a register that the other reads or writes.
+bool mustKeepOrder(const Node &A, const Node &B);
+
+/// Whether \p N moves one VGPR to another.
+bool isCopy(const Node &N);
+
+/// Moves the first step, and those that depend on it, behind the last other one
+/// for which \p MustPrecede holds. Changes nothing and returns false if such a
+/// step depends on the first, or if a memory access would have to move.
+bool sinkFirst(const Program &P, llvm::MutableArrayRef<Step> Steps,
+               llvm::function_ref<bool(Step)> MustPrecede);
+
+void renameSlots(Program &P, llvm::function_ref<Slot(Slot)> NewName);
+
+/// Splits all pairs while it lives, so that steps can be moved one by one. Then
+/// it joins those whose halves are still neighbours.
+class PairKeeper {
+public:
+  explicit PairKeeper(Program &P);
+  PairKeeper(const PairKeeper &) = delete;
+  ~PairKeeper();
+
+private:
+  Program &P;
+  std::vector<NodeId> Partner;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_LIB_SCHEDULE_EDITING_H
