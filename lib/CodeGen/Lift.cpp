@@ -9,9 +9,11 @@
 #include "Lifting.h"
 #include "Pairs.h"
 #include "tandem/CodeGen/Target.h"
+#include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -47,6 +49,37 @@ static bool isVgprKill(const MachineInstr &MI, const Names &Table) {
   return MI.isKill() && all_of(MI.operands(), [&](const MachineOperand &MO) {
            return operandOf(MO, Table).isVgpr();
          });
+}
+
+/// The moves of a tuple copy also name the whole SGPR tuple, which excuses
+/// those that read a part without a value. A pair will not name it.
+static void markUndefinedScalars(MachineBasicBlock &MBB, const Names &Table) {
+  auto ScalarTupleOf = [&](const MachineInstr &MI) {
+    if (MI.isMoveImmediate() && operandOf(MI.getOperand(0), Table).isVgpr())
+      for (const MachineOperand &MO : MI.implicit_operands())
+        if (Operand O = operandOf(MO, Table);
+            O.isSgpr() && O.Width > 1 && O.Value < sreg::ExecLo)
+          return MO.getOperandNo();
+    return 0U;
+  };
+  if (!MBB.getParent()->getProperties().hasTracksLiveness() ||
+      none_of(MBB, ScalarTupleOf))
+    return;
+  const MachineRegisterInfo &MRI = MBB.getParent()->getRegInfo();
+  LivePhysRegs Live(*MRI.getTargetRegisterInfo());
+  Live.addLiveInsNoPristines(MBB);
+  SmallVector<std::pair<MCPhysReg, const MachineOperand *>> Unused;
+  for (MachineInstr &MI : MBB) {
+    if (unsigned Tuple = ScalarTupleOf(MI)) {
+      MachineOperand &Source = MI.getOperand(1);
+      if (Source.isReg() && Live.available(MRI, Source.getReg()))
+        Source.setIsUndef();
+      MI.removeOperand(Tuple);
+    }
+    Unused.clear();
+    if (!MI.isDebugInstr())
+      Live.stepForward(MI, Unused);
+  }
 }
 
 namespace {
@@ -135,6 +168,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
     IndexByNumber[MBB.getNumber()] = F.Blocks.size();
     F.Blocks.push_back(&MBB);
     Was.takeApart(MBB, Table);
+    markUndefinedScalars(MBB, Table);
   }
 
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);

@@ -18,15 +18,10 @@
 using namespace llvm;
 using namespace tandem;
 
-#include <cstdlib>
-static int knob(const char *N, int D) {
-  const char *V = getenv(N);
-  return V ? atoi(V) : D;
-}
 static constexpr uint16_t Unassigned = MaxVgprs;
-static const unsigned MaxRounds = knob("K_ROUNDS", 4);
+static constexpr unsigned MaxRounds = 4;
 /// Shorter ranges go in order of their start, which is optimal for intervals.
-static const uint32_t LongRange = knob("K_LONG", 64);
+static constexpr uint32_t LongRange = 64;
 
 namespace {
 
@@ -202,8 +197,6 @@ Assignment Colorer::fromScratch() {
       }
       place(Index, Base);
     }
-    if (getenv("K_DEBUG"))
-      fprintf(stderr, " round %u loss %g\n", Round, Loss);
     if (Loss < LowestLoss) {
       LowestLoss = Loss;
       Best = Registers;

@@ -35,15 +35,25 @@ Inst tandem::instAt(const Program &P, ArrayRef<Step> Steps) {
   return I;
 }
 
-Cycles tandem::cyclesOf(const Program &P, ArrayRef<Step> Steps) {
+Cost tandem::costOf(const Program &P, ArrayRef<Step> Steps) {
   Scoreboard Board(*P.Target, P.WaveSize, Sync::Dependences);
-  forEachInst(P, Steps, [&](const Inst &I) { Board.issue(I); });
-  return sharedCycles(Board.busy(Unit::Valu), Board.now(), P.Waves);
+  Cost Total;
+  forEachInst(P, Steps, [&](const Inst &I) {
+    Board.issue(I);
+    Total.Slots += I.Op->isValu();
+  });
+  Total.ValuBusy = Board.busy(Unit::Valu);
+  Total.Time = sharedCycles(Total.ValuBusy, Board.now(), P.Waves);
+  return Total;
 }
 
-Cycles tandem::cyclesOf(const Program &P) {
-  Cycles Total = 0;
-  for (const Block &B : P.Blocks)
-    Total += B.weight() * cyclesOf(P, B.Steps);
+Cost tandem::costOf(const Program &P) {
+  Cost Total;
+  for (const Block &B : P.Blocks) {
+    Cost Once = costOf(P, B.Steps);
+    Total.Time += B.weight() * Once.Time;
+    Total.ValuBusy += B.weight() * Once.ValuBusy;
+    Total.Slots += B.weight() * Once.Slots;
+  }
   return Total;
 }

@@ -26,11 +26,19 @@ void forEachInst(const Program &P, llvm::ArrayRef<Step> Steps, Fn Visit) {
       Visit(instAt(P, Steps));
 }
 
-/// Modelled SIMD cycles per wave for steps on physical registers.
-Cycles cyclesOf(const Program &P, llvm::ArrayRef<Step> Steps);
+/// Per wave.
+struct Cost {
+  /// Modelled cycles of the SIMD that the waves share.
+  Cycles Time = 0;
+  Cycles ValuBusy = 0;
+  uint64_t Slots = 0;
+};
+
+/// For steps on physical registers.
+Cost costOf(const Program &P, llvm::ArrayRef<Step> Steps);
 
 /// The same for the whole program, weighted by loop depth.
-Cycles cyclesOf(const Program &P);
+Cost costOf(const Program &P);
 
 } // namespace tandem
 

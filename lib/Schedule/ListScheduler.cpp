@@ -103,10 +103,10 @@ ListScheduler::pickSmoothest(const Scoreboard &Board) {
     if (Stall >= Lowest)
       continue;
     for (const Variant &V : variants(U)) {
-      Cycles Cost = Stall + BankStallWeight * Board.supply().stall(
+      Cycles Loss = Stall + BankStallWeight * Board.supply().stall(
                                                   V.I, *P.Target, P.WaveSize);
-      if (Cost < Lowest) {
-        Lowest = Cost;
+      if (Loss < Lowest) {
+        Lowest = Loss;
         Best = {U, &V};
       }
     }
@@ -137,6 +137,6 @@ void ListScheduler::smoothIssue(const Region &R) {
     W.issue(U);
   }
   if (sharedCycles(Board.busy(Unit::Valu), Board.now(), P.Waves) <
-      cyclesOf(P, R.steps(P)))
+      costOf(P, R.steps(P)).Time)
     copy(Order, R.steps(P).begin());
 }

@@ -11,19 +11,11 @@
 using namespace llvm;
 using namespace tandem;
 
-#include <cstdlib>
-static int knob(const char *N, int D) {
-  const char *V = getenv(N);
-  return V ? atoi(V) : D;
-}
 // Priorities are in sixteenths of one link of a chain.
-static const int ChainLink = 16;
-static const int MergeCost = knob("K_MERGE", 6);
-static const int FussyBonus = knob("K_FUSSY", 6);
-static const unsigned Shake = knob("K_SHAKE", 24);
-static const unsigned MaxCandidates = knob("K_CAND", 24);
+static constexpr int ChainLink = 16, MergeCost = 6, FussyBonus = 6, Shake = 24;
+static constexpr unsigned MaxCandidates = 24;
 /// Registers that only pairs may take.
-static const int PairReserve = knob("K_RES", 4);
+static constexpr int PairReserve = 4;
 
 /// Few partners suit an instruction that needs side Y or has a literal, so it
 /// should take the first that does.
@@ -68,6 +60,16 @@ void PairPlanner::setPriorities(unsigned Attempt) {
 void PairPlanner::issueAlone(uint32_t U) {
   append_range(Current.Steps, G.steps(U));
   W.issue(U);
+}
+
+void PairPlanner::issuePair(const Match &M) {
+  const Half &A = Forms[M.First].Halves[M.FirstSpelling];
+  const Half &B = Forms[M.Second].Halves[M.SecondSpelling];
+  Parities.require(A, B);
+  Current.Steps.push_back({G.steps(M.First)[0].Id, true, M.FirstSpelling});
+  Current.Steps.push_back({G.steps(M.Second)[0].Id, false, M.SecondSpelling});
+  W.issue(M.First);
+  W.issue(M.Second);
 }
 
 void PairPlanner::issueUnpairable() {
@@ -147,13 +149,32 @@ void PairPlanner::issueNext() {
     Current.Misses.push_back({G.steps(First)[0].Id, C.Reason});
     return issueAlone(First);
   }
-  const Half &A = Forms[First].Halves[C.FirstSpelling];
-  const Half &B = Forms[C.Partner].Halves[C.SecondSpelling];
-  Parities.require(A, B);
-  Current.Steps.push_back({G.steps(First)[0].Id, true, C.FirstSpelling});
-  Current.Steps.push_back({G.steps(C.Partner)[0].Id, false, C.SecondSpelling});
-  W.issue(First);
-  W.issue(C.Partner);
+  issuePair({First, C.Partner, C.FirstSpelling, C.SecondSpelling});
+}
+
+/// Issues one of \p Wanted, or an instruction that is in none of them.
+bool PairPlanner::issueWanted(ArrayRef<Match> Wanted) {
+  collectCandidates();
+  for (uint32_t U : Candidates) {
+    const Match *M = find_if(Wanted, [&](const Match &Each) {
+      return Each.First == U || Each.Second == U;
+    });
+    if (M == Wanted.end() && W.fits(U, Limit)) {
+      issueAlone(U);
+      return true;
+    }
+    if (M == Wanted.end() || M->First != U || M->Second >= W.windowEnd())
+      continue;
+    bool Waits =
+        any_of(G.succs(U), [&](const Edge &E) { return E.To == M->Second; });
+    if (W.predsLeft(M->Second) == unsigned(Waits) &&
+        W.hasRoom(M->Second, std::max(W.growth(U), 0) + W.growth(M->Second),
+                  Limit)) {
+      issuePair(*M);
+      return true;
+    }
+  }
+  return false;
 }
 
 size_t PairPlanner::adoptPairs(MutableArrayRef<Step> Steps) {
@@ -182,20 +203,23 @@ size_t PairPlanner::adoptPairs(MutableArrayRef<Step> Steps) {
   return countPairs(Steps);
 }
 
-void PairPlanner::attempt(unsigned Number) {
+void PairPlanner::attempt(unsigned Number, ArrayRef<Match> Wanted) {
   Current.Steps.clear();
   Current.Misses.clear();
   setPriorities(Number);
   size_t Mark = Parities.mark();
   W.start(G);
   for (issueUnpairable(); !W.isDone(); issueUnpairable())
-    issueNext();
+    if (Wanted.empty() || !issueWanted(Wanted)) {
+      Wanted = {};
+      issueNext();
+    }
   Current.NumPairs = countPairs(Current.Steps);
   Current.NumMerges = Parities.mark() - Mark;
   Parities.undoTo(Mark);
 }
 
-void PairPlanner::plan(const Region &R, int PressureLimit, unsigned Attempts) {
+void PairPlanner::plan(const Region &R, int PressureLimit, Effort How) {
   MutableArrayRef<Step> Steps = R.steps(P);
   Parities.grow(P.NumSlots);
   Misses.resize(std::max(Misses.size(), P.Nodes.size()));
@@ -210,9 +234,11 @@ void PairPlanner::plan(const Region &R, int PressureLimit, unsigned Attempts) {
   size_t Bound = prepare(R);
   Limit = PressureLimit;
   MemoryLimit = std::min<int>(Limit - PairReserve, R.PeakPressure);
+  // Hot regions are worth a longer search.
+  unsigned Attempts = How == Effort::Quick ? 1 : R.Weight > 1 ? 6 : 3;
   for (unsigned Number = 0; Number != Attempts && Best.NumPairs < Bound;
        ++Number) {
-    attempt(Number);
+    attempt(Number, {});
     bool IsBetter = std::tuple(Current.NumPairs, Best.NumMerges) >
                     std::tuple(Best.NumPairs, Current.NumMerges);
     if (IsBetter || !Number)
@@ -221,6 +247,14 @@ void PairPlanner::plan(const Region &R, int PressureLimit, unsigned Attempts) {
     if (IsBetter)
       std::swap(Current, Best);
   }
+  if (How == Effort::Thorough && Best.NumPairs < Bound)
+    if (std::vector<Match> Wanted =
+            searchPairs(G, Forms, Parities, Best.NumPairs);
+        !Wanted.empty()) {
+      attempt(0, Wanted);
+      if (Current.NumPairs > Best.NumPairs)
+        std::swap(Current, Best);
+    }
   copy(Best.Steps, Steps.begin());
   adoptPairs(Steps);
 }

@@ -8,9 +8,7 @@
 #ifndef TANDEM_LIB_SCHEDULE_PAIRPLANNER_H
 #define TANDEM_LIB_SCHEDULE_PAIRPLANNER_H
 
-#include "Graph.h"
-#include "Parity.h"
-#include "tandem/Schedule/Spelling.h"
+#include "PairSearch.h"
 #include <random>
 
 namespace tandem {
@@ -18,16 +16,19 @@ namespace tandem {
 /// A list scheduler that looks only at pairs. It issues whatever cannot pair as
 /// soon as it can, then the instruction with the longest pairable chain behind
 /// it, with the best partner whose parities can still be had. Greedy choices
-/// can block later pairs, so it tries again with shaken priorities.
+/// can block later pairs, so it tries again with shaken priorities, and
+/// searches a small region in full.
 class PairPlanner {
 public:
+  enum class Effort : uint8_t { Quick, Thorough };
+
   /// \p Misses receives, by node, why it stayed alone.
   PairPlanner(Program &P, ParityClasses &Parities, std::vector<Miss> &Misses)
       : P(P), Parities(Parities), Misses(Misses), G(P) {}
 
   /// Reorders and pairs \p R, and records the parities that this needs. Keeps
   /// its order unless another gives more pairs.
-  void plan(const Region &R, int PressureLimit, unsigned Attempts);
+  void plan(const Region &R, int PressureLimit, Effort How);
 
   /// Requires the parities of each pair in \p Steps, in any spelling that
   /// agrees, and splits the pairs that have none. Returns how many are left.
@@ -50,12 +51,14 @@ private:
   unsigned prepare(const Region &R);
   void setPriorities(unsigned Attempt);
   void issueAlone(uint32_t U);
+  void issuePair(const Match &M);
   void issueUnpairable();
   void collectCandidates();
   void consider(uint32_t First, uint32_t Second, Choice &Best);
   Choice choosePartner(uint32_t First);
   void issueNext();
-  void attempt(unsigned Number);
+  bool issueWanted(llvm::ArrayRef<Match> Wanted);
+  void attempt(unsigned Number, llvm::ArrayRef<Match> Wanted);
 
   Program &P;
   ParityClasses &Parities;

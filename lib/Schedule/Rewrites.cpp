@@ -98,7 +98,7 @@ float Rewriter::countSlots(const Region &R, std::vector<Step> Steps) {
   Trial.End = Steps.size();
   P.Blocks.push_back({std::move(Steps)});
   size_t Mark = Parities.mark();
-  Planner.plan(Trial, PressureLimit, /*Attempts=*/1);
+  Planner.plan(Trial, PressureLimit, PairPlanner::Effort::Quick);
   Parities.undoTo(Mark);
   Steps = std::move(P.Blocks.back().Steps);
   P.Blocks.pop_back();

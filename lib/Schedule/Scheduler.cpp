@@ -27,18 +27,6 @@
 using namespace llvm;
 using namespace tandem;
 
-#include <cstdlib>
-static int knob(const char *N, int D) {
-  const char *V = getenv(N);
-  return V ? atoi(V) : D;
-}
-
-/// Hot regions are worth a longer search.
-static unsigned attemptsFor(const Region &R) {
-  static unsigned Hot = knob("K_HOT", 6), Cold = knob("K_COLD", 3);
-  return R.Weight > 1 ? Hot : Cold;
-}
-
 static void planPairs(Program &P, ArrayRef<Region> Regions,
                       ParityClasses &Parities, std::vector<Miss> &Misses,
                       int PressureLimit) {
@@ -46,7 +34,7 @@ static void planPairs(Program &P, ArrayRef<Region> Regions,
     return;
   PairPlanner Planner(P, Parities, Misses);
   for (const Region &R : Regions)
-    Planner.plan(R, PressureLimit, attemptsFor(R));
+    Planner.plan(R, PressureLimit, PairPlanner::Effort::Thorough);
 }
 
 namespace {
@@ -66,22 +54,21 @@ struct Draft {
 
 struct Ambition {
   bool Rewrites;
-  /// Parities and tuples leave holes, so not every register can be filled.
-  unsigned TwelfthsToFill;
+  /// The share of the registers to leave free, for the holes that parities and
+  /// tuples make.
+  float Margin;
 };
 
 } // namespace
 
-static constexpr Ambition Ambitions[] = {{true, 10}, {false, 10}, {false, 8}};
+static constexpr Ambition Ambitions[] = {
+    {true, 0.125F}, {false, 0.125F}, {false, 0.33F}};
 
 static void reorder(Draft &D, Ambition A) {
-  int Limit = D.P.Usable.count() * A.TwelfthsToFill / 12;
-  if (A.TwelfthsToFill == 10)
-    Limit = D.P.Usable.count() - D.P.Usable.count() / knob("K_MARGIN", 8);
+  int Room = D.P.Usable.count(), Limit = Room - int(Room * A.Margin);
   if (A.Rewrites) {
-    if (knob("K_COAL", 1))
-      coalesce(D.P, D.W, D.EntrySlots);
-    if (D.P.WaveSize == 32 && knob("K_REW", 1))
+    coalesce(D.P, D.W, D.EntrySlots);
+    if (D.P.WaveSize == 32)
       rewriteForPairs(D.P, D.W, Limit);
   }
   std::vector<Region> Regions = findRegions(D.P);
@@ -129,9 +116,16 @@ static void finishOnPhysicalRegisters(Program &P) {
   ListScheduler Scheduler(P);
   for (const Region &R : Regions) {
     if (P.WaveSize == 32)
-      Planner.plan(R, MaxVgprs * 2, 1);
+      Planner.plan(R, MaxVgprs * 2, PairPlanner::Effort::Quick);
     Scheduler.smoothIssue(R);
   }
+}
+
+/// The waits and delays that LLVM adds later can undo a small gain in latency,
+/// so then it is the work that counts.
+static bool isBetter(const Cost &New, const Cost &Old) {
+  bool WorksLess = New.Slots < Old.Slots || New.ValuBusy < Old.ValuBusy;
+  return New.Time < Old.Time * (WorksLess ? 1.005 : 0.98);
 }
 
 ScheduleResult tandem::schedule(Program &P) {
@@ -152,9 +146,9 @@ ScheduleResult tandem::schedule(Program &P) {
   Result.Misses = std::move(D.Misses);
   Result.Misses.resize(New.Nodes.size());
 
-  Result.IsChanged = cyclesOf(New) < cyclesOf(P);
+  Result.IsChanged = isBetter(costOf(New), costOf(P));
   if (getenv("K_DEBUG") && !Result.IsChanged)
-    fprintf(stderr, "REJECT %g %g\n", cyclesOf(New), cyclesOf(P));
+    fprintf(stderr, "REJECT %g %g\n", costOf(New).Time, costOf(P).Time);
   if (Result.IsChanged)
     P = std::move(New);
   for (auto [Live, Slots] : zip(LiveIn, D.EntrySlots)) {

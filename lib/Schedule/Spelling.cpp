@@ -162,9 +162,8 @@ void Speller::dot2(DualOp Op) {
   // An inline constant fills the high half of a source differently in a pair,
   // and the assembler encodes inline whatever it can.
   auto MayBeInline = [](Operand O) {
-    uint32_t High = O.Value >> 16, Low = O.Value & 0xffff;
     return O.isConstant() && O.Value &&
-           (O.Kind == Operand::Inline || !High || High == Low);
+           (O.Kind == Operand::Inline || isUInt<16>(O.Value));
   };
   if (MayBeInline(Src[0]) || MayBeInline(Src[1]))
     refuse(Miss::Dot2Constant);

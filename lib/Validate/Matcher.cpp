@@ -60,7 +60,7 @@ public:
 private:
   bool holds(Term Old, Term New) const;
   bool operandsHold(unsigned Old, unsigned New) const;
-  bool isTwin(unsigned Old, unsigned New) const;
+  bool isTwin(unsigned Old, Term New) const;
   bool isEveryChoice(unsigned Old, Term New) const;
   ArrayRef<unsigned> usersNear(const Node &Old, Term New) const;
   const Equals *rarestOperand(unsigned Old) const;
@@ -109,10 +109,17 @@ bool Matcher::operandsHold(unsigned Old, unsigned New) const {
 }
 
 /// Whether two nodes do the same to equal operands.
-bool Matcher::isTwin(unsigned Old, unsigned New) const {
-  const Node &A = Before[Old], &B = After[New];
-  return A.Kind == B.Kind && A.Key == B.Key &&
-         (A.Floats || A.From.Block == B.From.Block) && operandsHold(Old, New);
+bool Matcher::isTwin(unsigned Old, Term New) const {
+  const Node &A = Before[Old], &B = After[New.node()];
+  if (A.Kind != B.Kind || A.Key != B.Key ||
+      (!A.Floats && A.From.Block != B.From.Block))
+    return false;
+  if (!New.isNegated())
+    return operandsHold(Old, New.node());
+  // The halves of a negated value make up the negated whole.
+  return A.Kind == NodeKind::Halves &&
+         equal(Before.operands(Old), After.operands(New.node()),
+               [&](Term X, Term Y) { return holds(X, -Y); });
 }
 
 /// Whether one new value serves, whichever operand the old node chooses.
@@ -179,8 +186,10 @@ void Matcher::seed(unsigned Old) {
 
   SmallVector<Term, 2> Found;
   auto Try = [&](unsigned New) {
-    if (isTwin(Old, New))
+    if (isTwin(Old, Term(New)))
       Found.emplace_back(New);
+    if (N.Kind == NodeKind::Halves && isTwin(Old, -Term(New)))
+      Found.push_back(-Term(New));
   };
   if (Rarest) {
     for (Term Operand : Rarest->Sorted)
@@ -219,8 +228,7 @@ bool Matcher::refine(unsigned Old) {
   // A phi can be its own operand, so the set stays whole while it is read.
   SmallVector<Term, 2> Kept;
   for (Term New : Set.Sorted)
-    if ((!New.isNegated() && isTwin(Old, New.node())) ||
-        isEveryChoice(Old, New))
+    if (isTwin(Old, New) || isEveryChoice(Old, New))
       Kept.push_back(New);
   if (Kept.size() == Set.Sorted.size())
     return false;

@@ -26,13 +26,9 @@ Term Registers::read(Span S, unsigned Dword) {
     return Slots[Slot];
   if (S.Part == Span::HighHalf || Slots[Slot] == Slots[Slot + 1])
     return Slots[Slot + 1];
-  // The sign goes outside, so that a negated copy equals a negated read.
-  bool Negated = Slots[Slot + 1].isNegated();
-  return G
-      .addShared(
-          {NodeKind::Halves, 0, Here, Symmetry::None, /*Floats=*/true},
-          {Slots[Slot].negatedIf(Negated), Slots[Slot + 1].negatedIf(Negated)})
-      .negatedIf(Negated);
+  return G.addShared(
+      {NodeKind::Halves, 0, Here, Symmetry::None, /*Floats=*/true},
+      {Slots[Slot], Slots[Slot + 1]});
 }
 
 void Registers::write(Span S, unsigned Dword, Term V) {

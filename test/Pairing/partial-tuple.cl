@@ -1,7 +1,6 @@
 // LLVM copies a whole SGPR tuple to VGPRs although one of its parts is not set.
 // RUN: %compare %opencl -mcpu=gfx1100 %s
 // EXPECT: new.count("v_dual_mov_b32") >= 2
-// XFAIL: *
 #include "kernels.h"
 
 KERNEL(64) partial(ARGS, float s) {
