@@ -5,12 +5,13 @@
 /// The steps, for one function:
 ///
 /// 1. Turn the allocator's registers back into values.
-/// 2. Choose pairs, hottest region first, and note the parities that they need.
-/// 3. Order each region for latency.
-/// 4. Choose registers again, within the occupancy step. If the values do not
-/// fit, go back to 2 with less room; in the end, keep the old order and move
-/// only the values that can move.
-/// 5. Pair again where a parity was not met, and order for operand supply.
+/// 2. Remove copies, and rewrite operands that keep instructions from pairing.
+/// 3. Choose pairs, hottest region first, and note the parities that they need.
+/// 4. Order each region for latency.
+/// 5. Choose registers again, within the occupancy step. If the values do not
+/// fit, start again without step 2, then with less room; in the end, keep the
+/// old order and move only the values that can move.
+/// 6. Pair again where a parity was not met, and order for operand supply.
 ///
 /// The result is kept only if the model prefers it.
 //===----------------------------------------------------------------------===//
@@ -78,14 +79,6 @@ static void reorder(Draft &D, Ambition A) {
   for (const Region &R : Regions)
     Scheduler.hideLatency(R, Limit);
   D.Registers = chooseRegisters(D.P, D.W, Parities);
-  if (getenv("K_DEBUG")) {
-    unsigned Peak = 0;
-    for (auto &R : Regions)
-      Peak = std::max(Peak, R.PeakPressure);
-    fprintf(stderr, "color %s rew %d limit %d room %d peak %u nodes %zu\n",
-            D.Registers.empty() ? "FAIL" : "ok", A.Rewrites, Limit,
-            D.P.Usable.count(), Peak, D.P.Nodes.size());
-  }
 }
 
 static void renameOnly(Draft &D) {
@@ -147,8 +140,6 @@ ScheduleResult tandem::schedule(Program &P) {
   Result.Misses.resize(New.Nodes.size());
 
   Result.IsChanged = isBetter(costOf(New), costOf(P));
-  if (getenv("K_DEBUG") && !Result.IsChanged)
-    fprintf(stderr, "REJECT %g %g\n", costOf(New).Time, costOf(P).Time);
   if (Result.IsChanged)
     P = std::move(New);
   for (auto [Live, Slots] : zip(LiveIn, D.EntrySlots)) {

@@ -93,6 +93,15 @@ TEST(Order, ProgramCounterStaysWithItsOffsets) {
             "dataflow");
 }
 
+TEST(Order, ClauseMayFollowTheProgramCounter) {
+  string Get = "BUNDLE {; s[0:1] = S_GETPC_B64; s0 = S_ADD_U32 s0, 4; };";
+  string Loads = "s4 = S_LOAD_DWORD_IMM s[0:1], 0, 0;"
+                 "s5 = S_LOAD_DWORD_IMM s[0:1], 4, 0;";
+  string Use = "v0 = V_ADD_U32_e64 s4, s5, 0";
+  EXPECT_EQ(result(Get + "BUNDLE {;" + Loads + "};" + Use, Get + Loads + Use),
+            "ok");
+}
+
 TEST(Renaming, TuplesMoveWhole) {
   string Before = "v[0:1] = GLOBAL_LOAD_DWORDX2 v[2:3], 0, 0; use v0 v1";
   string Load = "v[7:8] = GLOBAL_LOAD_DWORDX2 v[2:3], 0, 0;";
@@ -374,6 +383,8 @@ TEST(Identities, HoldOnlyWhereExact) {
        "V_ADD_U32_e64 -5, v1, 1"},
       {"V_SUB_U32_e64 v1, 5, 1", "V_SUBREV_U32_e64 5, v1, 1",
        "V_ADD_U32_e64 -5, v1, 1"},
+      {"V_XOR_B32_e32 -2147483648, v1", "V_ADD_U32_e32 -2147483648, v1",
+       "V_ADD_U32_e64 -2147483648, v1, 1"},
       {"V_BFREV_B32_e32 1", "V_MOV_B32_e32 -2147483648", "V_MOV_B32_e32 1"},
       {"V_NOT_B32_e32 63", "V_MOV_B32_e32 -64", "V_MOV_B32_e32 -63"},
       {"V_CNDMASK_B32_e64 0, v1, 0, v2, vcc", "V_CNDMASK_B32_e32 v1, v2",
@@ -391,6 +402,17 @@ TEST(Identities, SignOfAHalfIsAnotherBit) {
                    "v1 = V_XOR_B32_e32 -2147483648, v1; v0 = "
                    "V_CVT_F32_F16_t16_e32 v1.l"),
             "dataflow");
+}
+
+TEST(Identities, NegationPassesThroughHalves) {
+  string Join = "v1.h = V_CVT_F16_F32_t16_e32 v2;";
+  string Before = Join + "v0 = V_ADD_F32_e64 1, v1, 0, v3, 0, 0";
+  auto After = [&](const string &Addend) {
+    return Join + "v4 = V_ADD_U32_e32 " + Addend +
+           ", v1; v0 = V_ADD_F32_e32 v4, v3";
+  };
+  EXPECT_EQ(result(Before, After("-2147483648")), "ok");
+  EXPECT_EQ(result(Before, After("0")), "dataflow");
 }
 
 TEST(Pairs, HalvesReadBeforeTheyWrite) {
