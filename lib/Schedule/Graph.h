@@ -125,16 +125,20 @@ public:
 
   /// The change in pressure from issuing \p U now.
   int growth(uint32_t U) const;
-  /// Whether the pressure stays within \p Limit if \p Growth more values live
-  /// from now to where \p U stands.
-  bool hasRoom(uint32_t U, int Growth, int Limit) const;
+  /// Whether the pressure stays within \p Limit if \p U is issued now.
   bool fits(uint32_t U, int Limit) const {
     return hasRoom(U, growth(U), Limit);
+  }
+  bool bothFit(uint32_t A, uint32_t B, int Limit) const {
+    return hasRoom(std::min(A, B), growth(A) + growth(B), Limit) &&
+           fits(std::max(A, B), Limit);
   }
 
   void issue(uint32_t U);
 
 private:
+  /// For \p Growth more values that live from now to where \p U stands.
+  bool hasRoom(uint32_t U, int Growth, int Limit) const;
   void addPressure(uint32_t First, uint32_t Last, int Amount);
 
   const Graph *G = nullptr;

@@ -19,32 +19,37 @@ static uint64_t keyOf(Operand O, unsigned Offset = 0) {
   return uint64_t(O.Kind) << 32 | (O.Value + Offset);
 }
 
-void OperandCopier::addOptions(const Node &N, uint32_t Place,
+/// Whether a VGPR with this value could remove the obstacle.
+bool OperandCopier::mayHelp(const Value &V, Miss Obstacle) const {
+  if (V.Source.isVgpr() ? !addsPressure(P, V.Source.Value)
+                        : V.Source.isSgpr() && V.Source.Value >= sreg::VccLo)
+    return false;
+  if (Obstacle == Miss::Parity || Obstacle == Miss::NoPartner)
+    return V.isPlainVgpr();
+  if (Obstacle == Miss::OperandLimits)
+    return V.LoopIndex != Nothing &&
+           (V.Source.isSgpr() || V.Source.Kind == Operand::Literal) &&
+           !(V.Neg && V.Abs);
+  return !V.isPlainVgpr() && !(V.Neg && V.Abs);
+}
+
+void OperandCopier::addOptions(const Node &N, Miss Obstacle, uint32_t Place,
                                uint32_t LoopIndex,
                                SmallVectorImpl<Option> &Options) const {
-  // One that can pair already lacks only a partner with the same scalars.
-  bool IsPairable = !spell(N).Halves.empty();
   for (bool Flips : {false, true})
     for (uint8_t Port = 0; Port != std::min<size_t>(N.Srcs.size(), 2); ++Port) {
       Value V{N.Srcs[Port], bool(N.Neg >> Port & 1) != Flips,
-              bool(N.Abs >> Port & 1), Nothing, 0};
+              bool(N.Abs >> Port & 1)};
       if (V.Source.isConstant()) {
         uint32_t Bits = V.Source.Value & (V.Abs ? ~SignBit : ~0U);
-        V = {Operand::constant(V.Neg ? Bits ^ SignBit : Bits), false, false,
-             Nothing, 0};
+        V = {Operand::constant(V.Neg ? Bits ^ SignBit : Bits)};
       }
-      bool IsReadable = V.Source.isVgpr()
-                            ? addsPressure(P, V.Source.Value) && V.Neg != V.Abs
-                            : !(V.Neg && V.Abs);
-      if (!IsReadable || (V.Source.isSgpr() && V.Source.Value >= sreg::VccLo) ||
-          (Flips && !(isProduct(N) && N.Neg & 3)))
-        continue;
       if (Loops.isInvariant(LoopIndex, V.Source))
         V.LoopIndex = LoopIndex;
       else if (V.Source.isReg())
         V.Version = Versions.lookup(keyOf(V.Source));
-      if (IsPairable && (V.LoopIndex == Nothing || V.Source.isVgpr() ||
-                         V.Source.Kind == Operand::Inline))
+      if (!mayHelp(V, Obstacle) || (Flips && !(isProduct(N) && N.Neg & 3)) ||
+          (V.isPlainVgpr() && Port && N.Srcs[0] == V.Source))
         continue;
       Node Trial = N;
       Rewrite::User User{Place, Port, Flips};
@@ -56,7 +61,7 @@ void OperandCopier::addOptions(const Node &N, uint32_t Place,
 
 std::map<OperandCopier::Value, Rewrite>
 OperandCopier::chooseValues(const Region &R, ArrayRef<Miss> Misses,
-                            ArrayRef<Rewrite> Steered) {
+                            bool WithTwins, ArrayRef<Rewrite> Steered) {
   DenseSet<uint32_t> ReadsVcc;
   for (const Rewrite &Condition : Steered)
     for (Rewrite::User U : Condition.Users)
@@ -67,13 +72,14 @@ OperandCopier::chooseValues(const Region &R, ArrayRef<Miss> Misses,
   Versions.clear();
   for (auto [Place, At] : enumerate(R.steps(P))) {
     const Node &N = P.Nodes[At.Id];
-    if (is_contained({Miss::Modifier, Miss::ScalarSrc1, Miss::OperandLimits},
-                     Misses[At.Id]) &&
+    if (is_contained({Miss::Modifier, Miss::ScalarSrc1, Miss::OperandLimits,
+                      Miss::Parity, Miss::NoPartner},
+                     Misses[Place]) &&
         addsPressure(P, N.Defs[0].Value)) {
       Node Trial = N;
       if (ReadsVcc.contains(Place))
         Trial.Srcs[2] = Operand::sgpr(sreg::VccLo);
-      addOptions(Trial, Place, LoopIndex, Options);
+      addOptions(Trial, Misses[Place], Place, LoopIndex, Options);
     }
     for (Operand O : N.Defs)
       for (unsigned I = 0; I != O.Width; ++I)
@@ -84,7 +90,8 @@ OperandCopier::chooseValues(const Region &R, ArrayRef<Miss> Misses,
   for (const Option &O : Options)
     ++Votes[O.Wanted];
   auto Rank = [&](const Option &O) {
-    return std::tuple(O.Wanted.LoopIndex != Nothing, Votes[O.Wanted],
+    bool IsHoisted = O.Wanted.LoopIndex != Nothing;
+    return std::tuple(IsHoisted && !WithTwins, Votes[O.Wanted], IsHoisted,
                       !O.Wanted.Source.isSgpr(), O.User.Port);
   };
   std::map<Value, Rewrite> Chosen;
@@ -115,10 +122,22 @@ NodeId OperandCopier::helperFor(const Value &V) {
   return P.Nodes.size() - 1;
 }
 
-void OperandCopier::find(const Region &R, ArrayRef<Miss> Misses,
+void OperandCopier::find(const Region &R, ArrayRef<Miss> Misses, bool WithTwins,
                          std::vector<Rewrite> &Found) {
-  std::map<Value, Rewrite> Chosen = chooseValues(R, Misses, Found);
-  std::vector<std::pair<Value, Rewrite>> ByUse(Chosen.begin(), Chosen.end());
+  std::vector<std::pair<Value, Rewrite>> ByUse;
+  for (const auto &[V, All] : chooseValues(R, Misses, WithTwins, Found)) {
+    Rewrite Own, Twin;
+    bool Splits = WithTwins && All.Users.size() >= 2;
+    for (auto [Index, U] : enumerate(All.Users))
+      (Splits && Index % 2 ? Twin : Own).Users.push_back(U);
+    if (!V.isPlainVgpr())
+      ByUse.emplace_back(V, std::move(Own));
+    if (!Splits)
+      continue;
+    Twin.PairsWithOthers = V.isPlainVgpr();
+    ByUse.emplace_back(V, std::move(Twin));
+    ByUse.back().first.IsTwin = true;
+  }
   sort(ByUse, [](const auto &A, const auto &B) {
     return std::tuple(B.second.Users.size(), A.first) <
            std::tuple(A.second.Users.size(), B.first);

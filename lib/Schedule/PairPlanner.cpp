@@ -115,8 +115,7 @@ void PairPlanner::consider(uint32_t First, uint32_t Second, Choice &Best) {
       }
       if (Best.Partner != Nothing && Score <= Best.Score)
         continue;
-      if (!W.hasRoom(std::max(First, Second),
-                     std::max(W.growth(First), 0) + W.growth(Second), Limit)) {
+      if (!W.bothFit(First, Second, Limit)) {
         Best.Reason = Miss::Pressure;
         return;
       }
@@ -168,8 +167,7 @@ bool PairPlanner::issueWanted(ArrayRef<Match> Wanted) {
     bool Waits =
         any_of(G.succs(U), [&](const Edge &E) { return E.To == M->Second; });
     if (W.predsLeft(M->Second) == unsigned(Waits) &&
-        W.hasRoom(M->Second, std::max(W.growth(U), 0) + W.growth(M->Second),
-                  Limit)) {
+        W.bothFit(U, M->Second, Limit)) {
       issuePair(*M);
       return true;
     }

@@ -35,11 +35,21 @@ public:
   void run();
 
 private:
+  struct Choice {
+    float Slots;
+    std::vector<Rewrite> Rewrites;
+  };
+
+  bool lacksParity(const Region &R) const {
+    return any_of(R.steps(P),
+                  [&](Step At) { return Misses[At.Id] == Miss::Parity; });
+  }
   std::vector<Step> apply(const Region &R, ArrayRef<Rewrite> Rewrites);
   void undo();
   float countSlots(const Region &R, std::vector<Step> Steps);
   float priceOfHoisting(const Region &R, ArrayRef<Rewrite> Rewrites) const;
   bool dropUseless(const Region &R, std::vector<Rewrite> &Rewrites);
+  bool tryOut(const Region &R, std::vector<Rewrite> Rewrites, Choice &Best);
   std::vector<Rewrite> choose(const Region &R);
 
   Program &P;
@@ -128,28 +138,44 @@ bool Rewriter::dropUseless(const Region &R, std::vector<Rewrite> &Rewrites) {
     size_t Gain = Each.Users.size() - count_if(Each.Users, IsAlone), Price = 0;
     if (!Each.IsHoisted && Each.Replaced == Nothing)
       Price = Misses[Each.Helper] == Miss::None ? 0 : 2;
-    return Gain <= Price;
+    return Gain * (1 + Each.PairsWithOthers) <= Price;
   });
   return Rewrites.size() != OldSize;
 }
 
-std::vector<Rewrite> Rewriter::choose(const Region &R) {
-  std::vector<Rewrite> Rewrites, Best;
-  float Fewest = countSlots(R, R.steps(P).vec());
-  steerConditions(P, R, Rewrites);
-  Copier.find(R, Misses, Rewrites);
+/// Returns whether parities kept an instruction alone in the first trial.
+bool Rewriter::tryOut(const Region &R, std::vector<Rewrite> Rewrites,
+                      Choice &Best) {
+  bool LacksParity = false;
   for (unsigned Round = 0; Round != MaxRounds && !Rewrites.empty(); ++Round) {
     float Slots =
         countSlots(R, apply(R, Rewrites)) + priceOfHoisting(R, Rewrites);
     undo();
-    if (Slots < Fewest || (Slots == Fewest && !Best.empty())) {
-      Fewest = Slots;
-      Best = Rewrites;
-    }
+    LacksParity |= !Round && lacksParity(R);
+    if (std::pair(Slots, Rewrites.size()) <
+        std::pair(Best.Slots, Best.Rewrites.size()))
+      Best = {Slots, Rewrites};
     if (!dropUseless(R, Rewrites))
       break;
   }
-  return Best;
+  return LacksParity;
+}
+
+std::vector<Rewrite> Rewriter::choose(const Region &R) {
+  Choice Best{countSlots(R, R.steps(P).vec())};
+  bool LacksParity = lacksParity(R);
+  std::vector<Rewrite> Single;
+  steerConditions(P, R, Single);
+  std::vector<Rewrite> Twins = Single;
+  std::vector<Miss> Obstacles;
+  for (Step At : R.steps(P))
+    Obstacles.push_back(Misses[At.Id]);
+  Copier.find(R, Obstacles, /*WithTwins=*/false, Single);
+  if (tryOut(R, std::move(Single), Best) || LacksParity) {
+    Copier.find(R, Obstacles, /*WithTwins=*/true, Twins);
+    tryOut(R, std::move(Twins), Best);
+  }
+  return std::move(Best.Rewrites);
 }
 
 void Rewriter::run() {

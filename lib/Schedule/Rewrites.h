@@ -33,6 +33,8 @@ struct Rewrite {
   /// The step that the helper stands in for.
   uint32_t Replaced = Nothing;
   bool IsHoisted = false;
+  /// Each user that pairs takes along one that kept the old source.
+  bool PairsWithOthers = false;
 
   /// Makes \p N, which is \p U, read the helper's result.
   static void apply(Node &N, User U, Operand NewSource);
@@ -48,8 +50,10 @@ public:
   OperandCopier(Program &P, Webs &W, Hoister &Loops, int PressureLimit)
       : P(P), W(W), Loops(Loops), PressureLimit(PressureLimit) {}
 
-  /// \p Found holds the steered conditions. \p Misses is by node.
-  void find(const Region &R, llvm::ArrayRef<Miss> Misses,
+  /// \p Found holds the steered conditions. \p Misses is by place. A shared
+  /// value has one parity, which suits only half of a tuple; \p WithTwins gives
+  /// every second reader a second copy.
+  void find(const Region &R, llvm::ArrayRef<Miss> Misses, bool WithTwins,
             std::vector<Rewrite> &Found);
 
   bool isInPlace(const Rewrite &Hoisted) const {
@@ -60,14 +64,17 @@ public:
 private:
   struct Value {
     Operand Source;
-    bool Neg, Abs;
+    bool Neg = false, Abs = false;
     /// The loop that it is invariant in, if any.
-    uint32_t LoopIndex;
+    uint32_t LoopIndex = Nothing;
     /// Otherwise, the writes to the source so far.
-    unsigned Version;
+    unsigned Version = 0;
+    bool IsTwin = false;
 
+    bool isPlainVgpr() const { return Source.isVgpr() && !Neg && !Abs; }
     auto tied() const {
-      return std::tie(LoopIndex, Source.Kind, Source.Value, Neg, Abs, Version);
+      return std::tie(LoopIndex, Source.Kind, Source.Value, Neg, Abs, Version,
+                      IsTwin);
     }
     bool operator<(const Value &Other) const { return tied() < Other.tied(); }
   };
@@ -76,10 +83,13 @@ private:
     Rewrite::User User;
   };
 
-  void addOptions(const Node &N, uint32_t Place, uint32_t LoopIndex,
+  bool mayHelp(const Value &V, Miss Obstacle) const;
+  void addOptions(const Node &N, Miss Obstacle, uint32_t Place,
+                  uint32_t LoopIndex,
                   llvm::SmallVectorImpl<Option> &Options) const;
   std::map<Value, Rewrite> chooseValues(const Region &R,
                                         llvm::ArrayRef<Miss> Misses,
+                                        bool WithTwins,
                                         llvm::ArrayRef<Rewrite> Steered);
   NodeId helperFor(const Value &V);
 

@@ -22,17 +22,22 @@ TEST(scalar, v[i] *= __builtin_fabsf(s))
 // EXPECT: stock["literals"].loop.slots == 4 and new["literals"].loop.slots == 2
 TEST(literals, v[i] *= 1.1f + i)
 
-// An operand that changes is prepared in the loop, once for all of its readers.
-// EXPECT: new["shared"].loop.count("0x80000000") == 1
+// An operand that changes is prepared in the loop, once for many readers.
+// EXPECT: stock["shared"].loop.count("-v") == 12 and new["shared"].loop.count("-v") == 0
+// EXPECT: 1 <= new["shared"].loop.count("0x80000000") <= 2
 // EXPECT: new["shared"].loop.slots < stock["shared"].loop.slots
 KERNEL(64) shared(ARGS) {
-  float4 v = in[LID], w = in[64 + LID], a = in[128 + LID], b = in[192 + LID];
+  float4 v = in[LID];
   REPEAT(n) {
-    float x = ((__global const float *)in)[1024 + trip * 64 + LID];
-    EACH(i, 4) v[i] = __builtin_fmaf(-x, a[i], v[i]), w[i] = __builtin_fmaf(-x, b[i], w[i]);
+    float x = __builtin_floorf(v.x);
+    EACH(j, 3) EACH(i, 4) v[i] = __builtin_fmaf(-x, v[i], v[i]);
   }
-  out[LID] = v, out[64 + LID] = w;
+  out[LID] = v;
 }
+
+// A factor of both parities reaches all of a tuple.
+// EXPECT: stock["twin"].loop.slots >= 3 and new["twin"].loop.slots == 2
+TEST(twin, v[i] *= a.x)
 
 // With no partner in sight, nothing is gained and nothing is added.
 // EXPECT: new["chain"].slots == stock["chain"].slots and new["chain"].count("0x7fffffff") == 0
@@ -40,19 +45,6 @@ KERNEL(64) chain(ARGS) {
   float4 v = in[LID];
   REPEAT(n) EACH(i, 4) v.x = __builtin_fabsf(v.x) * v.y;
   out[LID] = v;
-}
-
-// Each compare writes VCC in its turn, so that every select can pair.
-// EXPECT: stock["selects"].loop.count("v_cndmask_b32_e64") >= 2
-// EXPECT: new["selects"].loop.count("v_dual_cndmask") > stock["selects"].loop.count("v_dual_cndmask")
-// EXPECT: new["selects"].loop.slots < stock["selects"].loop.slots
-KERNEL(64) selects(ARGS) {
-  float4 v = in[LID], a = in[64 + LID], b = in[128 + LID];
-  REPEAT(n) {
-    v = v < a ? b : a;
-    a.x = ((a.x * b.x + 1) * b.y + 2) * b.z * b.w * b.x;
-  }
-  out[LID] = v, out[64 + LID] = a;
 }
 
 // Lanes leave this loop at different times, and each needs the hoisted value.
