@@ -191,7 +191,7 @@ Error tandem::checkAssembledSize(const MCAssembler &Assembler,
   for (const MCSection &Section : Assembler) {
     if (Section.isBssSection())
       continue;
-    uint64_t Size = Section.getAlign().value();
+    uint64_t Size = 0;
     for (const MCFragment &F : Section) {
       int64_t Count = 0;
       uint64_t Unit = 1;
@@ -204,7 +204,17 @@ Error tandem::checkAssembledSize(const MCAssembler &Assembler,
       Size = SaturatingMultiplyAdd<uint64_t>(
           std::max<int64_t>(Count, 0), Unit,
           SaturatingAdd<uint64_t>(Size, F.getFixedSize()));
+      if (F.getKind() != MCFragment::FT_Align)
+        continue;
+      uint64_t Padding = offsetToAlignment(Size, F.getAlignment());
+      // LLVM would search forever for a number of no-ops that fits.
+      if (F.hasAlignEmitNops() && Padding % 4)
+        return createStringError(
+            "data in section '" + Section.getName() +
+            "' leaves the code off its four-byte alignment");
+      Size = SaturatingAdd(Size, Padding);
     }
+    Size = std::max(Size, Section.getAlign().value());
     Total = SaturatingAdd(Total, Size);
     Code = SaturatingAdd(Code, Section.isText() ? Size : 0);
   }
