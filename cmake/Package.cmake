@@ -2,7 +2,6 @@
 
 # The build tree has the layout of an install, with only the header that kernels include.
 file(GLOB kernel_headers CONFIGURE_DEPENDS "${Tandem_SOURCE_DIR}/include/tandem/*.h")
-file(REMOVE "${Tandem_BINARY_DIR}/include/tandem")
 file(MAKE_DIRECTORY "${Tandem_BINARY_DIR}/include/tandem")
 foreach(header IN LISTS kernel_headers)
   configure_file("${header}" "${Tandem_BINARY_DIR}/include/tandem/" COPYONLY)
