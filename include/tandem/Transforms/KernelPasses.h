@@ -11,7 +11,7 @@
 namespace llvm {
 class Module;
 class TargetMachine;
-class raw_ostream;
+class raw_ostream; // NOLINT(readability-identifier-naming)
 } // namespace llvm
 
 namespace tandem {
