@@ -1,1 +1,1 @@
-tandem_add_library(Isa USES Support)
+tandem_add_library(Isa)

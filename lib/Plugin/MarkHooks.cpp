@@ -6,15 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
-#include "tandem/Isa/Chip.h"
-#include "tandem/Object/Mark.h"
-#include "tandem/Support/Options.h"
+#include "tandem/Transforms/MarkFunctions.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Mangler.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
-#include "llvm/Target/TargetMachine.h"
-#include <map>
 
 using namespace llvm;
 using namespace tandem;
@@ -22,38 +16,16 @@ using namespace tandem;
 namespace {
 struct MarkPass : ModulePass {
   static inline char ID = 0;
-  std::string DefaultCpu;
+  const TargetMachine &TM;
 
-  explicit MarkPass(StringRef DefaultCpu)
-      : ModulePass(ID), DefaultCpu(DefaultCpu) {}
+  explicit MarkPass(const TargetMachine &TM) : ModulePass(ID), TM(TM) {}
   StringRef getPassName() const override { return "tandem-mark"; }
-  bool runOnModule(Module &M) override;
+  bool runOnModule(Module &M) override {
+    return markFunctions(M, TM, TANDEM_VERSION);
+  }
 };
 } // namespace
 
-bool MarkPass::runOnModule(Module &M) {
-  std::map<std::string, std::vector<std::string>> FunctionsByOptions;
-  for (const Function &F : M) {
-    Attribute Cpu = F.getFnAttribute("target-cpu");
-    Options Chosen = optionsOrOff(F);
-    if (F.isDeclarationForLinker() || Chosen.isOff() ||
-        !findChip(Cpu.isValid() ? Cpu.getValueAsString() : DefaultCpu))
-      continue;
-    raw_string_ostream Name(FunctionsByOptions[Chosen.str()].emplace_back());
-    Mangler().getNameWithPrefix(Name, &F, /*CannotUsePrivateLabel=*/false);
-  }
-  for (const auto &[Text, Functions] : FunctionsByOptions) {
-    LLVMContext &Context = M.getContext();
-    MDNode *Mark = MDNode::get(
-        Context,
-        MDString::get(Context, formatMark(TANDEM_VERSION, Text, Functions)));
-    NamedMDNode *Idents = M.getOrInsertNamedMetadata("llvm.ident");
-    if (!is_contained(Idents->operands(), Mark))
-      Idents->addOperand(Mark);
-  }
-  return !FunctionsByOptions.empty();
-}
-
 void tandem::addMarkPasses(const Backend &B) {
-  B.Passes.add(new MarkPass(B.Target.getTargetCPU()));
+  B.Passes.add(new MarkPass(B.Target));
 }

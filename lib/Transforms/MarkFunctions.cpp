@@ -1,0 +1,38 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// A mark is an llvm.ident string, which becomes part of the .comment section.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Transforms/MarkFunctions.h"
+#include "tandem/Object/Mark.h"
+#include "tandem/Support/Options.h"
+#include "tandem/Transforms/WaveSize.h"
+#include "llvm/IR/Mangler.h"
+#include "llvm/IR/Module.h"
+#include <map>
+
+using namespace llvm;
+using namespace tandem;
+
+bool tandem::markFunctions(Module &M, const TargetMachine &TM,
+                           StringRef Version) {
+  std::map<std::string, std::vector<std::string>> FunctionsByOptions;
+  for (const Function &F : M) {
+    Options Chosen = optionsOrOff(F);
+    if (F.isDeclarationForLinker() || Chosen.isOff() || !chipOf(F, &TM))
+      continue;
+    raw_string_ostream Name(FunctionsByOptions[Chosen.str()].emplace_back());
+    Mangler().getNameWithPrefix(Name, &F, /*CannotUsePrivateLabel=*/false);
+  }
+  for (const auto &[Text, Functions] : FunctionsByOptions) {
+    LLVMContext &Context = M.getContext();
+    MDNode *Mark = MDNode::get(
+        Context, MDString::get(Context, formatMark(Version, Text, Functions)));
+    NamedMDNode *Idents = M.getOrInsertNamedMetadata("llvm.ident");
+    if (!is_contained(Idents->operands(), Mark))
+      Idents->addOperand(Mark);
+  }
+  return !FunctionsByOptions.empty();
+}
