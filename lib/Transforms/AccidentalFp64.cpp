@@ -8,6 +8,7 @@
 /// results, so this only reports it.
 //===----------------------------------------------------------------------===//
 
+#include "Calls.h"
 #include "Remarks.h"
 #include "tandem/Model/Timing.h"
 #include "tandem/Support/Options.h"
@@ -155,7 +156,7 @@ void tandem::remarkOnAccidentalFp64(Module &M, const TargetMachine &TM) {
   for (const Function &F : M) {
     const Chip *Target = chipOf(F, &TM);
     bool IsSpareCopy =
-        F.getName().starts_with("__clang_ocl_kern_imp_") && F.use_empty();
+        F.getName().starts_with(KernelCopyPrefix) && F.use_empty();
     if (!Target || IsSpareCopy || optionsOrOff(F).isOff())
       continue;
     for (const auto &[Line, Found] : findingsIn(F))

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Transforms/ReadOptions.h"
+#include "Calls.h"
 #include "tandem/Isa/Chip.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Transforms/Diagnostics.h"
@@ -68,9 +69,8 @@ static SmallVector<std::string, 0> optionErrors(const Module &M) {
   for (const Function &F : M) {
     if (!F.hasFnAttribute(OptionsAttribute))
       continue;
-    // clang gives an OpenCL kernel's annotations to its callable copy too.
     StringRef Name = F.getName();
-    if (Name.consume_front("__clang_ocl_kern_imp_"))
+    if (Name.consume_front(KernelCopyPrefix))
       if (const Function *Kernel = M.getFunction(Name))
         if (Kernel->getFnAttribute(OptionsAttribute) ==
             F.getFnAttribute(OptionsAttribute))

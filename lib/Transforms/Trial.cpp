@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Trial.h"
+#include "Calls.h"
 #include "WaveSafety.h"
 #include "tandem/Object/Reader.h"
 #include "tandem/Transforms/WaveSize.h"

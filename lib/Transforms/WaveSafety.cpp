@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "WaveSafety.h"
+#include "Calls.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Transforms/WaveSize.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -78,29 +79,6 @@ static StringRef amdgcnName(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   StringRef Name = Call ? Call->getCalledFunction()->getName() : "";
   return Name.consume_front("llvm.amdgcn.") ? Name : "";
-}
-
-static Function *calleeOf(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call ? dyn_cast<Function>(
-                    Call->getCalledOperand()->stripPointerCastsAndAliases())
-              : nullptr;
-}
-
-FunctionSet tandem::reachableFunctions(Function &Root) {
-  FunctionSet Result;
-  Result.insert(&Root);
-  for (unsigned Next = 0; Next < Result.size(); ++Next)
-    for (const Instruction &I : instructions(*Result[Next]))
-      if (Function *Callee = calleeOf(I))
-        Result.insert(Callee);
-  return Result;
-}
-
-bool tandem::reachesWmma(Function &Root) {
-  return any_of(reachableFunctions(Root), [](const Function *F) {
-    return F->getName().starts_with("llvm.amdgcn.wmma.");
-  });
 }
 
 /// A buffer resource can add the lane number to each address, so its flags

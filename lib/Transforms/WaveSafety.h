@@ -8,8 +8,6 @@
 #ifndef TANDEM_LIB_TRANSFORMS_WAVESAFETY_H
 #define TANDEM_LIB_TRANSFORMS_WAVESAFETY_H
 
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SetVector.h"
 #include <optional>
 #include <string>
 
@@ -20,12 +18,6 @@ class TargetMachine;
 } // namespace llvm
 
 namespace tandem {
-
-/// \p Root, then every function that it reaches by direct calls, declarations
-/// included.
-llvm::SetVector<llvm::Function *> reachableFunctions(llvm::Function &Root);
-
-bool reachesWmma(llvm::Function &Root);
 
 struct WaveBlocker {
   /// Null if the cause is a property of the kernel itself.

@@ -8,6 +8,7 @@
 /// two real costs decide.
 //===----------------------------------------------------------------------===//
 
+#include "Calls.h"
 #include "Remarks.h"
 #include "Trial.h"
 #include "WaveSafety.h"
@@ -291,6 +292,12 @@ bool tandem::selectWaveSizesForAssembly(Module &M, const TargetMachine &TM) {
     return false;
   M.getOrInsertNamedMetadata(SizesChosenMark);
   return WaveSelector(M, TM, /*OutputHoldsOneSize=*/false).run();
+}
+
+static bool reachesWmma(Function &Root) {
+  return any_of(reachableFunctions(Root), [](const Function *F) {
+    return F->getName().starts_with("llvm.amdgcn.wmma.");
+  });
 }
 
 bool tandem::selectWaveSizes(Module &M, const TargetMachine &TM) {

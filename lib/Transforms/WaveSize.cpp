@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Transforms/WaveSize.h"
+#include "Calls.h"
 #include "tandem/Isa/Chip.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Transforms/Diagnostics.h"
@@ -65,21 +66,6 @@ void tandem::setWaveSize(Function &F, unsigned Size, const TargetMachine *TM) {
   F.addFnAttr("target-features", join(Features, ","));
 }
 
-static Function *namedCallee(const CallBase &Call) {
-  return dyn_cast<Function>(
-      Call.getCalledOperand()->stripPointerCastsAndAliases());
-}
-
-Function *tandem::knownCallee(const CallBase &Call) {
-  auto *Symbol =
-      dyn_cast<GlobalValue>(Call.getCalledOperand()->stripPointerCasts());
-  Function *Callee = namedCallee(Call);
-  if (!Symbol || !Callee || Symbol->isInterposable() ||
-      Callee->isInterposable())
-    return nullptr;
-  return Callee;
-}
-
 namespace {
 /// Walks the call graph down from everything that outside code can reach.
 class CalleeMatcher {
@@ -109,7 +95,7 @@ private:
 } // namespace
 
 void CalleeMatcher::match(CallBase &Call) {
-  Function *Callee = namedCallee(Call);
+  Function *Callee = calleeOf(Call);
   if (!Callee || Callee->isIntrinsic() || !chipOf(*Callee, TM))
     return;
   const Function &Caller = *Call.getFunction();

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Transforms/WmmaLowering.h"
+#include "Calls.h"
 #include "WmmaCall.h"
 #include "WmmaSteps.h"
 #include "tandem/Isa/Chip.h"
@@ -133,9 +134,8 @@ static bool callsFunctionOutside(Function &F,
 void Lowering::report(const CallInst &Call, const Twine &Problem) {
   auto &F = const_cast<Function &>(*Call.getFunction());
   Failed.insert(&F);
-  // Clang emits each OpenCL kernel's body a second time, under this prefix.
   StringRef Name = F.getName();
-  Name.consume_front("__clang_ocl_kern_imp_");
+  Name.consume_front(KernelCopyPrefix);
   if (!Reported.insert(Name).second)
     return;
   std::string Message = ("tandem: " + Problem).str();

@@ -12,7 +12,6 @@
 #include <optional>
 
 namespace llvm {
-class CallBase;
 class Function;
 class Module;
 class TargetMachine;
@@ -38,10 +37,6 @@ unsigned waveSizeOf(const llvm::Function &F, const llvm::TargetMachine *TM);
 /// Changes \p F alone. Call matchCalleeWaveSizes() afterwards.
 void setWaveSize(llvm::Function &F, unsigned Size,
                  const llvm::TargetMachine *TM);
-
-/// The function that \p Call is sure to reach, through aliases. Null if the
-/// call is indirect or the linker may replace its target's body.
-llvm::Function *knownCallee(const llvm::CallBase &Call);
 
 /// Makes every direct call stay within one wave size, by cloning the callees
 /// that have the other size. A callee that cannot be cloned is an error. Calls
