@@ -11,9 +11,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "WmmaCall.h"
+#include "WmmaHalves.h"
 #include "WmmaSteps.h"
 #include "tandem/Model/Occupancy.h"
-#include "tandem/Support/WmmaAttributes.h"
 #include "tandem/Transforms/WmmaLowering.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -124,55 +124,6 @@ private:
 };
 
 } // namespace
-
-static unsigned numElements(const Type *Ty) {
-  const auto *Vector = dyn_cast<FixedVectorType>(Ty);
-  return Vector ? Vector->getNumElements() : 0;
-}
-
-static bool isAccumulatorOperand(const Use &U) {
-  std::optional<WmmaCall> W = WmmaCall::match(U.getUser());
-  return W && &W->c() == &U;
-}
-
-/// Whether \p U picks single elements, all in \p Half.
-static bool picksOnly(const Use &U, unsigned Half) {
-  if (auto *Extract = dyn_cast<ExtractElementInst>(U.getUser())) {
-    auto *Index = dyn_cast<ConstantInt>(Extract->getIndexOperand());
-    return Index && Index->getValue()[0] == (Half == 1);
-  }
-  auto *Shuffle = dyn_cast<ShuffleVectorInst>(U.getUser());
-  unsigned Count = numElements(U->getType());
-  return Shuffle && all_of(Shuffle->getShuffleMask(), [&](int Index) {
-           return Index < 0 || Index / Count != U.getOperandNo() ||
-                  unsigned(Index) % 2 == Half;
-         });
-}
-
-/// Whether the other halves of \p U reach only the other halves of its user.
-static bool keepsHalvesApart(const Use &U, unsigned Half) {
-  auto *User = cast<Instruction>(U.getUser());
-  if (isAccumulatorOperand(U)) {
-    WmmaCall W = *WmmaCall::match(User);
-    return W.isNarrow() && W.half() == Half;
-  }
-  return isa<PHINode, SelectInst, FreezeInst, InsertElementInst, CastInst,
-             UnaryOperator, BinaryOperator>(User) &&
-         !User->isIntDivRem() &&
-         numElements(User->getType()) == numElements(U->getType());
-}
-
-static bool mayReadOtherHalves(ArrayRef<Instruction *> Values, unsigned Half) {
-  SmallSetVector<Instruction *, 16> Reached(Values.begin(), Values.end());
-  for (unsigned I = 0; I < Reached.size(); ++I)
-    for (const Use &U : Reached[I]->uses()) {
-      if (keepsHalvesApart(U, Half))
-        Reached.insert(cast<Instruction>(U.getUser()));
-      else if (!picksOnly(U, Half))
-        return true;
-    }
-  return false;
-}
 
 Planner::Planner(Function &F, ArrayRef<WmmaCall> Calls,
                  FunctionAnalysisManager &Analyses)
@@ -472,31 +423,6 @@ static bool packAccumulators(Function &F, ArrayRef<WmmaCall> Calls,
                << " 16-bit accumulators in pairs through op_sel, saving about "
                << ore::NV("SavedVgprs", Plan.VgprsBefore - Plan.VgprsAfter)
                << " VGPRs");
-  return true;
-}
-
-/// Only an untied WMMA whose other halves are spare can take a constant as C.
-static bool allowInlineConstants(Function &F) {
-  bool Changed = false;
-  SmallVector<Instruction *> Untied[2];
-  for (WmmaCall &W : wmmaCallsIn(F)) {
-    if (W.isTied() && isa<Constant>(W.c()) &&
-        !mayReadOtherHalves(&W.call(), W.half())) {
-      W.setForm(/*Tied=*/false, W.half());
-      Changed = true;
-    }
-    if (W.isNarrow() && !W.isTied())
-      Untied[W.half()].push_back(&W.call());
-  }
-  bool AreSpare = Untied[0].size() + Untied[1].size() > 0 &&
-                  !mayReadOtherHalves(Untied[0], 0) &&
-                  !mayReadOtherHalves(Untied[1], 1);
-  if (AreSpare == F.hasFnAttribute(WmmaSpareHalvesAttribute))
-    return Changed;
-  if (AreSpare)
-    F.addFnAttr(WmmaSpareHalvesAttribute);
-  else
-    F.removeFnAttr(WmmaSpareHalvesAttribute);
   return true;
 }
 
