@@ -15,7 +15,6 @@ using namespace llvm::amdhsa;
 using namespace tandem;
 using namespace tandem::emu;
 
-static constexpr uint32_t MaxLdsBytes = 64 << 10;
 /// The stack of a kernel with recursion, indirect calls or dynamic allocas.
 static constexpr uint32_t DynamicStackBytes = 16 << 10;
 static constexpr uint32_t MaxScratchBytes = 256 << 10;
@@ -117,7 +116,8 @@ void Dispatch::setArguments(ArrayRef<ArgumentValue> Arguments) {
   }
   if (Lds > MaxLdsBytes)
     return fail(Fault::BadLaunch, "the launch needs " + Twine(Lds) +
-                                      " bytes of LDS, and a group has 65536");
+                                      " bytes of LDS, and a group has " +
+                                      Twine(MaxLdsBytes));
   LdsBytes = Lds;
   for (const KernelArgument &Argument : Info.Arguments)
     if (Argument.isHidden() && Argument.Offset < MaxKernargBytes)

@@ -145,7 +145,7 @@ static uint32_t freeLds(std::array<const DecodedFunction *, 2> Kernels) {
   uint64_t Used = alignTo(
       std::max(Kernels[0]->Kernel->LdsBytes, Kernels[1]->Kernel->LdsBytes),
       256);
-  return 65536 - std::min<uint64_t>(Used, 65536);
+  return MaxLdsBytes - std::min<uint64_t>(Used, MaxLdsBytes);
 }
 
 KernelComparison::KernelComparison(

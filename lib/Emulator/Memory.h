@@ -27,6 +27,9 @@ enum Window : unsigned {
 constexpr uint64_t windowAddress(unsigned Number) {
   return (uint64_t(2) * Number + 1) << (WindowBits - 1);
 }
+/// For one group.
+inline constexpr uint32_t MaxLdsBytes = 64 << 10;
+
 /// Texels that image stores write are given addresses from here.
 inline constexpr uint64_t TexelBase = uint64_t(1) << 60;
 

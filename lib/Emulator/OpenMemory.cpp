@@ -73,7 +73,7 @@ bool OpenMemory::translate(uint64_t &Address, unsigned Size, const Access &A) {
     A.By.fail(Fault::MemoryLimit, "the run touches too much memory");
   uint64_t Window = Address >> WindowBits;
   if (isLds(Address)) {
-    Address += uint64_t(GroupNumber) << 16;
+    Address += uint64_t(GroupNumber) * MaxLdsBytes;
     return true;
   }
   if (Window == KernargWindow || Window == PacketWindow)
@@ -194,7 +194,7 @@ void OpenMemory::beginGroup(uint32_t) {
 
 std::string OpenMemory::describe(uint64_t Address) const {
   if (isLds(Address))
-    return formatv("offset {0} of LDS", Address % 65536);
+    return formatv("offset {0} of LDS", Address % MaxLdsBytes);
   if (Address >= TexelBase && Address < 2 * TexelBase)
     return "a texel of an image";
   uint64_t Window = Address >> WindowBits;

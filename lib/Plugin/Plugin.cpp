@@ -19,10 +19,10 @@
 using namespace llvm;
 using namespace tandem;
 
+static const std::string OptionsHelp =
+    ("Tandem's options, comma-separated: " + OptionsSummary).str();
 static cl::list<std::string> OptionsFlag(
-    "tandem", cl::value_desc("options"),
-    cl::desc("Tandem's options, comma-separated: wave=auto|32|64|keep, "
-             "pair=on|safe, wmma=auto|dot|keep, off"),
+    "tandem", cl::value_desc("options"), cl::desc(OptionsHelp),
     cl::callback([](const std::string &Text) { addFlagOptions(Text); }));
 
 void tandem::insertAfter(const Backend &B, const char *StockName,

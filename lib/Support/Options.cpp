@@ -65,8 +65,7 @@ Error Options::apply(StringRef Text) {
         !match(PairSpellings, Item, Next.Pair) &&
         !match(WmmaSpellings, Item, Next.Wmma))
       return createStringError("unknown option '" + Item +
-                               "'; the valid ones are wave=auto|32|64|keep, "
-                               "pair=on|safe, wmma=auto|dot|keep and off");
+                               "'; the valid ones are " + OptionsSummary);
   }
   if (Next.isOff() &&
       (Next.Wave != WaveMode::Keep || Next.Wmma != WmmaMode::Keep))

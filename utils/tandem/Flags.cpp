@@ -27,10 +27,10 @@ static Command Flags(
 static cl::opt<std::string>
     Tool("for", cl::init("hip"), cl::value_desc("tool"), cl::sub(Flags),
          cl::desc("hip (the default) or opencl for clang; llc, opt or lld"));
-static cl::opt<std::string> OptionString(
-    "options", cl::value_desc("list"), cl::sub(Flags),
-    cl::desc("Tandem's options, comma-separated: wave=auto|32|64|keep, "
-             "pair=on|safe, wmma=auto|dot|keep, off"));
+static const std::string OptionsHelp =
+    ("Tandem's options, comma-separated: " + OptionsSummary).str();
+static cl::opt<std::string> OptionString("options", cl::value_desc("list"),
+                                         cl::sub(Flags), cl::desc(OptionsHelp));
 static cl::opt<bool> OnlyPlugin("plugin", cl::sub(Flags),
                                 cl::desc("Print only the plugin's path"));
 static JsonFlag Json(Flags);

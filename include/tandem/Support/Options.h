@@ -27,6 +27,10 @@ enum class WmmaMode { Auto, Dot, Keep };
 /// The function attribute that holds a kernel's own option string.
 inline constexpr llvm::StringLiteral OptionsAttribute = "tandem";
 
+/// For help texts and errors.
+inline constexpr llvm::StringLiteral OptionsSummary =
+    "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep and off";
+
 struct Options {
   /// Unset until a source names it, because the default depends on the
   /// language.
