@@ -20,14 +20,12 @@ inline constexpr uint32_t CanonicalNan = 0x7fc00000;
 
 double fromHalf(uint16_t Bits);
 uint16_t toHalf(double Value, Rounding Mode = Rounding::NearestEven);
-inline float fromBfloat(uint16_t Bits) {
-  return llvm::bit_cast<float>(uint32_t(Bits) << 16);
-}
 uint16_t toBfloat(double Value);
 
 /// One step of a dot product or WMMA with an f32 accumulator: A and B each
-/// hold two 16-bit values. This is not IEEE arithmetic; docs/emulator.md gives
-/// the rule and its source.
+/// hold two 16-bit values. This is not IEEE arithmetic: the three terms are
+/// truncated to 24 bits below the largest, with a bias by sign, before the sum
+/// is rounded. Measured on gfx1151 by hellas-ai/rdna3_wmma.
 uint32_t dot2Half(uint32_t A, uint32_t B, uint32_t Accumulator);
 uint32_t dot2Bfloat(uint32_t A, uint32_t B, uint32_t Accumulator);
 /// The same with a 16-bit accumulator and result.

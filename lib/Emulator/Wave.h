@@ -125,7 +125,6 @@ public:
   uint32_t *vgpr(unsigned Reg) { return &Vgprs[Reg * Size]; }
   uint64_t allLanes() const { return llvm::maskTrailingOnes<uint64_t>(Size); }
   uint64_t exec() const { return pair(sreg::ExecLo) & allLanes(); }
-  uint64_t vcc() const { return pair(sreg::VccLo) & allLanes(); }
   uint32_t &scc() { return Sgprs[sreg::Scc]; }
 
   /// Reads a scalar register or a constant.
