@@ -47,7 +47,8 @@ static bool isMemoryClause(MachineInstr &MI) {
 /// A KILL of VGPRs only edits liveness, which lower() works out afresh.
 static bool isVgprKill(const MachineInstr &MI, const Names &Table) {
   return MI.isKill() && all_of(MI.operands(), [&](const MachineOperand &MO) {
-           return operandOf(MO, Table).isVgpr();
+           Operand O = operandOf(MO, Table);
+           return O.isVgpr() || (RegisterInfo{O}.isExec() && MO.isUse());
          });
 }
 

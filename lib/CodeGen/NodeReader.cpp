@@ -123,11 +123,12 @@ static void dropTupleOperands(MachineInstr &MI, const Names &Table) {
       MI.removeOperand(I);
 }
 
-/// Whether \p MI names a register beyond those of its opcode, other than EXEC.
+/// Whether \p MI names a register beyond those of its opcode, or an undefined
+/// one.
 static bool hasExtraOperands(const MachineInstr &MI, const Names &Table) {
   return any_of(MI.implicit_operands(), [&](const MachineOperand &MO) {
     Operand O = operandOf(MO, Table);
-    return MO.isReg() && (MO.isDef() || O.isVgpr());
+    return MO.isReg() && (MO.isDef() || MO.isUndef() || O.isVgpr());
   });
 }
 
@@ -198,7 +199,7 @@ Node NodeReader::read(MachineInstr &MI) {
 
   bool IsOpaque = MI.isCall() || MI.isInlineAsm() || MI.isBundle() ||
                   MI.isReturn() || Table.halvesOf(MI.getOpcode());
-  N.IsPinned |= IsOpaque;
+  N.IsPinned |= IsOpaque || MI.isKill();
   N.IsBarrier |= IsOpaque || MI.isTerminator() || MI.isPosition() ||
                  MI.hasUnmodeledSideEffects();
   N.IsTerminator = MI.isTerminator();

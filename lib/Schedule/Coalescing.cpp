@@ -76,9 +76,9 @@ public:
   }
 
   void join(Slot A, Slot B);
-  Slot find(Slot S) const {
+  Slot find(Slot S) {
     while (Joined[S] != S)
-      S = Joined[S];
+      S = Joined[S] = Joined[Joined[S]];
     return S;
   }
 
@@ -252,6 +252,7 @@ void tandem::coalesce(Program &P, const Webs &W,
   for (Block &B : P.Blocks)
     erase_if(B.Steps, [&](Step At) {
       const Node &N = P.Nodes[At.Id];
-      return isCopy(N) && N.Defs[0] == N.Srcs[0];
+      return isCopy(N) && N.Defs[0] == N.Srcs[0] &&
+             addsPressure(P, N.Defs[0].Value);
     });
 }

@@ -44,6 +44,9 @@ bool tandem::sinkFirst(const Program &P, MutableArrayRef<Step> Steps,
     Steps = Steps.drop_back();
   if (Steps.size() == 1)
     return true;
+  // Its clause may go on.
+  if (P.Nodes[Steps.back().Id].AccessesMemory)
+    return false;
   SmallVector<Step, 32> Staying, Sinking;
   for (Step At : Steps) {
     const Node &N = P.Nodes[At.Id];

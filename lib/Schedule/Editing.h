@@ -28,7 +28,8 @@ bool isCopy(const Node &N);
 
 /// Moves the first step, and those that depend on it, behind the last other one
 /// for which \p MustPrecede holds. Changes nothing and returns false if such a
-/// step depends on the first, or if a memory access would have to move.
+/// step depends on the first, or if a memory access would move or lose its
+/// clause.
 bool sinkFirst(const Program &P, llvm::MutableArrayRef<Step> Steps,
                llvm::function_ref<bool(Step)> MustPrecede);
 

@@ -134,7 +134,10 @@ void Graph::build(const Region &R) {
   LastAccess = LastLoad = Nothing;
   for (uint32_t I = 0; I != Steps.size(); ++I) {
     const Node &N = P.Nodes[Steps[I].Id];
-    if (!I || !(N.ContinuesClause || Steps[I - 1].StartsPair))
+    bool Joins =
+        I && (Steps[I - 1].StartsPair ||
+              (N.ContinuesClause && P.Nodes[Steps[I - 1].Id].AccessesMemory));
+    if (!Joins)
       Clusters.push_back({I, 0, 0, 0, uint32_t(Reads.size())});
     ++Clusters.back().NumSteps;
     addNode(Clusters.size() - 1, N);

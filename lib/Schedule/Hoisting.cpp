@@ -12,9 +12,14 @@ using namespace llvm;
 using namespace tandem;
 
 static bool mayEnableLanes(const Node &N) {
+  if (!N.writesExec())
+    return false;
   StringRef Name = N.Op->Name;
-  return N.writesExec() && !Name.starts_with("s_and") &&
-         !Name.starts_with("v_cmpx");
+  bool Narrows = Name.starts_with("v_cmpx") ||
+                 Name.starts_with("s_and_saveexec") ||
+                 (Name.starts_with("s_and") && !Name.contains("exec") &&
+                  N.Srcs[0].isSgpr() && N.Srcs[0].Value == sreg::ExecLo);
+  return !Narrows;
 }
 
 static size_t firstTerminator(const Program &P, const Block &B) {

@@ -19,6 +19,14 @@ static uint64_t keyOf(Operand O, unsigned Offset = 0) {
   return uint64_t(O.Kind) << 32 | (O.Value + Offset);
 }
 
+/// The validator folds these, and could not once the constant is in a VGPR.
+static bool foldsConstant(const Node &N, uint32_t Bits) {
+  if (N.Op == &plainOpcode(DualOp::Cndmask))
+    return false;
+  return all_of(N.Srcs, [](Operand O) { return O.isConstant(); }) ||
+         (N.Op == &plainOpcode(DualOp::AddU32) && !(Bits & ~SignBit));
+}
+
 /// Whether a VGPR with this value could remove the obstacle.
 bool OperandCopier::mayHelp(const Value &V, Miss Obstacle) const {
   if (V.Source.isVgpr() ? !addsPressure(P, V.Source.Value)
@@ -41,6 +49,8 @@ void OperandCopier::addOptions(const Node &N, Miss Obstacle, uint32_t Place,
       Value V{N.Srcs[Port], bool(N.Neg >> Port & 1) != Flips,
               bool(N.Abs >> Port & 1)};
       if (V.Source.isConstant()) {
+        if (foldsConstant(N, V.Source.Value))
+          continue;
         uint32_t Bits = V.Source.Value & (V.Abs ? ~SignBit : ~0U);
         V = {Operand::constant(V.Neg ? Bits ^ SignBit : Bits)};
       }

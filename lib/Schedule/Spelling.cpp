@@ -67,7 +67,10 @@ public:
 
 private:
   void offer(DualOp Op, Operand A, Operand B = {}, Operand C = {}) {
-    if (Op == DualOp::Mov || (Op == DualOp::Fmamk ? C : B).isVgpr())
+    Operand K = Op == DualOp::Fmamk ? B : C;
+    if (A.Kind == Operand::Literal && K.Kind == Operand::Literal && A != K)
+      refuse(Miss::OperandLimits);
+    else if (Op == DualOp::Mov || (Op == DualOp::Fmamk ? C : B).isVgpr())
       Result.Halves.push_back({Op, Dst, {A, B, C}});
     else
       refuse(Miss::ScalarSrc1);

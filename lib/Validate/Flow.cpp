@@ -46,7 +46,7 @@ private:
   SlotSet definedOnEntry(const MachineBasicBlock &MBB);
   State enter(unsigned Index);
   void leave(unsigned Index, const State &Exit);
-  void bypassSplats();
+  void bypassSplats(const MachineCycleInfo &Cycles);
 
   const MachineFunction &MF;
   Machine &Target;
@@ -171,10 +171,7 @@ void FlowBuilder::leave(unsigned Index, const State &Exit) {
 
 /// A lane that leaves a loop early keeps its copy of a scalar while the other
 /// lanes go on to change the original.
-void FlowBuilder::bypassSplats() {
-  MachineCycleInfo Cycles;
-  if (HasCycle)
-    Cycles.compute(const_cast<MachineFunction &>(MF));
+void FlowBuilder::bypassSplats(const MachineCycleInfo &Cycles) {
   G.bypassSplats([&](unsigned Scalar, unsigned Splat, unsigned User) {
     if (!HasCycle || Splat == User)
       return false;
@@ -196,8 +193,14 @@ Graph FlowBuilder::build() && {
     G.beginBlock();
     leave(Index, Instructions.run(*Order[Index - 1], Index - 1, enter(Index)));
   }
-  G.removeTrivialChoices();
-  bypassSplats();
+  MachineCycleInfo Cycles;
+  if (HasCycle)
+    Cycles.compute(const_cast<MachineFunction &>(MF));
+  G.removeTrivialChoices(any_of(Order, [&](const MachineBasicBlock *MBB) {
+    const MachineCycle *Cycle = Cycles.getCycle(MBB);
+    return Cycle && !Cycle->isReducible();
+  }));
+  bypassSplats(Cycles);
   return std::move(G);
 }
 

@@ -85,6 +85,8 @@ public:
     return true;
   }
 
+  void replace(unsigned Id, Term V) { Targets[Id] = V; }
+
 private:
   Term step(Term V) const { return Targets[V.node()].negatedIf(V.isNegated()); }
 
@@ -92,14 +94,55 @@ private:
 };
 } // namespace
 
-void Graph::removeTrivialChoices() {
+/// Replaces phis that only pass one outside value round among themselves, as
+/// those of a cycle with two entries can. Each starts out as its first operand,
+/// and stands for itself once its operands disagree.
+static void replacePhiCycles(const Graph &G, ArrayRef<unsigned> Choices,
+                             Replacements &Replaced) {
+  std::vector<std::optional<Term>> Guess(G.size());
+  auto GuessFor = [&](Term V) -> std::optional<Term> {
+    V = Replaced.resolve(V);
+    if (G[V.node()].Kind != NodeKind::Phi)
+      return V;
+    if (const std::optional<Term> &Known = Guess[V.node()])
+      return Known->negatedIf(V.isNegated());
+    return std::nullopt;
+  };
+  auto Phis = make_filter_range(
+      Choices, [&](unsigned Id) { return G[Id].Kind == NodeKind::Phi; });
+  constexpr unsigned MaxRounds = 32;
+  bool Changed = true;
+  for (unsigned Round = 0; Changed && Round != MaxRounds; ++Round) {
+    Changed = false;
+    for (unsigned Id : Phis) {
+      std::optional<Term> Only;
+      for (Term Operand : G.operands(Id))
+        if (std::optional<Term> V = GuessFor(Operand))
+          Only = Only && *Only != *V ? Term(Id) : Only.value_or(*V);
+      if (!Only || Only->node() == Id)
+        Only = Term(Id);
+      Changed |= std::exchange(Guess[Id], Only) != Only;
+    }
+  }
+  if (!Changed)
+    for (unsigned Id : Phis)
+      Replaced.replace(Id, *Guess[Id]);
+}
+
+void Graph::removeTrivialChoices(bool IsIrreducible) {
   std::vector<unsigned> Choices;
   for (unsigned Id = 0; Id != size(); ++Id)
     if (Nodes[Id].Kind == NodeKind::Phi || Nodes[Id].Kind == NodeKind::Halves)
       Choices.push_back(Id);
 
-  // Each round clears one level of nested loops.
   Replacements Replaced(size());
+  if (IsIrreducible) {
+    replacePhiCycles(*this, Choices, Replaced);
+    erase_if(Choices, [&](unsigned Id) {
+      return Replaced.resolve(Term(Id)) != Term(Id);
+    });
+  }
+  // Each round clears one level of nested loops.
   for (size_t Previous = 0; Previous != Choices.size();) {
     Previous = Choices.size();
     size_t Kept = 0;

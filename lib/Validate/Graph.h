@@ -138,7 +138,7 @@ public:
   }
 
   /// Bypasses each phi or pair of halves that has one value to choose from.
-  void removeTrivialChoices();
+  void removeTrivialChoices(bool IsIrreducible);
   /// Lets users read the scalar behind a splat, unless it has changed since
   /// some lane copied it. \p MayBeStale takes the blocks of the scalar, the
   /// splat and the user.

@@ -55,3 +55,13 @@ KERNEL(64) divergent(ARGS) {
     REPEAT(LID % 7) EACH(i, 4) v[i] = __builtin_fmaf(-a[i], v[i], v[i]);
   out[LID] = v;
 }
+
+// With 1.0 as a literal too, this FMA would need two.
+// EXPECT: new["two_constants"].count("v_fma_f32 .*0x40400000.*1.0") == 1
+KERNEL(64) two_constants(ARGS) {
+  float4 v = in[LID], a = in[64 + LID];
+  float m = __builtin_fabsf(a.x);
+  out[LID] = v * m;
+  out[64 + LID] = (float4)(a.yzw * m, __builtin_fmaf(m, 3.0f, 1.0f));
+  out[128 + LID] = v + m;
+}

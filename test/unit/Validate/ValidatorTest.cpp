@@ -298,6 +298,18 @@ TEST(Flow, HoistsSignsScalarsAndConstants) {
   EXPECT_EQ(verdict(Before, After("v9 = V_MOV_B32_e32 v3")), "dataflow");
 }
 
+TEST(Flow, ValuePassesThroughACycleWithTwoEntries) {
+  auto Around = [](const string &Inside, const string &Tail) {
+    return "S_CBRANCH_SCC1 %bb.2; bb.1:; use v0;" + Inside +
+           "; bb.2:; S_CBRANCH_SCC1 %bb.1; bb.3:;" + Tail + "; out";
+  };
+  string Before = Around("", "v2 = V_RCP_F32_e32 v1; use v2");
+  string Reuse = "v1 = V_RCP_F32_e32 v1; use v1";
+  EXPECT_EQ(verdict(Before, Around("", Reuse)), "ok");
+  EXPECT_EQ(verdict(Before, Around("v1 = V_MOV_B32_e32 v0", Reuse)),
+            "dataflow");
+}
+
 TEST(Flow, OnlyInvariantsAreHoisted) {
   string Step = "; s4 = S_ADD_I32 s4, 1";
   EXPECT_EQ(verdict(loop("", "v0 = V_ADD_U32_e32 s4, v0" + Step, "use v0"),
