@@ -8,6 +8,7 @@
 
 #include "WmmaInstr.h"
 #include "tandem/CodeGen/WmmaPasses.h"
+#include "tandem/Isa/Encoding.h"
 #include "tandem/Support/WmmaAttributes.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -26,7 +27,7 @@ struct WmmaConstants : WmmaPass<WmmaConstants, /*NeedsSsa=*/true> {
 } // namespace
 
 static std::optional<int64_t> inlineInteger(int32_t Value) {
-  if (Value < -16 || Value > 64)
+  if (!isInlineInteger(Value))
     return std::nullopt;
   return Value;
 }

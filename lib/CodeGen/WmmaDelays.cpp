@@ -9,19 +9,16 @@
 
 #include "WmmaInstr.h"
 #include "tandem/CodeGen/WmmaPasses.h"
+#include "tandem/Isa/Encoding.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 
 using namespace llvm;
 using namespace tandem;
 
-// s_delay_alu holds a delay for the next instruction, a count of instructions
-// to skip, and a delay for the one after those. Source: RDNA 3 ISA guide, 5.7.
-static constexpr unsigned DelayMask = 0xf;
-static constexpr unsigned SkipShift = 4, SkipMask = 7;
-static constexpr unsigned SecondShift = 7;
-/// Delays 1 to 4 wait for that many VALU instructions back.
-static constexpr unsigned MaxValuDistance = 4;
+/// How many VALU instructions back a delay can reach.
+static constexpr unsigned MaxValuDistance =
+    DelayFields::TransDep1 - DelayFields::ValuDep1;
 
 namespace {
 struct WmmaDelays : WmmaPass<WmmaDelays, /*NeedsSsa=*/false> {
@@ -87,16 +84,14 @@ static MachineInstr *targetOf(MachineInstr &Delay, unsigned Skip) {
 }
 
 static bool isNeedless(unsigned Delay, const MachineInstr *Target) {
-  return Delay >= 1 && Delay <= MaxValuDistance && Target &&
-         isWmmaInstr(*Target) && !ProducerSearch(*Target).mustWait();
+  return DelayFields::waitsForValu(Delay) && Target && isWmmaInstr(*Target) &&
+         !ProducerSearch(*Target).mustWait();
 }
 
 static bool trimDelay(MachineInstr &Delay) {
   MachineOperand &Field = Delay.getOperand(0);
-  unsigned First = Field.getImm() & DelayMask;
-  unsigned Second = Field.getImm() >> SecondShift & DelayMask;
-  MachineInstr *SecondTarget =
-      targetOf(Delay, Field.getImm() >> SkipShift & SkipMask);
+  auto [First, Skip, Second] = DelayFields(Field.getImm());
+  MachineInstr *SecondTarget = targetOf(Delay, Skip);
   bool DropsFirst = isNeedless(First, targetOf(Delay, 0));
   bool DropsSecond = isNeedless(Second, SecondTarget);
   if (!DropsFirst && !DropsSecond)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Isa/Inst.h"
+#include "tandem/Isa/Encoding.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace tandem;
@@ -15,8 +16,7 @@ Operand Operand::constant(uint32_t Bits) {
   static constexpr uint32_t Floats[] = {0x3f000000, 0xbf000000, 0x3f800000,
                                         0xbf800000, 0x40000000, 0xc0000000,
                                         0x40800000, 0xc0800000, 0x3e22f983};
-  auto Signed = static_cast<int32_t>(Bits);
-  bool IsInline =
-      (Signed >= -16 && Signed <= 64) || llvm::is_contained(Floats, Bits);
+  bool IsInline = isInlineInteger(static_cast<int32_t>(Bits)) ||
+                  llvm::is_contained(Floats, Bits);
   return {IsInline ? Inline : Literal, 1, Bits};
 }

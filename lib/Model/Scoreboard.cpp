@@ -2,11 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The timing engine. The fields of waits and delays are those of the RDNA 3
+/// The timing engine. The fields of waits are those of the RDNA 3
 /// ISA guide, section 16.5.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Model/Scoreboard.h"
+#include "tandem/Isa/Encoding.h"
 #include "tandem/Model/Parameters.h"
 
 using namespace llvm;
@@ -251,20 +252,20 @@ void WaveState::runScalar(const Inst &I, const Timing &T, SharedUnits &Units,
 }
 
 Cycles WaveState::delayEnd(unsigned Id) const {
-  enum { ValuDep1 = 1, TransDep1 = 5, Reserved = 8, SaluCycle3 = 11 };
-  if (Id >= ValuDep1 && Id < TransDep1)
-    return ValuDone.back(Id - ValuDep1);
-  if (Id >= TransDep1 && Id < Reserved)
-    return TransDone.back(Id - TransDep1);
-  if (Id > Reserved && Id <= SaluCycle3)
-    return SaluIssued + 1 + (Id - Reserved);
+  if (DelayFields::waitsForValu(Id))
+    return ValuDone.back(Id - DelayFields::ValuDep1);
+  if (Id >= DelayFields::TransDep1 && Id < DelayFields::Reserved)
+    return TransDone.back(Id - DelayFields::TransDep1);
+  if (Id > DelayFields::Reserved && Id <= DelayFields::SaluCycle3)
+    return SaluIssued + 1 + (Id - DelayFields::Reserved);
   return 0;
 }
 
 void WaveState::runDelay(unsigned Imm) {
-  holdUntil(delayEnd(field(Imm, 0, 4)), StallCause::Delay);
-  LaterDelayIn = field(Imm, 4, 3);
-  LaterDelay = field(Imm, 7, 4);
+  DelayFields Fields(Imm);
+  holdUntil(delayEnd(Fields.First), StallCause::Delay);
+  LaterDelayIn = Fields.Skip;
+  LaterDelay = Fields.Second;
   if (!LaterDelayIn)
     holdUntil(delayEnd(LaterDelay), StallCause::Delay);
 }
