@@ -279,13 +279,3 @@ std::string Decoder::text(const MCInst &MC) const {
   Owner.Printer->printInst(&MC, 0, "", *Owner.Mc.Subtarget, OS);
   return StringRef(Text).trim().str();
 }
-
-Operand Decoder::registerOperand(MCRegister Reg) const {
-  return State->registerOperand(Reg);
-}
-
-const MCInstrInfo &Decoder::instrInfo() const { return *State->Mc.Instrs; }
-
-const MCRegisterInfo &Decoder::registerInfo() const {
-  return *State->Mc.Registers;
-}

@@ -118,8 +118,6 @@ Error Loader::readSymbols(const SectionHeader &Table) {
       return Name.takeError();
     if (Name->empty() || S.getType() == STT_SECTION)
       continue;
-    if (S.isUndefined())
-      Object.UndefinedSymbols.push_back(Name->str());
     std::optional<uint64_t> Address = addressOf(S);
     if (!Address)
       continue;

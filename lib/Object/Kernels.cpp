@@ -81,8 +81,6 @@ static void applyMetadata(const json::Object &Map, KernelInfo &Info) {
   Info.Vgprs = std::min(number(Map, ".vgpr_count"), MaxVgprs);
   Info.Sgprs = number(Map, ".sgpr_count");
   Info.VgprSpills = number(Map, ".vgpr_spill_count");
-  Info.SgprSpills = number(Map, ".sgpr_spill_count");
-  Info.Language = text(Map, ".language");
   auto AsWorkgroupSize = [Max = Info.MaxWorkgroupSize](int64_t Size) {
     return Size >= 1 && Size <= Max ? unsigned(Size) : Max;
   };
@@ -96,10 +94,8 @@ static void applyMetadata(const json::Object &Map, KernelInfo &Info) {
   for (const json::Object *Arg : maps(Map, ".args"))
     Info.Arguments.push_back({text(*Arg, ".name"), text(*Arg, ".type_name"),
                               text(*Arg, ".value_kind"),
-                              text(*Arg, ".address_space"),
                               number(*Arg, ".offset"), number(*Arg, ".size"),
-                              number(*Arg, ".pointee_align"),
-                              Arg->getBoolean(".is_const").value_or(false)});
+                              number(*Arg, ".pointee_align")});
 }
 
 static KernelEntry readDescriptor(const Symbol &S, const uint8_t *Bytes) {
@@ -112,7 +108,6 @@ static KernelEntry readDescriptor(const Symbol &S, const uint8_t *Bytes) {
   Info.KernargBytes = read32le(Bytes + KERNARG_SIZE_OFFSET);
   Info.Rsrc1 = read32le(Bytes + COMPUTE_PGM_RSRC1_OFFSET);
   Info.Rsrc2 = read32le(Bytes + COMPUTE_PGM_RSRC2_OFFSET);
-  Info.Rsrc3 = read32le(Bytes + COMPUTE_PGM_RSRC3_OFFSET);
   Info.CodeProperties = read16le(Bytes + KERNEL_CODE_PROPERTIES_OFFSET);
   Info.UsesDynamicStack =
       Info.CodeProperties & KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK;

@@ -45,12 +45,9 @@ struct KernelArgument {
   std::string TypeName;
   /// "global_buffer", "by_value", "hidden_block_count_x" and so on.
   std::string ValueKind;
-  /// "global", "constant", "local" and so on, for pointers.
-  std::string AddressSpace;
   uint32_t Offset = 0;
   uint32_t Size = 0;
   uint32_t PointeeAlign = 0;
-  bool IsConst = false;
 
   bool isHidden() const {
     return llvm::StringRef(ValueKind).starts_with("hidden_");
@@ -64,7 +61,7 @@ struct KernelInfo {
   uint32_t LdsBytes = 0;
   uint32_t ScratchBytes = 0;
   uint32_t KernargBytes = 0;
-  uint32_t Rsrc1 = 0, Rsrc2 = 0, Rsrc3 = 0;
+  uint32_t Rsrc1 = 0, Rsrc2 = 0;
   uint16_t CodeProperties = 0;
   /// What the descriptor asks for, in whole encoding blocks.
   unsigned AllocatedVgprs = 0;
@@ -77,10 +74,9 @@ struct KernelInfo {
   bool HasMetadata = false;
   /// Callees included.
   unsigned Vgprs = 0, Sgprs = 0;
-  unsigned VgprSpills = 0, SgprSpills = 0;
+  unsigned VgprSpills = 0;
   unsigned MaxWorkgroupSize = 1024;
   std::optional<std::array<unsigned, 3>> RequiredWorkgroupSize;
-  std::string Language;
   std::vector<KernelArgument> Arguments;
 };
 
@@ -126,9 +122,8 @@ struct CodeObject {
   /// In order of address.
   std::vector<DecodedFunction> Functions;
   std::vector<Segment> Segments;
+  /// The defined ones. Relocations against others resolve to address 0.
   std::vector<Symbol> Symbols;
-  /// Relocations against these resolve to address 0 of the address space.
-  std::vector<std::string> UndefinedSymbols;
   std::vector<std::string> SourceFiles;
   /// The version of Tandem that left its mark here, or empty.
   std::string TandemVersion;

@@ -16,11 +16,6 @@
 #include <optional>
 #include <string>
 
-namespace llvm {
-class MCInstrInfo;
-class MCRegisterInfo;
-} // namespace llvm
-
 namespace tandem {
 
 /// Decodes for one chip and wave size. 16-bit operands decode as register
@@ -37,13 +32,6 @@ public:
 
   /// As LLVM's disassembler prints it.
   std::string text(const llvm::MCInst &MC) const;
-
-  /// The VGPRs or SGPRs that \p Reg covers. Kind is None for other registers,
-  /// such as apertures.
-  Operand registerOperand(llvm::MCRegister Reg) const;
-
-  const llvm::MCInstrInfo &instrInfo() const;
-  const llvm::MCRegisterInfo &registerInfo() const;
 
 private:
   struct Impl;
