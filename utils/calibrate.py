@@ -13,9 +13,9 @@ from collections.abc import Callable
 from typing import Any
 
 from calibration_streams import HELD_OUT, Row, Stream, all_rows
+from pages import rewrite, table
 from toolchain import ROOT, Command, Toolchain, run, run_main
 
-BEGIN, END = "<!-- calibrate.py: begin -->", "<!-- calibrate.py: end -->"
 MEDIAN_LIMIT, ROW_LIMIT, SHARE_WITHIN = 0.03, 0.10, 0.90
 # A tested row that the model meets may not drift further than this.
 DRIFT_LIMIT = 0.05
@@ -88,11 +88,6 @@ def check(tools: Toolchain, timer: Timer) -> bool:
     return passed and median <= MEDIAN_LIMIT and within >= SHARE_WITHIN * len(graded)
 
 
-def table(header: str, rows: list[list[str]]) -> list[str]:
-    cells = header.split(", ")
-    return [f"| {' | '.join(line)} |" for line in (cells, ["---"] * len(cells), *rows)] + [""]
-
-
 def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
     summary, details = [], []
     for grade, title in (("A", "Grade A"), (HELD_OUT, HELD_OUT), ("B", "Grade B")):
@@ -106,12 +101,12 @@ def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
             + [f"{cycles:.4g}", f"{error_of(row, cycles):+z.1%}", f"{other:.4g}"]
             for row, cycles, other in zip(rows, ours, theirs)
         ]
-        details += [f"### {title}", ""]
-        details += table("Stream, Chip, Waves, Source, Measured, Tandem, Error, llvm-mca", lines)
+        header = ["Stream", "Chip", "Waves", "Source", "Measured", "Tandem", "Error", "llvm-mca"]
+        details += [f"### {title}", table(header, lines)]
         misses = [f"- Missed, {row.what}: {row.known_miss}." for row in rows if row.known_miss]
-        details += [*misses, ""] if misses else []
-    header = f"Rows, Model, Median error, Within {ROW_LIMIT:.0%}"
-    return "\n".join(table(header, summary) + details)
+        details += ["\n".join(misses)] if misses else []
+    header = ["Rows", "Model", "Median error", f"Within {ROW_LIMIT:.0%}"]
+    return "\n\n".join([table(header, summary), *details])
 
 
 def main() -> int:
@@ -130,9 +125,7 @@ def main() -> int:
     if not args.update:
         print(text)
         return 0
-    page = ROOT / "docs/calibration.md"
-    before, rest = page.read_text().split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n{text}{END}{rest.split(END)[1]}")
+    rewrite(ROOT / "docs/calibration.md", "calibrate.py", text)
     return 0
 
 

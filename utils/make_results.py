@@ -17,6 +17,7 @@ import issue_slots
 import ratio_plot
 from bench import KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
 from make_corpus import conda_install
+from pages import code, table
 from toolchain import ROOT, TRIPLE, ToolError, run, run_main
 
 MIN_SLOTS = 50
@@ -99,11 +100,6 @@ def analyse(
     return builds
 
 
-def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    titles = list(header)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [titles, ["---"] * len(titles), *rows])
-
-
 def by_compiler(
     results: Results, cell: Callable[[Build, Build], str], without: Iterable[str] = ()
 ) -> str:
@@ -114,10 +110,6 @@ def by_compiler(
         for suite, builds in results.items()
     )
     return table(["Suite", *(LABELS[name] for name in names)], rows)
-
-
-def code(name: str) -> str:
-    return "`" + re.sub(r"[`|\s]", "?", name) + "`"
 
 
 def number(value: float | None) -> str:

@@ -6,7 +6,6 @@ Prints the tables of docs/wave-size.md. The exit status is 1 if a bound is misse
 
 import argparse
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +13,13 @@ from statistics import geometric_mean
 
 import issue_slots
 from bench import KERNEL_SUITES, Bench, Compiler, Ratios, progress
-from make_results import MIN_SLOTS, code, table
+from make_results import MIN_SLOTS
+from pages import code, rewrite, table
 from toolchain import ToolError, bitcode_files, run, run_main
 
 MAX_COMPILE_TIME = 3.0
 MIN_GAINING = 0.9
 MAX_LOSS = 1.05
-BEGIN, END = "<!-- utils/wave_results.py writes from here -->", "<!-- to here -->"
 
 
 @dataclass
@@ -148,14 +147,6 @@ def misses(suites: list[Suite]) -> Iterator[str]:
             yield f"{s.name} takes over {MAX_COMPILE_TIME:g} times stock's compile time"
 
 
-def update(page: Path, text: str) -> None:
-    section = re.compile(f"{re.escape(BEGIN)}.*{re.escape(END)}", re.S)
-    written, found = section.subn(lambda _: f"{BEGIN}\n\n{text}\n\n{END}", page.read_text())
-    if not found:
-        raise ToolError(f"{page} lacks the marks {BEGIN} and {END}")
-    page.write_text(written)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suites", nargs="+", choices=KERNEL_SUITES, default=KERNEL_SUITES)
@@ -170,7 +161,7 @@ def main() -> int:
 
     print(tables(suites), end="\n\n")
     if args.update:
-        update(args.update, tables(suites))
+        rewrite(args.update, "wave_results.py", tables(suites))
     for suite in suites:
         print(f"{suite.name}: {suite.compile_time:.2f} times stock's compile time")
     missed = list(misses(suites))

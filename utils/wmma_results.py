@@ -6,14 +6,12 @@ Prints the table of docs/wmma.md, or rewrites it there with --update.
 
 import argparse
 import json
-import re
 import tempfile
 from pathlib import Path
 
-from make_results import table
-from toolchain import ROOT, TRIPLE, Toolchain, ToolError, run, run_main
+from pages import rewrite, table
+from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
 
-BEGIN, END = "<!-- utils/wmma_results.py writes from here -->", "<!-- to here -->"
 EXAMPLE = ROOT / "examples/wmma_gemm.hip"
 TESTS = ROOT / "test/Wmma"
 KERNELS = ("gemm-2x2.cl", "chain-delay.cl", "f16-opsel.cl", "scaled-i8.cl")
@@ -60,12 +58,7 @@ def main() -> int:
     text = results(Toolchain.from_arguments(args))
     print(text)
     if args.update:
-        page = ROOT / "docs/wmma.md"
-        section = re.compile(f"{re.escape(BEGIN)}.*{re.escape(END)}", re.S)
-        written, found = section.subn(lambda _: f"{BEGIN}\n\n{text}\n\n{END}", page.read_text())
-        if not found:
-            raise ToolError(f"{page} lacks the marks {BEGIN} and {END}")
-        page.write_text(written)
+        rewrite(ROOT / "docs/wmma.md", "wmma_results.py", text)
     return 0
 
 
