@@ -13,7 +13,8 @@ from pathlib import Path
 from bench import MAIN_CHIP
 from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
 
-SOURCE = ROOT / "test/Emulator/Inputs/sgemm.cl"
+SOURCE = ROOT / "test/Pairing/Cases/sgemm-8x8-lds.cl"
+HEADERS = ROOT / "test/Pairing/Inputs"
 MIN_RATE = 5e6
 
 
@@ -40,7 +41,7 @@ def main() -> int:
         code = Path(folder, "sgemm.o")
         for name, flags in builds.items():
             run([tools.llvm / "clang", "-target", TRIPLE, f"-mcpu={MAIN_CHIP}", "-nogpulib", "-O3",
-                 "-w", "-c", *flags, SOURCE, "-o", code], "wave=keep")
+                 "-w", "-c", f"-I{HEADERS}", *flags, SOURCE, "-o", code], "wave=keep")
             plain = rate(tools, code, args.depth, "--no-cycles")
             timed = rate(tools, code, args.depth)
             print(f"{name}: {plain / 1e6:.1f} million wave instructions a second, "
