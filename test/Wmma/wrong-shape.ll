@@ -7,6 +7,8 @@
 ; RUN: %llc -mcpu=gfx1100 -O0 %s -o - | FileCheck %s --check-prefixes=NATIVE,WAVE64
 ; RUN: %llc -mcpu=gfx1100 -tandem=wave=keep %s -o - | FileCheck %s --check-prefixes=NATIVE,WAVE64
 ; RUN: %llc -mcpu=gfx1030 %s -o - | FileCheck %s --check-prefixes=DOT,WAVE64
+; RUN: %llc -mcpu=gfx1036 %s -o - | FileCheck %s --check-prefixes=DOT,WAVE64
+; RUN: %llc -mcpu=gfx1012 %s -o - | FileCheck %s --check-prefixes=DOT,WAVE64
 ; RUN: not %llc -mcpu=gfx1100 -mattr=+wavefrontsize32 %s -o - 2>&1 | FileCheck %s --check-prefix=FEATURE
 ; RUN: not %llc -mcpu=gfx1100 -tandem=wave=32 %s -o - 2>&1 | FileCheck %s --check-prefix=OPTION
 
