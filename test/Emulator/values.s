@@ -1,5 +1,5 @@
 // Results of forms that piglit's OpenCL tests do not reach. The expected values
-// are worked out from the ISA guide, apart from the measured one for dot2.
+// are worked out from the ISA guide, apart from the measured ones for dot2.
 
 // RUN: grep '^// LAUNCH:' %s | cut -d: -f2- > %t
 // RUN: tandem run %s --launches=%t | FileCheck %s --match-full-lines
@@ -92,6 +92,25 @@ begin dots
   v_dot8_u32_u4 v4, -1, 0x22222222, 0
   put v4
 end dots
+
+// Where dot2 differs from IEEE arithmetic, as hellas-ai/rdna3_wmma measured it.
+.macro dot2 type, a, b, c
+  v_mov_b32 v2, \a
+  v_mov_b32 v3, \b
+  v_dot2_f32_\type v4, v2, v3, \c
+  put v4
+.endm
+// LAUNCH: --kernel=measured --grid=1 --arg=u32[7] --print=0
+// CHECK: argument 0: 872415232 3011510272 876609536 3011510784 1065353215 0 2155872256
+begin measured
+  dot2 f16, 0x00003c00, 0x00003c00, 0xbf800000 // 1 x 1 - 1 = 2^-23
+  dot2 f16, 0x0000bc00, 0x00003c00, 0x3f800000 // -1 x 1 + 1 = -2^-24
+  dot2 f16, 0x0c003c00, 0x0c003c00, 0xbf800000 // 1 x 1 + 2^-12 x 2^-12 - 1 = 3 x 2^-24
+  dot2 f16, 0x00008001, 0x00003c00, 0 // -2^-24 x 1 = -(2^-24 + 2^-38)
+  dot2 bf16, 0x3f808001, 0x3f803f80, 0 // a flushed negative product + 1 x 1 = 1 - 2^-24
+  dot2 bf16, 0x80000d80, 0x3f802600, 0x80800000 // 2^-151 - 0 - 2^-126 = +0
+  dot2 bf16, 0x80000d80, 0x3f802580, 0x80800000 // 2^-152 - 0 - 2^-126 = -2^-126
+end measured
 
 // LAUNCH: --kernel=dpp --grid=8 --arg=u32[32] --print=0
 // CHECK: argument 0: 9 0 1 2 3 4 5 6 2 3 4 5 6 7 0 0 9 9 9 9 7 6 5 4 7 0 1 2 3 4 5 6
