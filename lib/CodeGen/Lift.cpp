@@ -198,5 +198,6 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
     }
   }
   setRegisterLimits(F, MF);
+  pinAtHiddenRejoins(F);
   return F;
 }

@@ -41,6 +41,10 @@ void lower(LiftedFunction &F, const ScheduleResult &Result);
 /// the function shares with its callers.
 void setRegisterLimits(LiftedFunction &F, const llvm::MachineFunction &MF);
 
+/// Keeps values in their registers where lanes come back on that no edge of the
+/// control flow graph accounts for.
+void pinAtHiddenRejoins(LiftedFunction &F);
+
 /// Debug information, which has no node so that it cannot change the code.
 bool isAnnotation(const llvm::MachineInstr &MI);
 

@@ -8,7 +8,8 @@
 /// instruction writes only the lanes of the work-items that run it. So any
 /// assignment that respects this liveness is right under divergence, just as
 /// the register allocator's is. Registers that are written for inactive lanes
-/// are not in Program::Usable and stay as they are.
+/// are not in Program::Usable and stay as they are. Where code was duplicated
+/// and lanes take no such path, the caller has pinned the live registers.
 //===----------------------------------------------------------------------===//
 
 #include "Webs.h"
@@ -18,7 +19,7 @@
 using namespace llvm;
 using namespace tandem;
 
-static void stepBackward(const Node &N, VgprSet &Live) {
+void tandem::stepBackward(const Node &N, VgprSet &Live) {
   if (N.Clobbers)
     Live = Live & ~*N.Clobbers;
   forEachSlot(N.Defs, [&](Slot S) { Live.reset(S); });

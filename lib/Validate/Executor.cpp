@@ -41,7 +41,7 @@ static bool isExec(Span S) {
 const State &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
                            const State &Entry) {
   Regs.enterBlock(Entry);
-  Stores = PcDistance = 0;
+  Stores = ExecWrites = PcDistance = 0;
   unsigned Position = 0;
   for (const MachineInstr &MI : MBB.instrs()) {
     Regs.Here = {Block, Position++, MI.getOpcode()};
@@ -128,6 +128,8 @@ void Executor::executeSingle(const MachineInstr &MI, const OpcodeFacts &Facts) {
   if (PcDistance)
     C.Attributes.push_back(G.leaf(Immediate, PcDistance));
   bool WritesExec = any_of(Defs, isExec);
+  if (!Copied.empty() && writesExec(MI, Target))
+    decodeRestore(C, MI);
   if (isBoundary(MI))
     decodeBoundary(C, Defs, MI);
 
@@ -329,6 +331,14 @@ void Executor::decodeBoundary(Computation &C, Spans &Defs,
 
   Defs.push_back({Span::Scalar, Span::Whole, 2, ExecSlot});
   Defs.push_back({Span::Scalar, Span::Whole, 1, ModeSlot});
+}
+
+void Executor::decodeRestore(Computation &C, const MachineInstr &MI) {
+  auto It = Copied.find({MI.getParent()->getNumber(), ExecWrites++});
+  for (unsigned Vgpr = 0; It != Copied.end() && Vgpr != It->second.size();
+       ++Vgpr)
+    if (It->second[Vgpr])
+      addRegister(C, Target.span(Target.registerOf(2 * Vgpr)), false);
 }
 
 Term Executor::addNode(Computation &C, NodeKind Kind, bool Masked) {

@@ -9,6 +9,7 @@
 #define TANDEM_LIB_VALIDATE_EXECUTOR_H
 
 #include "Identities.h"
+#include "Restores.h"
 
 namespace llvm {
 class MachineBasicBlock;
@@ -22,9 +23,11 @@ namespace tandem::validate {
 /// graph.
 class Executor {
 public:
-  Executor(Machine &Target, Graph &G, Version Side, bool SplitHalves)
-      : Target(Target), G(G), Side(Side), Regs(Target, G, Side, SplitHalves),
-        Rules(Target, G, Regs), ResultKey(Target.key("result")) {}
+  Executor(Machine &Target, const CopiedRestores &Copied, Graph &G,
+           Version Side, bool SplitHalves)
+      : Target(Target), Copied(Copied), G(G), Side(Side),
+        Regs(Target, G, Side, SplitHalves), Rules(Target, G, Regs),
+        ResultKey(Target.key("result")) {}
 
   /// Returns the registers at the end of the block.
   const State &run(const llvm::MachineBasicBlock &MBB, unsigned Block,
@@ -48,6 +51,7 @@ private:
                       const OpcodeFacts &Facts);
   void decodeBoundary(Computation &C, Spans &Defs,
                       const llvm::MachineInstr &MI);
+  void decodeRestore(Computation &C, const llvm::MachineInstr &MI);
   Span implicitSpan(llvm::MCRegister Reg);
   bool believesUndefined(const llvm::MachineOperand &MO);
 
@@ -57,6 +61,7 @@ private:
   bool isSubsetOf(Term Mask, Term Whole);
 
   Machine &Target;
+  const CopiedRestores &Copied;
   Graph &G;
   Version Side;
   Registers Regs;
@@ -64,12 +69,14 @@ private:
   uint32_t ResultKey;
   /// The effects so far in this block that may have changed memory.
   unsigned Stores = 0;
+  unsigned ExecWrites = 0;
   /// How far into a bundle that starts with s_getpc this instruction is.
   unsigned PcDistance = 0;
 };
 
 /// Executes every block that can be reached.
 Graph buildGraph(const llvm::MachineFunction &MF, Machine &Target,
+                 const CopiedRestores &Copied,
                  llvm::ArrayRef<const llvm::MachineBasicBlock *> Order,
                  Version Side);
 

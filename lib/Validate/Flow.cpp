@@ -30,7 +30,7 @@ public:
   FlowBuilder(const MachineFunction &MF, Machine &Target,
               ArrayRef<const MachineBasicBlock *> Order, Version Side);
 
-  Graph build() &&;
+  Graph build(const CopiedRestores &Copied) &&;
 
 private:
   struct Block {
@@ -182,13 +182,13 @@ void FlowBuilder::bypassSplats(const MachineCycleInfo &Cycles) {
   });
 }
 
-Graph FlowBuilder::build() && {
+Graph FlowBuilder::build(const CopiedRestores &Copied) && {
   Blocks[0].Exit = std::make_unique<State>();
   for (unsigned Slot = 0; Slot != NumSlots; ++Slot)
     (*Blocks[0].Exit)[Slot] =
         G.leaf(EntryValue, Slot < FirstSgprSlot ? Slot & ~1u : Slot);
 
-  Executor Instructions(Target, G, Side, Operands.UsesHalves);
+  Executor Instructions(Target, Copied, G, Side, Operands.UsesHalves);
   for (unsigned Index = 1; Index != Blocks.size(); ++Index) {
     G.beginBlock();
     leave(Index, Instructions.run(*Order[Index - 1], Index - 1, enter(Index)));
@@ -205,7 +205,8 @@ Graph FlowBuilder::build() && {
 }
 
 Graph tandem::validate::buildGraph(const MachineFunction &MF, Machine &Target,
+                                   const CopiedRestores &Copied,
                                    ArrayRef<const MachineBasicBlock *> Order,
                                    Version Side) {
-  return FlowBuilder(MF, Target, Order, Side).build();
+  return FlowBuilder(MF, Target, Order, Side).build(Copied);
 }

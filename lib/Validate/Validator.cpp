@@ -54,6 +54,7 @@ struct Validator::Recording {
   Error checkEffects(const MachineFunction &MF, const Graph &After) const;
 
   Machine Target;
+  CopiedRestores Copied;
   std::vector<int> Shape;
   /// The numbers of the reachable blocks, in reverse post-order.
   std::vector<int> Order;
@@ -63,7 +64,7 @@ struct Validator::Recording {
 };
 
 Validator::Recording::Recording(const MachineFunction &MF)
-    : Target(MF), Shape(shapeOf(MF)),
+    : Target(MF), Copied(findCopiedRestores(MF, Target)), Shape(shapeOf(MF)),
       WasWellFormed(!errorToBool(checkOperands(MF, Target))) {
   if (MF.empty())
     return;
@@ -77,7 +78,7 @@ Graph Validator::Recording::graphOf(const MachineFunction &MF, Version Side) {
   std::vector<const MachineBasicBlock *> Blocks;
   for (int Number : Order)
     Blocks.push_back(MF.getBlockNumbered(Number));
-  return buildGraph(MF, Target, Blocks, Side);
+  return buildGraph(MF, Target, Copied, Blocks, Side);
 }
 
 std::string Validator::Recording::describeOld(unsigned Id) const {

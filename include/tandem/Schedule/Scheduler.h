@@ -32,6 +32,9 @@ ScheduleResult schedule(Program &P);
 /// registers. Also sets Block::LiveOut.
 std::vector<VgprSet> computeLiveness(Program &P);
 
+/// Turns the registers that are live after \p N into those live before it.
+void stepBackward(const Node &N, VgprSet &Live);
+
 } // namespace tandem
 
 #endif // TANDEM_SCHEDULE_SCHEDULER_H

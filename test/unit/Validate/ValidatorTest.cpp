@@ -346,6 +346,32 @@ TEST(Lanes, CopySurvivesLanesLeaving) {
         << Leave;
 }
 
+TEST(Lanes, CopiedRestoreReadsWhatTheOtherLanesLeft) {
+  auto Both = [](const string &Skipped, const string &Taken) {
+    string Restore = "exec = S_OR_B32 exec, s0; use ";
+    return Skipped + " = V_RCP_F32_e32 v1; s0 = S_AND_SAVEEXEC_B32 s1;" +
+           "S_CBRANCH_EXECZ %bb.2; bb.1:;" + Taken + " = V_SQRT_F32_e32 v1;" +
+           Restore + Taken + "; out; bb.2:;" + Restore + Skipped + "; out";
+  };
+  EXPECT_EQ(verdict(Both("v0", "v0"), Both("v0", "v0")), "ok");
+  EXPECT_EQ(verdict(Both("v0", "v0"), Both("v0", "v2")), "dataflow");
+  EXPECT_EQ(verdict(Both("v0", "v0"), Both("v2", "v0")), "dataflow");
+}
+
+TEST(Lanes, LoopWithTwoCopiesOfItsEnd) {
+  auto Latch = [](const string &Name, const string &Block) {
+    return Name + " = V_RCP_F32_e32 v1; s0 = S_OR_B32 s1, s0;" +
+           "exec = S_ANDN2_B32 exec, s0; S_CBRANCH_EXECNZ %bb.1; " + Block +
+           ":; exec = S_OR_B32 exec, s0; use " + Name + "; out;";
+  };
+  auto Both = [&](const string &First, const string &Second) {
+    return "s0 = S_MOV_B32 0; bb.1:; S_CBRANCH_SCC1 %bb.4; bb.2:;" +
+           Latch(First, "bb.3") + "bb.4:;" + Latch(Second, "bb.5");
+  };
+  EXPECT_EQ(verdict(Both("v0", "v0"), Both("v0", "v0")), "ok");
+  EXPECT_EQ(verdict(Both("v0", "v0"), Both("v0", "v2")), "dataflow");
+}
+
 TEST(Lanes, IfWithNoBranchKeepsOldValues) {
   string If = "s0 = S_AND_SAVEEXEC_B32 s1;", End = "exec = S_OR_B32 exec, s0;";
   string Before = If + "v1 = V_MOV_B32_e32 v0;" + End + "use v1";
