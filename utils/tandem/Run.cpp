@@ -341,9 +341,9 @@ static Expected<Outcome> run() {
   json::Array Results;
   if (Error E = (Launches.empty() ? launch : launchEachLine)(*Objects, Results))
     return E;
-  if (Json)
-    printJson(Launches.empty()
-                  ? Results.front()
-                  : json::Object{{"launches", std::move(Results)}});
+  if (Json && Launches.empty())
+    printJson(Results.front());
+  else if (Json)
+    printJson(json::Object{{"launches", json::Value(std::move(Results))}});
   return Outcome::Fine;
 }
