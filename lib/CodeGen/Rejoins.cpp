@@ -118,12 +118,10 @@ void RejoinFinder::traceMask(unsigned Index) {
       const Node &N = P.Nodes[Id];
       if (N.IsBarrier && N.writesExec())
         R.Between.push_back(Id);
-      if (none_of(N.Defs, [Mask = Mask](Operand O) {
-            return O.isSgpr() && Mask - O.Value < O.Width;
-          }))
+      if (!overlaps(N.Defs, Operand::sgpr(Mask)))
         continue;
       if (std::optional<uint32_t> Source = maskOf(N, /*IsCopy=*/true);
-          Source && Mask - N.Defs[0].Value < N.Defs[0].Width) {
+          Source && overlaps(N.Defs[0], Operand::sgpr(Mask))) {
         Mask = *Source + Mask - N.Defs[0].Value;
         continue;
       }

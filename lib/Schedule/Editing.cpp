@@ -11,18 +11,9 @@
 using namespace llvm;
 using namespace tandem;
 
-static bool sharesRegister(Operand A, Operand B) {
-  return A.isReg() && A.Kind == B.Kind && A.Value < B.Value + B.Width &&
-         B.Value < A.Value + A.Width;
-}
-
 unsigned tandem::countSlot(ArrayRef<Operand> Operands, Slot S) {
-  return count_if(
-      Operands, [&](Operand O) { return sharesRegister(O, Operand::vgpr(S)); });
-}
-
-bool tandem::overlaps(ArrayRef<Operand> Operands, Operand Reg) {
-  return any_of(Operands, [&](Operand O) { return sharesRegister(O, Reg); });
+  return count_if(Operands,
+                  [&](Operand O) { return overlaps(O, Operand::vgpr(S)); });
 }
 
 bool tandem::mustKeepOrder(const Node &A, const Node &B) {
@@ -82,7 +73,6 @@ PairKeeper::PairKeeper(Program &P) : P(P), Partner(P.Nodes.size(), Nothing) {
 }
 
 PairKeeper::~PairKeeper() {
-  Partner.resize(P.Nodes.size(), Nothing);
   for (Block &B : P.Blocks)
     for (size_t I = 1; I < B.Steps.size(); ++I)
       B.Steps[I - 1].StartsPair = Partner[B.Steps[I - 1].Id] == B.Steps[I].Id;

@@ -17,9 +17,6 @@ namespace tandem {
 /// How many of \p Operands cover the slot.
 unsigned countSlot(llvm::ArrayRef<Operand> Operands, Slot S);
 
-/// Whether one of \p Operands shares a register with \p Reg.
-bool overlaps(llvm::ArrayRef<Operand> Operands, Operand Reg);
-
 /// Whether one writes a register that the other reads or writes.
 bool mustKeepOrder(const Node &A, const Node &B);
 

@@ -13,8 +13,6 @@
 using namespace llvm;
 using namespace tandem;
 
-static constexpr uint32_t SignBit = 0x80000000;
-
 static uint64_t keyOf(Operand O, unsigned Offset = 0) {
   return uint64_t(O.Kind) << 32 | (O.Value + Offset);
 }
@@ -32,13 +30,15 @@ bool OperandCopier::mayHelp(const Value &V, Miss Obstacle) const {
   if (V.Source.isVgpr() ? !addsPressure(P, V.Source.Value)
                         : V.Source.isSgpr() && V.Source.Value >= sreg::VccLo)
     return false;
+  // One helper cannot apply both.
+  if (V.Neg && V.Abs)
+    return false;
   if (Obstacle == Miss::Parity || Obstacle == Miss::NoPartner)
     return V.isPlainVgpr();
   if (Obstacle == Miss::OperandLimits)
     return V.LoopIndex != Nothing &&
-           (V.Source.isSgpr() || V.Source.Kind == Operand::Literal) &&
-           !(V.Neg && V.Abs);
-  return !V.isPlainVgpr() && !(V.Neg && V.Abs);
+           (V.Source.isSgpr() || V.Source.Kind == Operand::Literal);
+  return !V.isPlainVgpr();
 }
 
 void OperandCopier::addOptions(const Node &N, Miss Obstacle, uint32_t Place,

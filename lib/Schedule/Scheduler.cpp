@@ -137,7 +137,6 @@ ScheduleResult tandem::schedule(Program &P) {
   applyAssignment(New, D.Registers);
   finishOnPhysicalRegisters(New);
   Result.Misses = std::move(D.Misses);
-  Result.Misses.resize(New.Nodes.size());
 
   Result.IsChanged = isBetter(costOf(New), costOf(P));
   if (Result.IsChanged)

@@ -13,8 +13,6 @@
 using namespace llvm;
 using namespace tandem;
 
-static constexpr uint32_t SignBit = 0x80000000;
-
 namespace {
 
 class Speller {

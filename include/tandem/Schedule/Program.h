@@ -205,6 +205,14 @@ void forEachSlot(llvm::ArrayRef<Operand> Operands, Fn Visit) {
         Visit(S);
 }
 
+/// Whether one of \p Operands shares a register with \p Reg.
+inline bool overlaps(llvm::ArrayRef<Operand> Operands, Operand Reg) {
+  return llvm::any_of(Operands, [&](Operand O) {
+    return O.isReg() && O.Kind == Reg.Kind && O.Value < Reg.Value + Reg.Width &&
+           Reg.Value < O.Value + O.Width;
+  });
+}
+
 inline void assignScalars(ScalarSet &Set, llvm::ArrayRef<Operand> Operands,
                           bool Value) {
   for (const Operand &O : Operands)

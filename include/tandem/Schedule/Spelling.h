@@ -12,6 +12,8 @@
 
 namespace tandem {
 
+inline constexpr uint32_t SignBit = 0x80000000;
+
 /// Why an instruction with a pairable operation stands alone.
 enum class Miss : uint8_t {
   None,
