@@ -43,7 +43,9 @@ std::optional<std::array<Half, 2>> tandem::readPair(const MachineInstr &MI,
   for (auto [Side, Op] : enumerate(*Ops)) {
     Operation Plain{&plainOpcode(Op), {operandOf(MI.getOperand(Side), Table)}};
     for (const MachineOperand &MO : sourcesOf(MI, *Ops, Side))
-      Plain.Srcs.push_back(operandOf(MO, Table));
+      Plain.Srcs.push_back(isDot2(Op) && MO.isImm()
+                               ? dot2Constant(Op, MO.getImm())
+                               : operandOf(MO, Table));
     if (Op == DualOp::Cndmask)
       Plain.Srcs.push_back(Operand::sgpr(sreg::VccLo));
     Halves[Side] = *asHalf(Plain);

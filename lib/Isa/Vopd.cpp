@@ -8,6 +8,7 @@
 
 #include "tandem/Isa/Vopd.h"
 #include "tandem/Isa/Chip.h"
+#include "tandem/Isa/Encoding.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -80,6 +81,24 @@ Operation tandem::asOperation(const Half &H) {
   return Result;
 }
 
+Operand tandem::dot2Constant(DualOp Op, uint32_t Bits) {
+  // 0.5, 1, 2 and 4, which take either sign, and then 1/(2 pi).
+  static constexpr uint32_t F16[] = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
+  static constexpr uint32_t Bf16[] = {0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22};
+  ArrayRef<uint32_t> Floats = Op == DualOp::Dot2F16 ? F16 : Bf16;
+  bool IsInline = isInlineInteger(Bits) || Bits == Floats.back() ||
+                  is_contained(Floats.drop_back(), Bits & ~0x8000U);
+  return {IsInline ? Operand::Inline : Operand::Literal, 1, Bits};
+}
+
+static bool usesScalarBus(Operand O) {
+  return O.isSgpr() || O.Kind == Operand::Literal;
+}
+
+bool tandem::hasTwoScalars(const Half &H) {
+  return !all_equal(make_filter_range(H.Srcs, usesScalarBus));
+}
+
 StringRef tandem::describe(PairFault F) {
   switch (F) {
   case PairFault::None:
@@ -100,6 +119,8 @@ StringRef tandem::describe(PairFault F) {
     return "both src1 are in one bank";
   case PairFault::Src2Parity:
     return "both src2 have the same parity";
+  case PairFault::Dot2InlineConstant:
+    return "an inline constant fills both halves of a dot2acc source";
   case PairFault::Src0Interlock:
     return "both src0 have the same parity (interlock hazard)";
   case PairFault::Src1Interlock:
@@ -118,12 +139,11 @@ PairFault tandem::checkOperandKinds(const Half &A, const Half &B) {
         !H->Srcs[H->Op == DualOp::Fmamk ? 2 : 1].isVgpr())
       return PairFault::Src1NotVgpr;
     for (const Operand &Src : H->Srcs) {
-      bool IsLiteral = Src.Kind == Operand::Literal;
-      if ((!IsLiteral && !Src.isSgpr()) ||
+      if (!usesScalarBus(Src) ||
           is_contained(ArrayRef(Scalars, NumScalars), Src))
         continue;
       Scalars[NumScalars++] = Src;
-      NumLiterals += IsLiteral;
+      NumLiterals += Src.Kind == Operand::Literal;
     }
   }
   if (NumLiterals > 1)
@@ -146,6 +166,9 @@ PairFault tandem::checkPair(const Half &A, const Half &B) {
     return PairFault::Src1Bank;
   if (Congruent(2, 2))
     return PairFault::Src2Parity;
+  for (const Half *H : {&A, &B})
+    if (isDot2(H->Op) && H->Srcs[0].Kind == Operand::Inline && H->Srcs[0].Value)
+      return PairFault::Dot2InlineConstant;
   if (Congruent(0, 2))
     return PairFault::Src0Interlock;
   return Congruent(1, 2) ? PairFault::Src1Interlock : PairFault::None;

@@ -68,6 +68,17 @@ struct Half {
 std::optional<Half> asHalf(const Operation &Op);
 Operation asOperation(const Half &H);
 
+inline bool isDot2(DualOp Op) {
+  return Op == DualOp::Dot2F16 || Op == DualOp::Dot2Bf16;
+}
+
+/// Inline or Literal, as LLVM encodes \p Bits in a factor of the dot2 \p Op.
+Operand dot2Constant(DualOp Op, uint32_t Bits);
+
+/// Whether \p H reads two different SGPRs or literals. The assembler takes such
+/// a half, but the ISA guide allows only one.
+bool hasTwoScalars(const Half &H);
+
 enum class PairFault : uint8_t {
   None,
   BothSideY,
@@ -78,12 +89,16 @@ enum class PairFault : uint8_t {
   Src0Bank,
   Src1Bank,
   Src2Parity,
+  /// The pair repeats the constant in both halves of the source, where the same
+  /// instruction alone leaves the high half zero.
+  Dot2InlineConstant,
   /// These two can be encoded, but the hardware can read a stale value.
   Src0Interlock,
   Src1Interlock,
 };
 
-inline bool isHazard(PairFault F) { return F >= PairFault::Src0Interlock; }
+/// Whether the pair can be encoded, but may give a wrong result.
+inline bool isHazard(PairFault F) { return F >= PairFault::Dot2InlineConstant; }
 llvm::StringRef describe(PairFault F);
 
 /// The rules that no choice of VGPRs can change. Either half may be X.

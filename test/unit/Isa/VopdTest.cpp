@@ -58,3 +58,26 @@ TEST(Vopd, OneHalfMustFitSideX) {
                       {DualOp::AddU32, 1, {v(3), v(2)}}),
             PairFault::BothSideY);
 }
+
+TEST(Vopd, Dot2TakesNoInlineConstantButZero) {
+  auto Check = [](DualOp Op, uint32_t Bits) {
+    return checkPair({Op, 0, {dot2Constant(Op, Bits), v(2), v(0)}},
+                     mul(1, v(4), v(3)));
+  };
+  for (uint32_t Bits : {0x3c00, 0xc400, 0x3118, 1, 64, -16})
+    EXPECT_EQ(Check(DualOp::Dot2F16, Bits), PairFault::Dot2InlineConstant);
+  for (uint32_t Bits : {0, 65, 0x3f80, 0xb118, 0x3c003c00, 0x3f800000})
+    EXPECT_EQ(Check(DualOp::Dot2F16, Bits), PairFault::None);
+  EXPECT_EQ(Check(DualOp::Dot2Bf16, 0x3f80), PairFault::Dot2InlineConstant);
+  EXPECT_EQ(Check(DualOp::Dot2Bf16, 0x3c00), PairFault::None);
+}
+
+TEST(Vopd, TwoScalarsInOneHalf) {
+  Operand Vcc = s(sreg::VccLo);
+  EXPECT_TRUE(hasTwoScalars({DualOp::Cndmask, 0, {s(0), v(2), Vcc}}));
+  EXPECT_TRUE(hasTwoScalars({DualOp::Cndmask, 0, {k(100), v(2), Vcc}}));
+  EXPECT_TRUE(hasTwoScalars({DualOp::Fmaak, 0, {s(0), v(2), k(100)}}));
+  EXPECT_FALSE(hasTwoScalars({DualOp::Cndmask, 0, {k(1), v(2), Vcc}}));
+  EXPECT_FALSE(hasTwoScalars({DualOp::Fmaak, 0, {k(100), v(2), k(100)}}));
+  EXPECT_FALSE(hasTwoScalars(mul(0, v(1), v(2))));
+}
