@@ -1,4 +1,4 @@
-# flake8: noqa: F821 (lit provides `config`)
+# flake8: noqa: F821 (lit provides `config` and `lit_config`)
 import os
 import resource
 import shutil
@@ -15,6 +15,29 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+# Without these, tests would fail one by one with messages that hide the cause. Each has the Debian
+# package that holds it. LLVM's programs must be LLVM 22's, and not others on the PATH.
+llvm_programs = {
+    "clang-22": "clang clang++",
+    "clang-tools-22": "clang-offload-bundler clang-linker-wrapper",
+    "lld-22": "lld ld.lld",
+    "llvm-22": "llc opt llvm-ar llvm-dwarfdump llvm-link llvm-mc llvm-objcopy llvm-objdump "
+    "llvm-readelf llvm-strip",
+    "llvm-22-tools": "FileCheck count not split-file",
+}
+other_programs = {"bash": "bash", "cmake": "cmake cpack", "make": "make", "ninja-build": "ninja"}
+missing = [
+    f"{program} (package {package})"
+    for programs, path in [(llvm_programs, config.llvm_tools_dir), (other_programs, None)]
+    for package, names in programs.items()
+    for program in names.split()
+    if not shutil.which(program, path=path)
+]
+if missing:
+    lit_config.fatal(f"the tests need {', '.join(missing)}; utils/setup.sh installs what they need")
+
+# Users get a warning and safe code where a proof fails, but a test must fail.
+config.environment["TANDEM_STRICT"] = "1"
 
 # Tests try oversized inputs. If a guard regresses, its test must fail before the machine does.
 memory_cap = 3 << 30
