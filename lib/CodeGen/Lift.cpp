@@ -87,7 +87,7 @@ namespace {
 
 /// What the loose instructions were part of.
 struct Groupings {
-  DenseSet<const MachineInstr *> StartsPair, ContinuesClause;
+  DenseSet<const MachineInstr *> StartsPair, ContinuesClause, HasTwoScalars;
 
   void dissolveClause(MachineInstr &Header) {
     SmallVector<MachineInstr *> Members(
@@ -103,12 +103,23 @@ struct Groupings {
     Header.eraseFromParent();
   }
 
+  void dissolvePair(MachineInstr &Pair, const Names &Table) {
+    std::array<Half, 2> Halves = *readPair(Pair, Table);
+    MachineInstr *First = splitPair(Pair);
+    StartsPair.insert(First);
+    for (const MachineInstr *MI : {First, First->getNextNode()})
+      for (const Half &H : Halves)
+        if (hasTwoScalars(H) &&
+            operandOf(MI->getOperand(0), Table) == Operand::vgpr(H.Dst))
+          HasTwoScalars.insert(MI);
+  }
+
   void takeApart(MachineBasicBlock &MBB, const Names &Table) {
     for (MachineInstr &MI : make_early_inc_range(MBB))
       if (isMemoryClause(MI))
         dissolveClause(MI);
       else if (Table.halvesOf(MI.getOpcode()))
-        StartsPair.insert(splitPair(MI));
+        dissolvePair(MI, Table);
   }
 };
 
@@ -191,6 +202,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
       N.Clobbers = MI.isCall() ? clobbersOf(MI, F, Table) : nullptr;
       N.ContinuesClause = Was.ContinuesClause.contains(&MI);
       N.MustStayAlone = DppReaders.contains(&MI);
+      N.MayPairWithTwoScalars = Was.HasTwoScalars.contains(&MI);
       B.Steps.push_back(
           {NodeId(F.P.Nodes.size()), Was.StartsPair.contains(&MI)});
       F.P.Nodes.push_back(std::move(N));

@@ -82,8 +82,8 @@ OperandCopier::chooseValues(const Region &R, ArrayRef<Miss> Misses,
   Versions.clear();
   for (auto [Place, At] : enumerate(R.steps(P))) {
     const Node &N = P.Nodes[At.Id];
-    if (is_contained({Miss::Modifier, Miss::ScalarSrc1, Miss::OperandLimits,
-                      Miss::Parity, Miss::NoPartner},
+    if (is_contained({Miss::Modifier, Miss::ScalarSrc1, Miss::TwoScalars,
+                      Miss::OperandLimits, Miss::Parity, Miss::NoPartner},
                      Misses[Place]) &&
         addsPressure(P, N.Defs[0].Value)) {
       Node Trial = N;

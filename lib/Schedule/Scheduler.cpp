@@ -121,6 +121,18 @@ static bool isBetter(const Cost &New, const Cost &Old) {
   return New.Time < Old.Time * (WorksLess ? 1.005 : 0.98);
 }
 
+/// The pairs and registers of \p Dropped do not explain the code that is kept.
+static void forgetDroppedVersion(const Program &Dropped,
+                                 std::vector<Miss> &Misses) {
+  for (Miss &Reason : Misses)
+    if (Reason == Miss::Parity || Reason == Miss::Pressure)
+      Reason = Miss::NoGain;
+  for (const Block &B : Dropped.Blocks)
+    for (auto [Index, At] : enumerate(B.Steps))
+      if (At.StartsPair)
+        Misses[At.Id] = Misses[B.Steps[Index + 1].Id] = Miss::NoGain;
+}
+
 ScheduleResult tandem::schedule(Program &P) {
   ScheduleResult Result;
   Result.Misses.assign(P.Nodes.size(), Miss::None);
@@ -141,6 +153,8 @@ ScheduleResult tandem::schedule(Program &P) {
   Result.IsChanged = isBetter(costOf(New), costOf(P));
   if (Result.IsChanged)
     P = std::move(New);
+  else
+    forgetDroppedVersion(New, Result.Misses);
   for (auto [Live, Slots] : zip(LiveIn, D.EntrySlots)) {
     auto &Moves = Result.EntryMoves.emplace_back();
     const Slot *Next = Slots.data();

@@ -17,7 +17,8 @@ namespace {
 
 class Speller {
 public:
-  explicit Speller(const Node &N) : Dst(N.Defs[0].Value) {
+  explicit Speller(const Node &N)
+      : Dst(N.Defs[0].Value), AllowsTwoScalars(N.MayPairWithTwoScalars) {
     for (unsigned I = 0; I != N.Srcs.size(); ++I) {
       Src[I] = N.Srcs[I];
       Neg[I] = N.Neg >> I & 1;
@@ -68,10 +69,15 @@ private:
     Operand K = Op == DualOp::Fmamk ? B : C;
     if (A.Kind == Operand::Literal && K.Kind == Operand::Literal && A != K)
       refuse(Miss::OperandLimits);
-    else if (Op == DualOp::Mov || (Op == DualOp::Fmamk ? C : B).isVgpr())
-      Result.Halves.push_back({Op, Dst, {A, B, C}});
-    else
+    else if (Op != DualOp::Mov && !(Op == DualOp::Fmamk ? C : B).isVgpr())
       refuse(Miss::ScalarSrc1);
+    else if (Half H{Op, Dst, {A, B, C}}; fitsScalarLimit(H))
+      Result.Halves.push_back(H);
+    else
+      refuse(Miss::TwoScalars);
+  }
+  bool fitsScalarLimit(const Half &H) const {
+    return AllowsTwoScalars || !hasTwoScalars(H);
   }
   void bothOrders(DualOp Op, DualOp Reversed, Operand Third = {}) {
     offer(Op, Src[0], Src[1], Third);
@@ -105,6 +111,7 @@ private:
   }
 
   Slot Dst;
+  bool AllowsTwoScalars;
   Operand Src[3];
   bool Neg[3] = {};
   bool HasAbs = false;
@@ -179,6 +186,8 @@ void Speller::select(DualOp Op) {
     return;
   if (!Src[1].isVgpr())
     refuse(Miss::ScalarSrc1);
+  else if (!fitsScalarLimit({Op, Dst, {Src[0], Src[1], Src[2]}}))
+    refuse(Miss::TwoScalars);
   else if (Src[2] != Operand::sgpr(sreg::VccLo))
     refuse(Miss::MaskNotInVcc);
   else
@@ -263,6 +272,8 @@ StringRef tandem::describe(Miss Reason) {
     return "the condition is not in VCC";
   case Miss::ScalarSrc1:
     return "src1 is not a VGPR";
+  case Miss::TwoScalars:
+    return "a half may read only one SGPR or literal";
   case Miss::AddendNotDestination:
     return "the addend is not the destination";
   case Miss::Dot2Constant:
@@ -277,6 +288,8 @@ StringRef tandem::describe(Miss Reason) {
     return "the registers of every partner have the same parity";
   case Miss::Pressure:
     return "a partner would need more registers than this occupancy has";
+  case Miss::NoGain:
+    return "the model saw no gain in another order";
   }
   llvm_unreachable("unknown reason");
 }

@@ -135,6 +135,8 @@ struct Node : Operation {
   bool IsDpp = false;
   /// It reads a DPP result on a chip where a pair must not.
   bool MustStayAlone = false;
+  /// LLVM paired it although it reads two scalars. No other half may.
+  bool MayPairWithTwoScalars = false;
 
   bool writesExec() const {
     return llvm::any_of(Defs, [](Operand O) {

@@ -20,6 +20,7 @@ enum class Miss : uint8_t {
   Modifier,
   MaskNotInVcc,
   ScalarSrc1,
+  TwoScalars,
   AddendNotDestination,
   Dot2Constant,
   AfterDpp,
@@ -27,8 +28,9 @@ enum class Miss : uint8_t {
   OperandLimits,
   Parity,
   Pressure,
+  NoGain,
 };
-inline constexpr unsigned NumMisses = unsigned(Miss::Pressure) + 1;
+inline constexpr unsigned NumMisses = unsigned(Miss::NoGain) + 1;
 llvm::StringRef describe(Miss Reason);
 
 /// Every spelling computes exactly what the instruction does.

@@ -1,9 +1,9 @@
 """Runs a clang or llc command without and with Tandem, and compares the assembly.
 
 Tandem's must pass the machine verifier, llvm-mc and `tandem check`, have no pair that
-issue_slots.py finds hazardous, keep each kernel's occupancy and scratch, and compute in the
-emulator what stock's does. Then each EXPECT line of the test, a Python expression over `new` and
-`stock`, must be true. The assembly stays in OUT.s and OUT.stock.s.
+issue_slots.py finds hazardous, add no half with two scalars, keep each kernel's occupancy and
+scratch, and compute in the emulator what stock's does. Then each EXPECT line of the test, a Python
+expression over `new` and `stock`, must be true. The assembly stays in OUT.s and OUT.stock.s.
 """
 
 import argparse
@@ -52,6 +52,16 @@ class Code:
     @property
     def hazards(self) -> int:
         return sum(same_parity_sources(*parse_ops(line)) for line in self.matching("^v_dual"))
+
+    @property
+    def two_scalar_halves(self) -> int:
+        """Those that read two different SGPRs or literals, counting the VCC of a select."""
+        count = 0
+        for line in self.matching("^v_dual"):
+            for half in line.split("::"):
+                scalars = set(re.findall(r"\b(?:s\d+|vcc_lo|0x\w+)\b", half))
+                count += len(scalars | ({"vcc_lo"} if "cndmask" in half else set())) > 1
+        return count
 
     def facts(self, name: str) -> list[int]:
         return [int(value) for value in re.findall(rf"^; {name}: (\d+)$", self.text, re.M)]
@@ -109,7 +119,11 @@ def main() -> None:
         sys.exit(f"{args.test} has no {args.prefix} line")
     new, stock = Code(after.read_text()), Code(before.read_text())
     names = {"new": new, "stock": stock, "keeps_resources": keeps_resources}
-    always = ["new.hazards == 0", "keeps_resources(new, stock)"]
+    always = [
+        "new.hazards == 0",
+        "new.two_scalar_halves <= stock.two_scalar_halves",
+        "keeps_resources(new, stock)",
+    ]
     if untrue := [line for line in always + expectations if not eval(line, names)]:
         for name, code in ("stock", stock), ("new", new):
             print(f"{name}: {code.slots} slots, {code.pairs} pairs, {code.hazards} hazardous;",
