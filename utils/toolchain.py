@@ -36,8 +36,11 @@ class Run:
 
 
 def run(command: Command, options: str = "", accept: Sequence[int] = (0,)) -> Run:
-    """Runs a command with TANDEM_OPTIONS set to `options`, whatever the caller's is."""
-    environment = {**os.environ, "TANDEM_OPTIONS": options}
+    """Runs a command with TANDEM_OPTIONS set to `options`, whatever the caller's is.
+
+    A failed proof is an error here, so that no figure comes from the fallback code.
+    """
+    environment = {**os.environ, "TANDEM_OPTIONS": options, "TANDEM_STRICT": "1"}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:
             process = subprocess.Popen(command, stdout=out, stderr=err, env=environment)

@@ -7,22 +7,38 @@
 
 #include "tandem/CodeGen/PairPasses.h"
 #include "Hazards.h"
+#include "InlineAsmPairs.h"
 #include "PairRemarks.h"
 #include "Pairs.h"
+#include "Snapshot.h"
 #include "tandem/CodeGen/Target.h"
 #include "tandem/Support/Options.h"
+#include "tandem/Support/Warnings.h"
 #include "tandem/Validate/Validator.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/Function.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace tandem;
 
-static void reportError(const MachineFunction &MF, const Twine &Message) {
-  MF.getFunction().getContext().emitError("tandem: in '" + MF.getName() +
-                                          "': " + Message);
+static cl::opt<std::string> SeedFault(
+    "tandem-seed-fault", cl::Hidden, cl::value_desc("function"),
+    cl::desc("Break this function after scheduling, to test the validator"));
+
+/// Gives the first instruction that reads a VGPR the wrong one.
+static void seedFault(MachineFunction &MF) {
+  const Names &Table = Names::get(MF);
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      for (MachineOperand &MO : MI.explicit_uses())
+        if (Operand O = operandOf(MO, Table);
+            O.isVgpr() && O.Width == 1 && !MO.isTied() && !MO.isUndef()) {
+          MO.setReg(Table.registerFor(Operand::vgpr(O.Value ^ 4)));
+          return;
+        }
 }
 
 static unsigned countPairs(const MachineFunction &MF) {
@@ -59,7 +75,8 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
-  void reschedule(MachineFunction &MF, const Chip &Target, StockPairs Stock);
+  bool reschedule(MachineFunction &MF, const Chip &Target, StockPairs Stock,
+                  const Validator &Proof);
   MachineOptimizationRemarkEmitter &remarks() {
     return getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE();
   }
@@ -78,12 +95,14 @@ public:
   }
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Chip *Target = chipOf(MF);
-    if (Target && !optionsOrOff(MF.getFunction()).isOff())
-      for (BadPair Bad : findBadPairs(MF, *Target))
-        reportError(MF, "a pair that the hardware can get wrong is left in "
-                        "the code: " +
-                            Bad.Reason +
-                            "; -amdgpu-enable-vopd=0 avoids all pairs");
+    if (!Target || optionsOrOff(MF.getFunction()).isOff())
+      return false;
+    for (BadPair Bad : findBadPairs(MF, *Target))
+      reportError(
+          MF.getFunction(),
+          "a pair that the hardware can get wrong is left in the code: " +
+              Bad.Reason + "; -amdgpu-enable-vopd=0 avoids all pairs");
+    warnOfInlineAsmPairs(MF, *Target);
     return false;
   }
 };
@@ -93,18 +112,36 @@ public:
 char PairPass::ID = 0;
 char CheckPairsPass::ID = 0;
 
-void PairPass::reschedule(MachineFunction &MF, const Chip &Target,
-                          StockPairs Stock) {
+/// Returns false, with the function as it was, if the result cannot be proved.
+bool PairPass::reschedule(MachineFunction &MF, const Chip &Target,
+                          StockPairs Stock, const Validator &Proof) {
   const MachineLoopInfo &Loops =
       getAnalysis<MachineLoopInfoWrapperPass>().getLI();
+  Snapshot Safe(MF);
   LiftedFunction F = lift(MF, Target, Loops, Reader);
   ScheduleResult Result = schedule(F.P);
-  remarkOnPairs(F, Result, Stock, Loops, remarks());
+  PendingRemarks Remarks;
+  if (F.P.WaveSize == 32 && remarks().allowExtraAnalysis(PairPassName))
+    Remarks = remarksOnPairs(F, Result, Stock, Loops);
   lower(F, Result);
   // Renaming can leave a DPP result in a register that a pair reads while it is
   // undefined.
   if (Target.HasPairAfterDppHazard)
     splitBadPairs(MF, Target);
+  if (!SeedFault.empty() && MF.getName() == SeedFault)
+    seedFault(MF);
+
+  if (Error Failure = Proof.check(MF)) {
+    Safe.restore();
+    reportOwnFault(MF.getFunction(),
+                   "the function keeps its pair=safe code, because the "
+                   "scheduled code could not be proved to compute the same: " +
+                       toString(std::move(Failure)));
+    return false;
+  }
+  for (DiagnosticInfoOptimizationBase &Remark : make_pointee_range(Remarks))
+    remarks().emit(Remark);
+  return true;
 }
 
 bool PairPass::runOnMachineFunction(MachineFunction &MF) {
@@ -120,25 +157,26 @@ bool PairPass::runOnMachineFunction(MachineFunction &MF) {
   StockPairs Stock;
   Stock.Total = countPairs(MF);
   Stock.Hazardous = splitBadPairs(MF, *Target);
-  if (Reschedules)
-    reschedule(MF, *Target, Stock);
-  else if (Stock.Hazardous)
-    remarks().emit([&] {
-      return MachineOptimizationRemark(PairPassName, "Split",
-                                       MF.getFunction().getSubprogram(),
-                                       &MF.front())
-             << "split " << NV("Hazardous", Stock.Hazardous) << " of "
-             << NV("StockPairs", Stock.Total) << " pairs in '"
-             << NV("Kernel", MF.getName()) << "' as hazardous";
-    });
-  else
-    return false;
+  if (Reschedules && reschedule(MF, *Target, Stock, Proof))
+    return true;
+  if (!Stock.Hazardous)
+    return Reschedules;
 
+  remarks().emit([&] {
+    return MachineOptimizationRemark(PairPassName, "Split",
+                                     MF.getFunction().getSubprogram(),
+                                     &MF.front())
+           << "split " << NV("Hazardous", Stock.Hazardous) << " of "
+           << NV("StockPairs", Stock.Total) << " pairs in '"
+           << NV("Kernel", MF.getName()) << "' as hazardous";
+  });
+  // Stock's hazardous pairs would be no safer, so the split code stays.
   if (Error Failure = Proof.check(MF))
-    reportError(MF, "the new code could not be proved to compute the same: " +
-                        toString(std::move(Failure)) +
-                        "; this is a fault in Tandem, and the option " +
-                        (Reschedules ? "pair=safe" : "off") + " avoids it");
+    reportOwnFault(
+        MF.getFunction(),
+        "the code with its hazardous pairs split could not be proved "
+        "to compute the same: " +
+            toString(std::move(Failure)));
   return true;
 }
 

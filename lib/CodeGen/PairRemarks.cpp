@@ -42,8 +42,13 @@ static void count(const LiftedFunction &F, const ScheduleResult &Result,
   }
 }
 
+template <typename RemarkT>
+static void hold(PendingRemarks &Remarks, const RemarkT &Remark) {
+  Remarks.push_back(std::make_unique<RemarkT>(Remark));
+}
+
 static void remarkOnMisses(const Tally &T, const MachineLoop *Loop,
-                           MachineOptimizationRemarkEmitter &Remarks) {
+                           PendingRemarks &Remarks) {
   for (auto [Reason, M] : enumerate(T.Misses)) {
     if (!M.Count)
       continue;
@@ -54,16 +59,15 @@ static void remarkOnMisses(const Tally &T, const MachineLoop *Loop,
       << " in '" << NV("Kernel", M.First->getMF()->getName()) << "'";
     if (Loop)
       R << ", in a loop of depth " << NV("Depth", Loop->getLoopDepth()) << ",";
-    Remarks.emit(R << " not paired: " << NV("Reason", describe(Miss(Reason))));
+    hold(Remarks, R << " not paired: " << NV("Reason", describe(Miss(Reason))));
   }
 }
 
-void tandem::remarkOnPairs(const LiftedFunction &F,
-                           const ScheduleResult &Result, StockPairs Stock,
-                           const MachineLoopInfo &Loops,
-                           MachineOptimizationRemarkEmitter &Remarks) {
-  if (F.P.WaveSize != 32 || !Remarks.allowExtraAnalysis(PairPassName))
-    return;
+PendingRemarks tandem::remarksOnPairs(const LiftedFunction &F,
+                                      const ScheduleResult &Result,
+                                      StockPairs Stock,
+                                      const MachineLoopInfo &Loops) {
+  PendingRemarks Remarks;
   MapVector<const MachineLoop *, Tally> ByLoop;
   for (auto [MBB, B] : zip(F.Blocks, F.P.Blocks))
     count(F, Result, B.Steps, ByLoop[Loops.getLoopFor(MBB)]);
@@ -82,17 +86,18 @@ void tandem::remarkOnPairs(const LiftedFunction &F,
           << NV("Hazardous", Stock.Hazardous) << " were hazardous";
   if (!Result.IsChanged)
     Summary << "; the model saw no gain in another order";
-  Remarks.emit(Summary);
+  hold(Remarks, Summary);
 
   for (auto &[Loop, T] : ByLoop) {
     if (Loop) {
       MachineOptimizationRemark R(PairPassName, "LoopPaired",
                                   Loop->getStartLoc(), Loop->getHeader());
-      Remarks.emit(R << "loop of depth " << NV("Depth", Loop->getLoopDepth())
-                     << " in '" << NV("Kernel", MF.getName()) << "' has "
-                     << NV("Pairs", T.Pairs) << " pairs in "
-                     << NV("Slots", T.Slots) << " VALU slots");
+      hold(Remarks, R << "loop of depth " << NV("Depth", Loop->getLoopDepth())
+                      << " in '" << NV("Kernel", MF.getName()) << "' has "
+                      << NV("Pairs", T.Pairs) << " pairs in "
+                      << NV("Slots", T.Slots) << " VALU slots");
     }
     remarkOnMisses(T, Loop, Remarks);
   }
+  return Remarks;
 }

@@ -11,10 +11,6 @@
 #include "Lifting.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
-namespace llvm {
-class MachineOptimizationRemarkEmitter;
-} // namespace llvm
-
 namespace tandem {
 
 inline constexpr char PairPassName[] = "tandem-pair";
@@ -25,10 +21,14 @@ struct StockPairs {
   unsigned Total = 0, Hazardous = 0;
 };
 
-/// Call it between schedule() and lower().
-void remarkOnPairs(const LiftedFunction &F, const ScheduleResult &Result,
-                   StockPairs Stock, const llvm::MachineLoopInfo &Loops,
-                   llvm::MachineOptimizationRemarkEmitter &Remarks);
+using PendingRemarks =
+    std::vector<std::unique_ptr<llvm::DiagnosticInfoOptimizationBase>>;
+
+/// Call it between schedule() and lower(). The caller emits the remarks once it
+/// knows that this version of the function is kept.
+PendingRemarks remarksOnPairs(const LiftedFunction &F,
+                              const ScheduleResult &Result, StockPairs Stock,
+                              const llvm::MachineLoopInfo &Loops);
 
 } // namespace tandem
 
