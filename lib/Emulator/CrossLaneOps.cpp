@@ -167,8 +167,11 @@ static bool bindMatrix(Action &A, const Statement &S) {
   Arg &C = A.Src[2];
   C.setType(Kind == F16F16 ? Type::F16 : Kind < Iu8 ? Type::F32 : Type::B32);
   // A constant fills both halves for the forms with 16-bit results.
-  if (C.Kind == Arg::Real && (Kind == F16F16 || Kind == Bf16Bf16))
-    C.Bits = (Kind == F16F16 ? C.Bits : C.Bits >> 16) * 0x10001;
+  if (C.isConstant() && (Kind == F16F16 || Kind == Bf16Bf16)) {
+    U16 Element =
+        Kind == Bf16Bf16 && C.Kind == Arg::Real ? C.Bits >> 16 : C.Bits;
+    C.Bits = packHalves(Element, Element);
+  }
   A.Clamp = S.has("clamp");
   A.Imm[0] = S.bits("neg_lo") | S.bits("neg_hi") << 4;
   A.Imm[1] = S.bits("op_sel") & 4 ? 16 : 0;
@@ -179,8 +182,14 @@ static bool bindMatrix(Action &A, const Statement &S) {
 static U32 matrixStep(const Action &A, U32 X, U32 Y, U32 Sum) {
   Matrix Kind = Matrix(A.Def->Param);
   if (Kind >= Iu8) {
-    I64 Total = dotInteger(X, Y, Kind == Iu8 ? 8 : 4, A.Imm[0]) + I32(Sum);
-    return A.Clamp ? saturate<I32>(Total) : I32(Total);
+    // Each half of the register is a step that saturates. Source: AMD's
+    // simulator rocjitsu, which is fitted to gfx1100.
+    for (U32 Half : {0x0000ffffu, 0xffff0000u}) {
+      I64 Total =
+          dotInteger(X, Y & Half, Kind == Iu8 ? 8 : 4, A.Imm[0]) + I32(Sum);
+      Sum = A.Clamp ? saturate<I32>(Total) : I32(Total);
+    }
+    return Sum;
   }
   auto Signs = [](U32 Negate) {
     return (Negate & 1) << 15 | Negate >> 4 << 31;

@@ -99,13 +99,23 @@ static U32 arrangeHalves(U32 Pair, U32 Control) {
          (Control & 64 ? 0x80000000 : 0);
 }
 
-/// The bits of an inline constant as a pair of 16-bit floats.
-static U32 inlinePair(const Arg &Constant, const Statement &S) {
+static bool isBfloatDot(const Statement &S) {
+  return S.Mnemonic.ends_with("bf16");
+}
+
+/// The 16 bits of an inline constant in the input format of a dot2.
+static U16 inlineElement(const Arg &Constant, const Statement &S) {
+  if (Constant.Kind == Arg::Integer)
+    return Constant.Bits;
   double Value = bit_cast<double>(Constant.Bits);
-  U16 Bits = S.Mnemonic.ends_with("bf16") ? bit_cast<U32>(float(Value)) >> 16
-                                          : toHalf(Value);
-  // Only VOPD repeats the constant in the high half (Mesa's ACO).
-  return packHalves(Bits, S.IsHalfOfPair ? Bits : 0);
+  return isBfloatDot(S) ? bit_cast<U32>(float(Value)) >> 16 : toHalf(Value);
+}
+
+/// Whether an inline constant fills both halves of a factor. Only the unpaired
+/// forms from f16 to f32 keep it in the low half. Sources: RDNA 3 ISA guide,
+/// 7.2.1 and 7.5, and the gfx1100 captures in AMD's simulator rocjitsu.
+static bool repeatsInlineConstant(const Action &A, const Statement &S) {
+  return S.IsHalfOfPair || isBfloatDot(S) || A.Def->Result != Type::F32;
 }
 
 static bool bindDot2(Action &A, const Statement &S) {
@@ -115,9 +125,16 @@ static bool bindDot2(Action &A, const Statement &S) {
     Arg &Source = A.Src[Index];
     if (Source.Neg || Source.Abs)
       return false;
-    if (Source.Kind == Arg::Real)
-      Source.Bits = inlinePair(S.Args[Index + 1], S);
+    if (Source.Kind != Arg::Real && Source.Kind != Arg::Integer)
+      continue;
+    U16 Element = inlineElement(S.Args[Index + 1], S);
+    if (repeatsInlineConstant(A, S))
+      Source.Bits = packHalves(Element, Element);
+    else if (Source.Kind == Arg::Real)
+      Source.Bits = Element;
   }
+  if (A.Src[2].Kind == Arg::Real && is16Bit(A.Src[2].As))
+    A.Src[2].Bits = inlineElement(S.Args[3], S);
   if (A.Def->Result != Type::F32)
     return true;
   A.Imm[0] = (S.bits("op_sel") & 3) | (~S.bits("op_sel_hi", 7) & 3) << 2 |

@@ -24,10 +24,9 @@ double fromHalf(uint16_t Bits) {
   return bit_cast<double>(Sign | Exponent << 52 | Fraction << 42);
 }
 
-/// Rounds to a 16-bit format with \p FractionBits bits of fraction.
-static uint16_t narrow(double Value, int FractionBits, Rounding Mode) {
-  const int Bias = (1 << (14 - FractionBits)) - 1;
-  const uint64_t Infinity = 0x7fff >> FractionBits << FractionBits;
+uint16_t toHalf(double Value, Rounding Mode) {
+  constexpr int FractionBits = 10, Bias = 15;
+  constexpr uint64_t Infinity = 0x7c00;
   uint64_t Bits = bit_cast<uint64_t>(Value);
   uint16_t Sign = Bits >> 63 << 15;
   if (std::isnan(Value))
@@ -48,11 +47,6 @@ static uint16_t narrow(double Value, int FractionBits, Rounding Mode) {
     Result += IsAway && Rest != 0;
   bool Overflows = IsAway || Mode == Rounding::NearestEven;
   return Sign | std::min(Result, Overflows ? Infinity : Infinity - 1);
-}
-
-uint16_t toHalf(double Value, Rounding Mode) { return narrow(Value, 10, Mode); }
-uint16_t toBfloat(double Value) {
-  return narrow(Value, 7, Rounding::NearestEven);
 }
 
 namespace {
@@ -82,10 +76,11 @@ static double powerOfTwo(int Exponent) {
   return bit_cast<double>(uint64_t(Exponent + 1023) << 52);
 }
 
-static uint32_t dot2(Term P, Term Q, Term C) {
+/// The sum of a dot2 step, before it is rounded to the result's format.
+static double alignedSum(Term P, Term Q, Term C) {
   double Plain = P.Value + Q.Value + C.Value;
   if (!std::isfinite(Plain))
-    return std::isnan(Plain) ? CanonicalNan : bit_cast<uint32_t>(float(Plain));
+    return Plain;
 
   int Exponent = C.Exponent - 2;
   for (Term T : {P, Q})
@@ -95,34 +90,41 @@ static uint32_t dot2(Term P, Term Q, Term C) {
   int64_t Units = int64_t(P.Value * PerUnit) + int64_t(Q.Value * PerUnit) +
                   int64_t(C.Value * PerUnit) - std::signbit(P.Value) -
                   std::signbit(Q.Value) + 2 * std::signbit(C.Value);
-  double Sum = double(Units) * powerOfTwo(Exponent - 24);
+  return double(Units) * powerOfTwo(Exponent - 24);
+}
+
+static double sumOfHalfProducts(uint32_t A, uint32_t B, Term Accumulator) {
+  return alignedSum(product(halfTerm(A), halfTerm(B)),
+                    product(halfTerm(A >> 16), halfTerm(B >> 16)), Accumulator);
+}
+
+/// Rounds to f32. What would be subnormal becomes +0.
+static uint32_t toFlushedFloat(double Sum) {
+  if (std::isnan(Sum))
+    return CanonicalNan;
   return std::abs(Sum) < 0x1p-126 - 0x1p-151 ? 0
                                              : bit_cast<uint32_t>(float(Sum));
 }
 
 uint32_t dot2Half(uint32_t A, uint32_t B, uint32_t Accumulator) {
-  return dot2(product(halfTerm(A), halfTerm(B)),
-              product(halfTerm(A >> 16), halfTerm(B >> 16)),
-              floatTerm(Accumulator));
+  return toFlushedFloat(sumOfHalfProducts(A, B, floatTerm(Accumulator)));
 }
 
 uint32_t dot2Bfloat(uint32_t A, uint32_t B, uint32_t Accumulator) {
-  return dot2(product(floatTerm(A << 16), floatTerm(B << 16)),
-              product(floatTerm(A & 0xffff0000), floatTerm(B & 0xffff0000)),
-              floatTerm(Accumulator));
+  return toFlushedFloat(
+      alignedSum(product(floatTerm(A << 16), floatTerm(B << 16)),
+                 product(floatTerm(A & 0xffff0000), floatTerm(B & 0xffff0000)),
+                 floatTerm(Accumulator)));
 }
 
 uint16_t dot2HalfToHalf(uint32_t A, uint32_t B, uint16_t Accumulator) {
-  return toHalf(fromHalf(A) * fromHalf(B) +
-                fromHalf(A >> 16) * fromHalf(B >> 16) + fromHalf(Accumulator));
+  constexpr uint16_t NegativeZero = 0x8000;
+  uint16_t Sum = toHalf(sumOfHalfProducts(A, B, halfTerm(Accumulator)));
+  return Sum == NegativeZero ? 0 : Sum;
 }
 
 uint16_t dot2BfloatToBfloat(uint32_t A, uint32_t B, uint16_t Accumulator) {
-  auto Flushed = [](uint32_t Bits) { return floatTerm(Bits << 16).Value; };
-  uint16_t Sum =
-      toBfloat(Flushed(A) * Flushed(B) + Flushed(A >> 16) * Flushed(B >> 16) +
-               Flushed(Accumulator));
-  return Sum & 0x7f80 ? Sum : Sum & 0x8000;
+  return dot2Bfloat(A, B, uint32_t(Accumulator) << 16) >> 16;
 }
 
 int64_t dotInteger(uint32_t A, uint32_t B, unsigned Bits, unsigned Signs) {

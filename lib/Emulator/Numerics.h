@@ -20,7 +20,6 @@ inline constexpr uint32_t CanonicalNan = 0x7fc00000;
 
 double fromHalf(uint16_t Bits);
 uint16_t toHalf(double Value, Rounding Mode = Rounding::NearestEven);
-uint16_t toBfloat(double Value);
 
 /// One step of a dot product or WMMA with an f32 accumulator: A and B each
 /// hold two 16-bit values. This is not IEEE arithmetic: the three terms are
@@ -28,7 +27,9 @@ uint16_t toBfloat(double Value);
 /// is rounded. Measured on gfx1151 by hellas-ai/rdna3_wmma.
 uint32_t dot2Half(uint32_t A, uint32_t B, uint32_t Accumulator);
 uint32_t dot2Bfloat(uint32_t A, uint32_t B, uint32_t Accumulator);
-/// The same with a 16-bit accumulator and result.
+/// The same with a 16-bit accumulator and result. f16 rounds the aligned sum
+/// once, to nearest even, and bf16 truncates the f32 result. Source: AMD's
+/// simulator rocjitsu, which is fitted to gfx1100.
 uint16_t dot2HalfToHalf(uint32_t A, uint32_t B, uint16_t Accumulator);
 uint16_t dot2BfloatToBfloat(uint32_t A, uint32_t B, uint16_t Accumulator);
 

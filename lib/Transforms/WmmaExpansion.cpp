@@ -86,6 +86,7 @@ private:
   void addFloatStep(Value *A, Value *B, Registers &Sums);
   void addBf16StepInFp32(Value *A, Value *B, Registers &Sums);
   void addIntegerStep(Value *A, Value *B, Registers &Sums);
+  Registers saturationStepsOf(Value *B);
   Value *integerDot(Value *A, Value *B, Value *Sum, bool Clamp);
   Value *arithmetic(Intrinsic::ID ID, Type *Result, ArrayRef<Value *> Args);
 
@@ -285,30 +286,54 @@ Value *Expander::integerDot(Value *A, Value *B, Value *Sum, bool Clamp) {
                     {A, B, Sum, Builder.getInt1(Clamp)});
 }
 
+/// With `clamp`, the hardware saturates after each half of a register, so B is
+/// split into two values that have zeros in the other half. (AMD's simulator
+/// rocjitsu.) Unsigned products only raise the sum, and need no split.
+Registers Expander::saturationStepsOf(Value *B) {
+  if (!W.clamps() || (!W.isSignedA() && !W.isSignedB()))
+    return {B};
+  NumArithmetic += 2;
+  return {Builder.CreateAnd(B, 0x0000ffff), Builder.CreateAnd(B, 0xffff0000)};
+}
+
 void Expander::addIntegerStep(Value *A, Value *B, Registers &Sums) {
-  if (Family == DotFamily::Gfx11 ||
-      (W.isSignedA() == W.isSignedB() && (W.isSignedB() || !W.clamps()))) {
-    for (auto [E, Sum] : enumerate(Sums))
-      Sum = integerDot(rowFor(A, E), B, Sum, W.clamps());
-    return;
-  }
-  // Flipping the top bits gives A the signedness of B, and adds those bits to
-  // each element. Their product with B is taken off again.
-  Value *Start = Builder.getInt32(0);
-  if (W.isSignedA() != W.isSignedB()) {
-    Value *TopBits = Builder.getInt32(
-        W.input() == WmmaInput::Int8 ? 0x80808080 : 0x88888888);
+  // gfx10 has no dot for mixed signs. Flipping the top bits gives A the
+  // signedness of B, and adds those bits to each element. Their product with B
+  // is taken off again.
+  bool FlipsA = Family == DotFamily::Gfx10 && W.isSignedA() != W.isSignedB();
+  Value *TopBits =
+      Builder.getInt32(W.input() == WmmaInput::Int8 ? 0x80808080 : 0x88888888);
+  if (FlipsA) {
     A = Builder.CreateXor(A, TopBits);
-    Start = Builder.CreateNeg(integerDot(TopBits, B, Start, /*Clamp=*/false));
-    NumArithmetic += 2;
-  }
-  // The clamp of an unsigned dot is unsigned, so the step is added separately.
-  for (auto [E, Sum] : enumerate(Sums)) {
-    Value *Step = integerDot(rowFor(A, E), B, Start, /*Clamp=*/false);
-    Sum = W.clamps()
-              ? Builder.CreateBinaryIntrinsic(Intrinsic::sadd_sat, Sum, Step)
-              : Builder.CreateAdd(Sum, Step);
     ++NumArithmetic;
+  }
+  // The clamp of gfx10's unsigned dot is unsigned, unlike the WMMA's.
+  bool AddsSeparately =
+      FlipsA || (Family == DotFamily::Gfx10 && !W.isSignedB() && W.clamps());
+
+  Registers Rows(Sums.size());
+  for (Value *Part : saturationStepsOf(B)) {
+    Value *Start = Builder.getInt32(0);
+    if (FlipsA) {
+      Start =
+          Builder.CreateNeg(integerDot(TopBits, Part, Start, /*Clamp=*/false));
+      ++NumArithmetic;
+    }
+    for (auto [E, Row, Sum] : enumerate(Rows, Sums)) {
+      if (!Row)
+        Row = rowFor(A, E);
+      if (!AddsSeparately) {
+        Sum = integerDot(Row, Part, Sum, W.clamps());
+        continue;
+      }
+      Value *Step = integerDot(Row, Part, Start, /*Clamp=*/false);
+      if (W.clamps()) {
+        Sum = arithmetic(Intrinsic::sadd_sat, Sum->getType(), {Sum, Step});
+      } else {
+        Sum = Builder.CreateAdd(Sum, Step);
+        ++NumArithmetic;
+      }
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 // Results of forms that piglit's OpenCL tests do not reach. The expected values
-// are worked out from the ISA guide, apart from the measured ones for dot2.
+// are worked out from the ISA guide, apart from those for dot2.
 
 // RUN: grep '^// LAUNCH:' %s | cut -d: -f2- > %t
 // RUN: tandem run %s --launches=%t | FileCheck %s --match-full-lines
@@ -111,6 +111,55 @@ begin measured
   dot2 bf16, 0x80000d80, 0x3f802600, 0x80800000 // 2^-151 - 0 - 2^-126 = +0
   dot2 bf16, 0x80000d80, 0x3f802580, 0x80800000 // 2^-152 - 0 - 2^-126 = -2^-126
 end measured
+
+// 16-bit results take the same step, as in AMD's simulator rocjitsu.
+.macro short_dot2 type, a, b, c
+  v_mov_b32 v2, \a
+  v_mov_b32 v3, \b
+  v_mov_b32 v4, \c
+  v_dot2_\type\()_\type v4.l, v2, v3, v4.l
+  put v4
+.endm
+// LAUNCH: --kernel=narrow --grid=1 --arg=u32[7] --print=0
+// CHECK: argument 0: [[#0x3f80]] [[#0xbf80]] [[#0x8001]] [[#0x6402]] [[#0x3c01]] 0 [[#0x7c00]]
+begin narrow
+  short_dot2 bf16, 0x3f803f80, 0x3b403b40, 0x3f80 // 1 + 3/4 of its last place is cut to 1
+  short_dot2 bf16, 0xbf80bf80, 0x3b403b40, 0xbf80 // and toward zero when negative
+  short_dot2 f16, 0x3c003c00, 0xbc003c00, 0 // 1 - 1 = -2^-24
+  short_dot2 f16, 0x3e006400, 0x3c003c00, 0x8001 // 1024 + 1.5 - 2^-24 = 1026 on a gfx1100
+  short_dot2 f16, 0x00011000, 0x38003c00, 0x3c00 // 1 + 2^-11 + 2^-25 is rounded only once
+  short_dot2 f16, 0x00008001, 0x00003400, 0 // -2^-26 underflows to +0
+  short_dot2 f16, 0x00007bff, 0x00004000, 0 // 65504 x 2 overflows
+end narrow
+
+// (2, 3) times an inline constant gives 2 if it fills the low half, and 5 if it
+// fills both. The integer 1 is 2^-24 in f16.
+.macro from_zero instruction:vararg
+  v_mov_b32 v4, 0
+  \instruction
+  put v4
+.endm
+// LAUNCH: --kernel=inline --grid=1 --arg=u32[14] --print=0
+// CHECK: argument 0: [[#0x40000000]] [[#0x34000000]] [[#0x40000000]] [[#0x34000000]] [[#0x40a00000]] [[#0x34a00000]] [[#0x40a00000]] [[#0x40a00000]] [[#0x40a00000]] [[#0x4500]] 5 [[#0x40a0]] [[#0x4160]] [[#0x40000000]]
+begin inline
+  v_mov_b32 v2, 0x42004000 // f16
+  v_mov_b32 v3, 0x40404000 // bf16
+  from_zero v_dot2acc_f32_f16 v4, 1.0, v2
+  from_zero v_dot2acc_f32_f16 v4, 1, v2
+  from_zero v_dot2_f32_f16 v4, v2, 1.0, 0
+  from_zero v_dot2_f32_f16 v4, 1, v2, 0
+  from_zero v_dual_dot2acc_f32_f16 v4, 1.0, v2 :: v_dual_mov_b32 v5, 0
+  from_zero v_dual_dot2acc_f32_f16 v4, 1, v2 :: v_dual_mov_b32 v5, 0
+  from_zero v_dual_dot2acc_f32_bf16 v4, 1.0, v3 :: v_dual_mov_b32 v5, 0
+  from_zero v_dot2_f32_bf16 v4, 1.0, v3, 0
+  from_zero v_dot2_f32_bf16 v4, v3, 1.0, 0
+  from_zero v_dot2_f16_f16 v4.l, 1.0, v2, 0
+  from_zero v_dot2_f16_f16 v4.l, v2, 1, 0
+  from_zero v_dot2_bf16_bf16 v4.l, 1.0, v3, 0
+  from_zero v_dot2_bf16_bf16 v4.l, v3, v3, 1.0 // 4 + 9 + 1
+  // A literal is taken as it is, even with the bits of an inline constant.
+  from_zero v_dot2_f32_bf16 v4, lit(0x3f80), v3, 0
+end inline
 
 // LAUNCH: --kernel=dpp --grid=8 --arg=u32[32] --print=0
 // CHECK: argument 0: 9 0 1 2 3 4 5 6 2 3 4 5 6 7 0 0 9 9 9 9 7 6 5 4 7 0 1 2 3 4 5 6

@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 import random
 import struct
 import subprocess
@@ -20,8 +21,9 @@ Matrix = list[list[float]]
 
 # The error of one WMMA, as a share of |C| + |A| x |B|. See docs/wmma.md.
 F32_BOUND = 2.0**-18
-ROUNDING = {"f32": 0.0, "f16": 2.0**-11, "bf16": 2.0**-8}
-NATIVE_ROUNDINGS = 8
+NATIVE_ROUNDING = {"f32": 0.0, "f16": 8 * 2.0**-11, "bf16": 8 * 2.0**-7}
+EXPANDED_ROUNDING = {"f32": 0.0, "f16": 2.0**-11, "bf16": 2.0**-8}
+MIN_EXPONENT = {"f32": -126, "f16": -14, "bf16": -126}
 
 
 class Variant(NamedTuple):
@@ -96,10 +98,28 @@ def run(file: str, grid: str, arguments: list[bytes | int], output: int) -> byte
 def integer_sum(variant: Variant, start: float, products: list[float]) -> float:
     if not variant.clamp:
         return (start + sum(products) + 2**31) % 2**32 - 2**31
-    step = 4 if variant.inputs == "i8" else 8
+    step = 2 if variant.inputs == "i8" else 4
     for k in range(0, SIDE, step):
         start = max(-2**31, min(2**31 - 1, start + sum(products[k:k + step])))
     return start
+
+
+def exponent(kind: str, value: float) -> int:
+    return max(math.frexp(value)[1] - 1, MIN_EXPONENT[kind]) if value else MIN_EXPONENT[kind]
+
+
+def native_sum(variant: Variant, total: float, row: list[float], column: list[float]) -> float:
+    """The hardware's eight dot2 steps, for sums that neither overflow nor underflow."""
+    for k in range(0, SIDE, 2):
+        pairs = list(zip(row[k:k + 2], column[k:k + 2]))
+        top = max([exponent(variant.result, total) - 2]
+                  + [exponent(variant.inputs, x) + exponent(variant.inputs, y)
+                     for x, y in pairs if x * y])
+        unit = 2.0**(top - 24)
+        units = int(total / unit) + 2 * (math.copysign(1, total) < 0)
+        units += sum(int(x * y / unit) - (math.copysign(1, x * y) < 0) for x, y in pairs)
+        total = decode(variant.result, encode(variant.result, [units * unit]), 0)
+    return total
 
 
 def check(where: str, found: float, expected: float, bound: float) -> None:
@@ -107,9 +127,9 @@ def check(where: str, found: float, expected: float, bound: float) -> None:
         sys.exit(f"{where} is {found}, not {expected}")
 
 
-def check_sum(where: str, found: float, terms: list[float], result: str, roundings: int) -> None:
+def check_sum(where: str, found: float, terms: list[float], rounding: float = 0) -> None:
     wmmas = len(terms) // SIDE
-    share = wmmas * (F32_BOUND + roundings * ROUNDING[result])
+    share = wmmas * (F32_BOUND + rounding)
     check(where, found, sum(terms), share * sum(map(abs, terms)))
 
 
@@ -140,19 +160,22 @@ def check_variants(wave: int, files: dict[str, str], divergent: bool) -> None:
         value = encode(variant.result, [starts[i][j]])
         c[offset:offset + len(value)] = value
         if not divergent or (lane + n) % 3 == 0:
-            elements.append((variant, offset, starts[i][j], multiply(rows[i], columns[j])))
+            elements.append((variant, offset, starts[i][j], rows[i], columns[j]))
 
     results = {form: run(file, str(wave), [a, b, bytes(c), bytes(len(c))], 3)
                for form, file in files.items()}
-    for (form, d), (variant, offset, start, products) in itertools.product(results.items(),
-                                                                           elements):
+    for (form, d), element in itertools.product(results.items(), elements):
+        variant, offset, start, row, column = element
+        products = multiply(row, column)
         where = f"{form}: {variant} at byte {offset}"
         found = decode(variant.result, d, offset)
         if variant.result == "i32":
             check(where, found, integer_sum(variant, start, products), 0)
             continue
-        check_sum(where, found, [start, *products], variant.result,
-                  NATIVE_ROUNDINGS if form == "native" else 1)
+        rounding = NATIVE_ROUNDING if form == "native" else EXPANDED_ROUNDING
+        check_sum(where, found, [start, *products], rounding[variant.result])
+        if form == "native":
+            check(where, found, native_sum(variant, start, row, column), 0)
         word, other_half = slice(offset, offset + 4), slice(offset ^ 2, (offset ^ 2) + 2)
         if variant.tied and d[other_half] != c[other_half]:
             sys.exit(f"{where} changes the other half")
@@ -176,7 +199,7 @@ def check_gemm(file: str, m: int, n: int, k: int, result: str = "f32", panel: in
                          bytes(m * n * size), *scalars], 2)
     for i, j in itertools.product(range(m), range(n)):
         check_sum(f"C[{i}][{j}]", decode(result, c, (i * n + j) * size),
-                  multiply(rows[i], columns[j]), result, NATIVE_ROUNDINGS)
+                  multiply(rows[i], columns[j]), NATIVE_ROUNDING[result])
 
 
 def check_in_place(file: str, wave: int, times: int, scalars: tuple[int, ...] = ()) -> None:
@@ -189,7 +212,7 @@ def check_in_place(file: str, wave: int, times: int, scalars: tuple[int, ...] = 
     for i, j in TILE:
         lane, register = place(wave, i, j)
         check_sum(f"C[{i}][{j}]", decode("f32", c, 4 * (lane * len(starts[0]) + register)),
-                  [starts[lane][register], *multiply(rows[i], columns[j]) * times], "f32", 0)
+                  [starts[lane][register], *multiply(rows[i], columns[j]) * times])
 
 
 def check_scaled(file: str) -> None:
