@@ -18,7 +18,7 @@ function(tandem_reuse_header_sets directory)
       continue()
     endif()
     # The other layers reuse names that LLVM's IR has, such as Instruction.
-    if(directory MATCHES "/(CodeGen|Plugin|Transforms|Validate)$")
+    if(directory MATCHES "/(CodeGen|Plugin|Repair|Transforms|Validate)$")
       target_precompile_headers(${target} REUSE_FROM TandemCompilerHeaders)
     else()
       target_precompile_headers(${target} REUSE_FROM TandemSupportHeaders)

@@ -43,11 +43,16 @@ void addWmmaPasses(const Backend &B);
 
 void addPairingPasses(const Backend &B);
 
+void addRepairPasses(const Backend &B);
+
 /// Leaves the note that says how a code object was compiled.
 void addMarkPasses(const Backend &B);
 
 /// Runs the pass \p Inserted after each run of the stock pass \p StockName.
 void insertAfter(const Backend &B, const char *StockName, const void *Inserted);
+/// Runs it before each run. LLVM must add that stock pass by its ID.
+void insertBefore(const Backend &B, const char *StockName,
+                  const void *Inserted);
 
 } // namespace tandem
 

@@ -25,14 +25,27 @@ static cl::list<std::string> OptionsFlag(
     "tandem", cl::value_desc("options"), cl::desc(OptionsHelp),
     cl::callback([](const std::string &Text) { addFlagOptions(Text); }));
 
-void tandem::insertAfter(const Backend &B, const char *StockName,
-                         const void *Inserted) {
+static const void *stockPassId(const char *StockName) {
   const PassInfo *Stock =
       PassRegistry::getPassRegistry()->getPassInfo(StringRef(StockName));
   if (!Stock)
     reportFatalUsageError(Twine("tandem: this LLVM has no pass '") + StockName +
                           "'; Tandem needs an unpatched LLVM 22");
-  B.Config.insertPass(Stock->getTypeInfo(), Inserted);
+  return Stock->getTypeInfo();
+}
+
+void tandem::insertAfter(const Backend &B, const char *StockName,
+                         const void *Inserted) {
+  B.Config.insertPass(stockPassId(StockName), Inserted);
+}
+
+// LLVM inserts only after a pass. So the new one takes the stock pass's place,
+// and what stood there follows it.
+void tandem::insertBefore(const Backend &B, const char *StockName,
+                          const void *Inserted) {
+  const void *Stock = stockPassId(StockName);
+  B.Config.insertPass(Inserted, B.Config.getPassSubstitution(Stock));
+  B.Config.substitutePass(Stock, Inserted);
 }
 
 // A static object, because `-load` in lld never asks for the plugin's info.
@@ -43,6 +56,7 @@ static RegisterTargetPassConfigCallback
         return;
       Backend B{Target, Passes, *Config};
       addKernelPasses(B);
+      addRepairPasses(B);
       addWmmaPasses(B);
       addPairingPasses(B);
       addMarkPasses(B);
