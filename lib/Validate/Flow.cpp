@@ -201,6 +201,7 @@ Graph FlowBuilder::build(const CopiedRestores &Copied) && {
     return Cycle && !Cycle->isReducible();
   }));
   bypassSplats(Cycles);
+  G.mergeDuplicates();
   return std::move(G);
 }
 

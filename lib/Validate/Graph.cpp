@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Graph.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Allocator.h"
 
 using namespace llvm;
 using namespace tandem::validate;
@@ -170,6 +172,52 @@ void Graph::bypassSplats(
         Operand = Scalar.negatedIf(Operand.isNegated());
     }
   }
+}
+
+/// Spells out all that the matcher sees of a node within its block. Operands
+/// that may be swapped or negated together are put in one standard form.
+static SmallVector<uint32_t, 16> signatureOf(const Node &N,
+                                             MutableArrayRef<Term> Inputs) {
+  if (N.Swaps != Symmetry::None && Inputs[1] < Inputs[0])
+    std::swap(Inputs[0], Inputs[1]);
+  if (N.Swaps == Symmetry::Product && Inputs[0].isNegated()) {
+    Inputs[0] = -Inputs[0];
+    Inputs[1] = -Inputs[1];
+  }
+  SmallVector<uint32_t, 16> Signature = {static_cast<uint32_t>(N.Kind), N.Key,
+                                         static_cast<uint32_t>(N.Swaps),
+                                         N.Floats};
+  for (Term Input : Inputs)
+    Signature.push_back(Input.key());
+  return Signature;
+}
+
+void Graph::mergeDuplicates() {
+  BitVector Live = liveNodes();
+  Replacements Replaced(size());
+  BumpPtrAllocator Signatures;
+  DenseMap<ArrayRef<uint32_t>, unsigned> FirstWith;
+  for (unsigned Block = 0; Block != BlockStarts.size(); ++Block) {
+    FirstWith.clear();
+    Signatures.Reset();
+    for (unsigned Id = blockStart(Block); Id != blockStart(Block + 1); ++Id) {
+      const Node &N = Nodes[Id];
+      // Each effect has results of its own. A block has no more phis than
+      // there are registers, so those need no merging.
+      if (!Live[Id] || N.Kind == NodeKind::Leaf || N.Kind == NodeKind::Effect ||
+          N.Kind == NodeKind::Phi)
+        continue;
+      SmallVector<Term, 12> Inputs;
+      for (Term Operand : operands(Id))
+        Inputs.push_back(Replaced.resolve(Operand));
+      auto [First, IsNew] = FirstWith.try_emplace(
+          ArrayRef<uint32_t>(signatureOf(N, Inputs)).copy(Signatures), Id);
+      if (!IsNew)
+        Replaced.replace(Id, Term(First->second));
+    }
+  }
+  for (Term &Operand : Operands)
+    Operand = Replaced.resolve(Operand);
 }
 
 BitVector Graph::liveNodes() const {

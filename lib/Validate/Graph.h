@@ -144,6 +144,10 @@ public:
   /// splat and the user.
   void bypassSplats(
       llvm::function_ref<bool(unsigned, unsigned, unsigned)> MayBeStale);
+  /// Where a block computes the same from the same operands more than once,
+  /// lets all users read the first result. The matcher cannot tell such nodes
+  /// apart, and would pair each old one with each new one.
+  void mergeDuplicates();
   /// The nodes that some effect depends on.
   llvm::BitVector liveNodes() const;
 

@@ -49,6 +49,43 @@ TEST(Order, DependencesHold) {
   EXPECT_EQ(verdict(Write + Rewrite + Use, Rewrite + Write + Use), "dataflow");
 }
 
+TEST(Duplicates, StandForEachOther) {
+  string First = "v0 = V_MUL_F32_e32 v2, v3;";
+  string Both = First + "v1 = V_MUL_F32_e32 v3, v2; use v0 v1";
+  EXPECT_EQ(verdict(Both, First + "use v0 v0"), "ok");
+  EXPECT_EQ(verdict(First + "use v0 v0", Both), "ok");
+}
+
+TEST(Duplicates, LookalikesStayApart) {
+  auto Expect = [](const string &First, const string &Second) {
+    string Code = "v0 = " + First + "; " + Second + "; use v0 ";
+    EXPECT_EQ(verdict(Code + "v1", Code + "v1"), "ok") << Second;
+    EXPECT_EQ(verdict(Code + "v1", Code + "v0"), "dataflow") << Second;
+    EXPECT_EQ(verdict(Code + "v0", Code + "v1"), "dataflow") << Second;
+  };
+  string Mul = "V_MUL_F32_e32 v2, v3";
+  Expect(Mul, "v1 = V_ADD_F32_e32 v2, v3");
+  Expect(Mul, "v1 = V_MUL_F32_e64 1, v2, 0, v3, 0, 0");
+  Expect(Mul, "v2 = V_RCP_F32_e32 v2; v1 = " + Mul);
+  Expect(Mul, "exec = S_AND_B32 exec, s0; v1 = " + Mul);
+  Expect("V_ADD_F32_e32 v2, v3", "v1 = V_ADD_F32_e64 1, v2, 1, v3, 0, 0");
+  Expect("V_LSHLREV_B32_e32 v2, v3", "v1 = V_LSHLREV_B32_e32 v3, v2");
+  string Load = "GLOBAL_LOAD_DWORD v[2:3], 0, 0";
+  Expect(Load, "v1 = " + Load);
+}
+
+TEST(Duplicates, OneWrongAmongManyIsCaught) {
+  string Step = "v1 = V_MUL_F32_e32 v2, v3; v0 = V_ADD_F32_e32 v0, v1;";
+  string Wrong = "v1 = V_MUL_F32_e32 v2, v4; v0 = V_ADD_F32_e32 v0, v1;";
+  string Many;
+  for (int Count = 0; Count != 200; ++Count)
+    Many += Step;
+  string Old = Many + Step + Many + "use v0";
+  EXPECT_EQ(verdict(Old, Old), "ok");
+  EXPECT_EQ(verdict(Old, Many + Wrong + Many + "use v0"), "dataflow");
+  EXPECT_EQ(verdict(Old, Many + Many + "use v0"), "dataflow");
+}
+
 TEST(Order, ScalarConditionHolds) {
   string Compare = "S_CMP_EQ_U32 s0, 0;", Add = "s1 = S_ADD_I32 s1, 1;";
   string Select = "s2 = S_CSELECT_B32 s3, s4; v0 = V_MOV_B32_e32 s2";
