@@ -16,6 +16,7 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/CycleAnalysis.h"
+#include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -152,20 +153,23 @@ static bool communicates(const Instruction &I) {
          });
 }
 
-/// Whether repeating \p I can be a wait for another work-item.
-static bool mayPoll(const Instruction &I) {
-  // A fence makes the plain loads of a loop behave as volatile ones.
-  if (isa<FenceInst>(I))
-    return none_of(*I.getParent(), isBarrier);
-  return communicates(I) && (!I.use_empty() || isa<MemTransferInst>(I));
-}
-
 static BlockSet blocksInCycles(const Function &F) {
   BlockSet Result;
   for (auto It = scc_begin(&F); !It.isAtEnd(); ++It)
     if (It.hasCycle())
       Result.insert_range(*It);
   return Result;
+}
+
+/// The blocks whose branches decide, directly or through other branches,
+/// whether one of \p Blocks runs.
+static BlockSet controllersOf(const SmallPtrSetImpl<BasicBlock *> &Blocks,
+                              PostDominatorTree &PostDominators) {
+  ReverseIDFCalculator Frontier(PostDominators);
+  Frontier.setDefiningBlocks(Blocks);
+  SmallVector<BasicBlock *> Controllers;
+  Frontier.calculate(Controllers);
+  return {from_range, Controllers};
 }
 
 namespace {
@@ -175,6 +179,10 @@ public:
       : TM(TM), OldSize(waveSizeOf(Kernel, &TM)),
         Functions(reachableFunctions(Kernel)) {
     Functions.remove_if([](Function *F) { return F->isDeclaration(); });
+    for (const Function *F : Functions)
+      for (const BasicBlock &B : *F)
+        if (any_of(B, isBarrier))
+          BarrierBlocks.insert(&B);
   }
 
   std::optional<WaveBlocker> run() const;
@@ -182,6 +190,7 @@ public:
 private:
   std::string checkCall(const CallBase &Call) const;
   std::string check(const Instruction &I) const;
+  bool mayPoll(const Instruction &I) const;
   FunctionSet functionsWith(function_ref<bool(const Instruction &)> Test) const;
   std::optional<WaveBlocker> findWait() const;
   std::optional<WaveBlocker> findDivergentBarrier() const;
@@ -191,6 +200,7 @@ private:
   const TargetMachine &TM;
   unsigned OldSize;
   FunctionSet Functions;
+  BlockSet BarrierBlocks;
 };
 } // namespace
 
@@ -246,6 +256,14 @@ std::string BlockerSearch::check(const Instruction &I) const {
   return "";
 }
 
+/// Whether repeating \p I can be a wait for another work-item.
+bool BlockerSearch::mayPoll(const Instruction &I) const {
+  // A fence makes the plain loads of a loop behave as volatile ones.
+  if (isa<FenceInst>(I))
+    return !BarrierBlocks.contains(I.getParent());
+  return communicates(I) && (!I.use_empty() || isa<MemTransferInst>(I));
+}
+
 /// Those with an instruction that passes \p Test, and their callers.
 FunctionSet BlockerSearch::functionsWith(
     function_ref<bool(const Instruction &)> Test) const {
@@ -263,14 +281,18 @@ FunctionSet BlockerSearch::functionsWith(
 }
 
 std::optional<WaveBlocker> BlockerSearch::findWait() const {
-  FunctionSet Polling = functionsWith(mayPoll);
+  FunctionSet Polling =
+      functionsWith([&](const Instruction &I) { return mayPoll(I); });
   for (Function *F : Polling) {
     BlockSet Repeated = blocksInCycles(*F);
+    // Each callee is followed once, however often it is called.
+    FunctionSet Followed;
     for (const Instruction &I : instructions(*F)) {
       bool InLoop = Repeated.contains(I.getParent());
       Function *Callee = calleeOf(I);
       if (Polling.contains(Callee)
-              ? InLoop || reachableFunctions(*Callee).contains(F)
+              ? InLoop || (Followed.insert(Callee) &&
+                           reachableFunctions(*Callee).contains(F))
               : InLoop && mayPoll(I))
         return WaveBlocker{&I, "a loop around a volatile or atomic access or "
                                "a fence may wait for another work-item, and "
@@ -289,11 +311,20 @@ BlockerSearch::divergentBarrierIn(Function &F,
   auto Syncs = [&](const Instruction &I) {
     return isBarrier(I) || WithBarrier.contains(calleeOf(I));
   };
+  SmallPtrSet<BasicBlock *, 16> Syncing;
+  df_iterator_default_set<const BasicBlock *> LeadsToSync;
+  for (BasicBlock &B : F) {
+    if (any_of(B, Syncs))
+      Syncing.insert(&B);
+    // After a return, the caller may go on to a barrier.
+    if (Syncing.contains(&B) ||
+        (isa<ReturnInst>(B.getTerminator()) && &F != Functions.front()))
+      for ([[maybe_unused]] const BasicBlock *Earlier :
+           inverse_depth_first_ext(&B, LeadsToSync))
+        ;
+  }
   auto MaySyncLater = [&](const BasicBlock *From) {
-    return any_of(depth_first(From), [&](const BasicBlock *B) {
-      return any_of(*B, Syncs) ||
-             (isa<ReturnInst>(B->getTerminator()) && &F != Functions.front());
-    });
+    return LeadsToSync.contains(From);
   };
 
   // A test of `id / 32` is uniform in wave32, so ask about wave64.
@@ -306,9 +337,13 @@ BlockerSearch::divergentBarrierIn(Function &F,
   Analyses.registerPass([&] { return TM.getTargetIRAnalysis(); });
   UniformityInfo Uniformity = UniformityInfoAnalysis().run(F, Analyses);
   PostDominatorTree PostDominators(F);
+  // Only these branches reach a barrier before their sides join, so the walk
+  // below runs at most once.
+  BlockSet Controllers = controllersOf(Syncing, PostDominators);
 
   for (const BasicBlock &Branch : F) {
-    if (!Uniformity.hasDivergentTerminator(Branch) ||
+    if (!Controllers.contains(&Branch) ||
+        !Uniformity.hasDivergentTerminator(Branch) ||
         count_if(successors(&Branch), MaySyncLater) < 2)
       continue;
     const BasicBlock *Join =

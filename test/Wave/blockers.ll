@@ -249,6 +249,53 @@ done:
   ret void
 }
 
+; The barrier's own branch is uniform, but a divergent one leads to it.
+; CHECK-DAG: nested_barrier keeps wave32: a barrier under divergent control flow
+define amdgpu_kernel void @nested_barrier(i1 %uniform) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %inside = icmp ult i32 %id, 40
+  br i1 %inside, label %outer, label %done
+outer:
+  br i1 %uniform, label %inner, label %leave
+inner:
+  call void @llvm.amdgcn.s.barrier()
+  br label %leave
+leave:
+  br label %done
+done:
+  call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+
+; CHECK-DAG: barrier_in_loop keeps wave32: a barrier under divergent control flow
+define amdgpu_kernel void @barrier_in_loop(i1 %again) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %inside = icmp ult i32 %id, 40
+  br label %loop
+loop:
+  br i1 %inside, label %sync, label %latch
+sync:
+  call void @llvm.amdgcn.s.barrier()
+  br label %latch
+latch:
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-DAG: barrier_after_join switches to wave64
+define amdgpu_kernel void @barrier_after_join(ptr addrspace(1) %p) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %inside = icmp ult i32 %id, 40
+  br i1 %inside, label %work, label %done
+work:
+  store i32 1, ptr addrspace(1) %p
+  br label %done
+done:
+  call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+
 ; CHECK-DAG: uniform_barriers switches to wave64
 define amdgpu_kernel void @uniform_barriers(i32 %n) {
   br label %loop
