@@ -12,6 +12,7 @@
 #include "Remarks.h"
 #include "Trial.h"
 #include "WaveSafety.h"
+#include "tandem/Analysis/HazardSearch.h"
 #include "tandem/Analysis/KernelCost.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Transforms/KernelPasses.h"
@@ -150,6 +151,10 @@ static void judgeWave32(Candidate &C, const Trial &Own) {
   C.Wave64 = costInWave64(Own, *C.Kernel);
   C.WarnedInWave32 = Own.warned(*C.Kernel);
   C.Objection = costObjection(C, PromisingGain);
+  if (C.Objection.empty() &&
+      hasSlowWave64HazardSearch(Own.object(), Own.codeOf(*C.Kernel)))
+    C.Objection = "it has so many branches in a row that LLVM's search for "
+                  "wave64 hazards would be slow (wave=64 switches anyway)";
   C.IsOpen = C.gain() < ClearGain || maySpillInWave64(*C.Kernel, *C.Wave32);
 }
 
