@@ -27,6 +27,13 @@ static constexpr uint64_t StepSlack = 16;
 /// What the second build finds in registers that it has not written. The first
 /// finds zero, so that a lost initialization shows.
 static constexpr uint32_t Garbage = 0x3f9d5ac3;
+/// The usual groups of 256, for code that smaller ones do not reach.
+static constexpr Dim3 LargeGroups[] = {{256, 1, 1}, {16, 16, 1}, {32, 8, 1},
+                                       {8, 32, 1},  {64, 4, 1},  {4, 64, 1},
+                                       {128, 2, 1}, {8, 8, 4}};
+static constexpr StringLiteral NoWrites =
+    "the kernel writes nothing; if it needs a certain launch, give --group and "
+    "--grid";
 
 struct EquivalenceChecker::Impl {
   Impl(const CodeObject &First, const CodeObject &Second,
@@ -47,8 +54,9 @@ struct Trial {
 
 /// One build's run of one trial.
 struct Run {
-  Run(Build &Of, const DecodedFunction &Kernel, Trial &T, bool StopsAtRace)
-      : Mem(Of, *Kernel.Kernel, T.In, StopsAtRace),
+  Run(Build &Of, const DecodedFunction &Kernel, Trial &T, unsigned WaveSize,
+      bool StopsAtRace)
+      : Mem(Of, *Kernel.Kernel, T.In, WaveSize, StopsAtRace),
         Launch(Of.Code, Kernel, T.Shape, Mem) {}
 
   OpenMemory Mem;
@@ -64,11 +72,15 @@ public:
   Comparison run();
 
 private:
-  LaunchShape shapeFor(unsigned Number) const;
+  unsigned maxGroupSize() const;
+  LaunchShape shapeFor(unsigned Number, std::optional<Dim3> Group) const;
   std::unique_ptr<Run> execute(unsigned Side, Trial &T, uint64_t Steps,
                                function_ref<void(Dispatch &)> Adjust = nullptr);
   std::unique_ptr<Run> executeFirst(Trial &T);
-  void runTrial(unsigned Number);
+  void runTrial(unsigned Variant, std::optional<Dim3> Group);
+  void tryLargeGroups();
+  void discardAsRace(const OpenMemory::Conflict &Exchange);
+  void concludeFromRaces();
   void compareRuns(Trial &T, Run &First, Run &Second);
   void judgeDifference(Trial &T, Run &First, ArrayRef<uint64_t> Words,
                        StringRef Cause, const Twine &Reason);
@@ -76,6 +88,9 @@ private:
   void discard(StringRef Cause, const Twine &Reason);
   void conclude(Comparison::VerdictTy Verdict, StringRef Cause,
                 const Twine &Reason);
+  bool hasOpenRace() const;
+  uint64_t effort() const;
+  bool mayLearnMore() const;
   bool wantsMoreTrials() const;
   Coverage coverage(unsigned Side) const;
 
@@ -101,6 +116,9 @@ private:
   /// races had several work-items run it.
   std::map<uint32_t, Fault> Races;
   std::vector<bool> RanWithoutRace;
+  /// By the instruction that made an exchange through LDS: the cause and the
+  /// reason of a difference in that trial.
+  std::map<uint32_t, std::pair<std::string, std::string>> ExchangeDifferences;
 };
 
 } // namespace
@@ -172,23 +190,28 @@ static unsigned dimensionsUsed(const KernelInfo &Info) {
   return std::min(std::max(ByItem, ByGroup), 2u) + 1;
 }
 
-/// Two groups of 64 or 128 work-items, so that waves of either size are full
-/// and races between groups show.
-LaunchShape KernelComparison::shapeFor(unsigned Number) const {
+unsigned KernelComparison::maxGroupSize() const {
+  return std::min(Kernels[0]->Kernel->MaxWorkgroupSize,
+                  Kernels[1]->Kernel->MaxWorkgroupSize);
+}
+
+/// Two groups, so that races between groups show. Without \p Group, each has 64
+/// or 128 work-items, so that waves of either size are full.
+LaunchShape KernelComparison::shapeFor(unsigned Number,
+                                       std::optional<Dim3> Group) const {
   const KernelInfo &Info = *Kernels[0]->Kernel;
   LaunchShape Shape;
   Shape.Dimensions = dimensionsUsed(Info);
-  unsigned Most =
-      std::min(Info.MaxWorkgroupSize, Kernels[1]->Kernel->MaxWorkgroupSize);
   // Kernels with calls enable all three dimensions, whatever they use.
   unsigned Used = Shape.Dimensions == 3 ? 1 + Number % 3 : Shape.Dimensions;
-  unsigned Items = std::min(Number % 4 == 1 ? 128u : 64u, bit_floor(Most));
+  unsigned Items =
+      std::min(Number % 4 == 1 ? 128u : 64u, bit_floor(maxGroupSize()));
   // Some kernels with 2-D grids need each group to be one row or one column.
   bool IsLine = Number >= 4 && Number % 2 == 0;
   for (unsigned Axis = 0; Items > 1; Items /= 2, ++Axis)
     Shape.Group[(IsLine ? Number / 2 : Axis) % Used] *= 2;
   Shape.Group =
-      Options.Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
+      Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
   Shape.Grid = Shape.Group;
   Shape.Grid[Number / 3 % Used] *= HasOneGroup ? 1 : 2;
   Shape.Grid = Options.Grid.value_or(Shape.Grid);
@@ -203,8 +226,10 @@ LaunchShape KernelComparison::shapeFor(unsigned Number) const {
 std::unique_ptr<Run>
 KernelComparison::execute(unsigned Side, Trial &T, uint64_t Steps,
                           function_ref<void(Dispatch &)> Adjust) {
-  auto R = std::make_unique<Run>(Builds[Side], *Kernels[Side], T,
-                                 /*StopsAtRace=*/Side == 0 && !Adjust);
+  auto R = std::make_unique<Run>(
+      Builds[Side], *Kernels[Side], T,
+      std::min(Kernels[0]->WaveSize, Kernels[1]->WaveSize),
+      /*StopsAtRace=*/Side == 0 && !Adjust);
   R->Launch.Limits.Steps = Steps;
   R->Launch.Uninitialized = Side == 0 ? 0 : Garbage;
   if (Adjust)
@@ -242,6 +267,14 @@ void KernelComparison::conclude(Comparison::VerdictTy Verdict, StringRef Cause,
   IsSettled = true;
 }
 
+/// Machine code does not show whether the source has fences around an exchange
+/// within a wave. If it has none, a compiler may change the result. So a trial
+/// with an exchange counts as a race if the builds disagree.
+void KernelComparison::discardAsRace(const OpenMemory::Conflict &Exchange) {
+  Races.try_emplace(Exchange.Index, Exchange);
+  discard(Exchange.kindName(), Exchange.Message);
+}
+
 /// Runs the first build again with other values in all that is undefined. That
 /// excuses the \p Words that change. If only others do, the builds may or may
 /// not differ. \p Words is empty if the second build stopped.
@@ -254,7 +287,15 @@ void KernelComparison::judgeDifference(Trial &T, Run &First,
         Launch.Undefined = &Builds[0].Undefined;
       });
   std::vector<uint64_t> Unstable = Again->Mem.differencesFrom(First.Mem);
-  if (!Again->Launch.Failure && Unstable.empty())
+  bool IsStable = !Again->Launch.Failure && Unstable.empty();
+  if (const auto &Exchange = First.Mem.Exchange) {
+    if (!IsStable || !Exchange->IsInLds)
+      return discardAsRace(*Exchange);
+    // Through LDS it is taken as meant, unless other inputs do without it.
+    ExchangeDifferences.try_emplace(Exchange->Index, Cause, Reason.str());
+    return discard(Exchange->kindName(), Exchange->Message);
+  }
+  if (IsStable)
     return conclude(Comparison::Different, Cause, Reason);
   std::string Why =
       ("the first build's output depends on a register or scratch "
@@ -294,6 +335,8 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
     std::string Reason = Prefix + "only the second build stops: " + F->Message;
     if (!isCodeError(*F) && !IsLimit)
       return judgeDifference(T, First, {}, F->kindName(), Reason);
+    if (IsLimit && First.Mem.Exchange)
+      return discardAsRace(*First.Mem.Exchange);
     return conclude(IsLimit ? Comparison::Inconclusive : Comparison::Different,
                     F->kindName(), Reason);
   }
@@ -308,20 +351,25 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
   bool MayHideRaces =
       First.Launch.Info.MaxWorkgroupSize <= Kernels[0]->WaveSize &&
       Kernels[0]->WaveSize > Kernels[1]->WaveSize;
-  if (const std::optional<Fault> &Race = Second.Mem.Race;
-      Race && (Words.empty() || MayHideRaces))
+  if (const auto &Race = Second.Mem.Race;
+      Race && (Words.empty() || MayHideRaces)) {
+    if (First.Mem.Exchange)
+      return discardAsRace(*First.Mem.Exchange);
     return conclude(Comparison::Inconclusive, Race->kindName(),
                     Prefix + "in the second build, " + Race->Message);
+  }
   if (Words.empty())
     return accept(T, {&First, &Second});
   judgeDifference(T, First, Words, "memory",
                   Prefix + First.Mem.describeDifference(Second.Mem, Words[0]));
 }
 
-void KernelComparison::runTrial(unsigned Number) {
-  LaunchShape Shape = shapeFor(Number);
+/// \p Variant chooses the inputs and the launch.
+void KernelComparison::runTrial(unsigned Variant, std::optional<Dim3> Group) {
+  unsigned Number = Result.Trials++;
+  LaunchShape Shape = shapeFor(Variant, Group);
   Trial T{Number, Shape,
-          Inputs(Options.Seed, Number, *max_element(Shape.Grid))};
+          Inputs(Options.Seed, Variant, *max_element(Shape.Grid))};
   std::unique_ptr<Run> First = executeFirst(T);
   if (const std::optional<Fault> &F = First->Launch.Failure) {
     if (isCodeError(*F)) {
@@ -332,24 +380,29 @@ void KernelComparison::runTrial(unsigned Number) {
     }
     if (F->Kind == Fault::BadLaunch)
       return conclude(Comparison::Inconclusive, F->kindName(), F->Message);
-    if (First->Mem.Race)
-      Races.try_emplace(First->Mem.RaceIndex, *F);
+    // A large group that races may just be one that the kernel is not made for.
+    if (First->Mem.Race && Group == Options.Group)
+      Races.try_emplace(First->Mem.Race->Index, *F);
     return discard(F->kindName(), F->Message);
   }
 
+  // An exchange that stays within a wave here may cross waves in other trials.
+  auto ExcusesRace = [&](size_t Index) {
+    return !First->Mem.Exchange && First->Mem.isSharedAccess(Index);
+  };
   bool IsNew = false;
   for (auto [Index, Ran] : enumerate(First->Launch.Executed))
-    IsNew |= Ran && (!Executed[0][Index] || (First->Mem.isSharedAccess(Index) &&
-                                             !RanWithoutRace[Index]));
+    IsNew |= Ran && (!Executed[0][Index] ||
+                     (ExcusesRace(Index) && !RanWithoutRace[Index]));
   bool Writes = First->Mem.bytesWritten();
   if (!IsNew && Result.TrialsCompared >= MinCompared * Options.Effort)
     return;
   if (!Writes && Number >= MinCompared)
-    return discard("no-writes", "the kernel writes nothing");
+    return discard("no-writes", NoWrites);
   std::unique_ptr<Run> Second =
       execute(1, T, StepSlack * First->Launch.Counts.Instructions + TrialSteps);
   if (!Writes && !Second->Launch.Failure && !Second->Mem.bytesWritten())
-    return discard("no-writes", "the kernel writes nothing");
+    return discard("no-writes", NoWrites);
 
   unsigned Before = Result.TrialsCompared;
   compareRuns(T, *First, *Second);
@@ -357,24 +410,62 @@ void KernelComparison::runTrial(unsigned Number) {
     return;
   LastProgress = IsNew ? Number : LastProgress;
   for (size_t Index = 0; Index < RanWithoutRace.size(); ++Index)
-    if (First->Mem.isSharedAccess(Index))
+    if (ExcusesRace(Index))
       RanWithoutRace[Index] = true;
 }
 
-bool KernelComparison::wantsMoreTrials() const {
-  bool HasOpenRace = any_of(
+bool KernelComparison::hasOpenRace() const {
+  return any_of(
       Races, [this](const auto &Race) { return !RanWithoutRace[Race.first]; });
-  // It is worth more work to reach any verdict at all.
-  uint64_t Effort =
-      Options.Effort * (Result.TrialsCompared && !HasOpenRace ? 1 : 4);
-  if (IsSettled || Result.Trials >= MaxTrials * Options.Effort ||
-      StepsTaken >= TrialSteps * TrialsOfSteps * Effort ||
-      Result.Trials > LastProgress + Patience * Effort)
+}
+
+/// It is worth more work to reach any verdict at all.
+uint64_t KernelComparison::effort() const {
+  return Options.Effort * (Result.TrialsCompared && !hasOpenRace() ? 1 : 4);
+}
+
+/// Whether steps are left, and a question that another trial could answer.
+bool KernelComparison::mayLearnMore() const {
+  if (IsSettled || StepsTaken >= TrialSteps * TrialsOfSteps * effort())
     return false;
-  if (HasOpenRace || Result.TrialsCompared < MinCompared * Options.Effort)
+  if (hasOpenRace() || Result.TrialsCompared < MinCompared * Options.Effort)
     return true;
   Coverage Covered = coverage(0);
   return Covered.InstructionsExecuted < Covered.Instructions;
+}
+
+bool KernelComparison::wantsMoreTrials() const {
+  return Result.Trials < MaxTrials * Options.Effort &&
+         Result.Trials <= LastProgress + Patience * effort() && mayLearnMore();
+}
+
+/// Each shape gets more trials for as long as they are worth comparing.
+void KernelComparison::tryLargeGroups() {
+  const KernelInfo &Info = *Kernels[0]->Kernel;
+  if (Options.Group || Info.RequiredWorkgroupSize ||
+      Kernels[1]->Kernel->RequiredWorkgroupSize || maxGroupSize() < 256)
+    return;
+  for (const Dim3 &Group : LargeGroups) {
+    if (3 - count(Group, 1) > dimensionsUsed(Info))
+      continue;
+    for (unsigned Variant = 0; mayLearnMore(); ++Variant) {
+      unsigned Before = Result.TrialsCompared;
+      runTrial(Variant, Group);
+      if (Result.TrialsCompared == Before)
+        break;
+    }
+  }
+}
+
+/// Odd inputs can make a sound kernel race. That excuse holds only if other
+/// inputs had several work-items run the same instruction without a race.
+void KernelComparison::concludeFromRaces() {
+  for (const auto &[Index, Race] : Races)
+    if (!IsSettled && !RanWithoutRace[Index])
+      conclude(Comparison::Inconclusive, Race.kindName(), Race.Message);
+  for (const auto &[Index, Difference] : ExchangeDifferences)
+    if (!IsSettled && !RanWithoutRace[Index])
+      conclude(Comparison::Different, Difference.first, Difference.second);
 }
 
 Coverage KernelComparison::coverage(unsigned Side) const {
@@ -407,15 +498,12 @@ Comparison KernelComparison::run() {
     conclude(Comparison::Different, "arguments",
              "the builds take different arguments");
   while (wantsMoreTrials())
-    runTrial(Result.Trials++);
+    runTrial(Result.Trials, Options.Group);
+  tryLargeGroups();
   for (unsigned Side : {0, 1})
     Result.Sides[Side].Covered = coverage(Side);
 
-  // Odd inputs can make a sound kernel race. That excuse holds only if other
-  // inputs had several work-items run the same instruction without a race.
-  for (const auto &[Index, Race] : Races)
-    if (!IsSettled && !RanWithoutRace[Index])
-      conclude(Comparison::Inconclusive, Race.kindName(), Race.Message);
+  concludeFromRaces();
   if (!IsSettled && Doubt)
     conclude(Comparison::Inconclusive, "uninitialized", *Doubt);
   if (!IsSettled && Result.TrialsCompared)

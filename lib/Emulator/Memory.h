@@ -62,6 +62,8 @@ public:
   virtual void beginGroup(uint32_t LdsBytes) = 0;
   /// All earlier accesses of the group come before all later ones.
   virtual void synchronize() {}
+  /// The accesses up to the next call are those of one instruction's lanes.
+  virtual void beginInstruction() {}
   /// The group's LDS, if reading it needs no bookkeeping; else empty.
   virtual llvm::ArrayRef<uint8_t> plainLds() const { return {}; }
   /// Whether image instructions may stand for pure functions.

@@ -195,9 +195,9 @@ static void transferLane(Wave &W, const Action &A, unsigned Lane, U32 *Data,
   }
 }
 
-/// Compilers drop the barriers of a group that fits in one wave, whose lanes
-/// then exchange data in program order.
-static void orderIfSingleWave(Wave &W) {
+static void beginAccess(Wave &W) {
+  W.Launch.Mem.beginInstruction();
+  // Compilers drop the barriers of a group that fits in one wave.
   if (W.Launch.Info.MaxWorkgroupSize <= W.Size)
     W.Launch.Mem.synchronize();
 }
@@ -225,7 +225,7 @@ static U64 loadWordsFromLds(Wave &W, const Action &A) {
 
 static void load(Wave &W, const Action &A) {
   const Form F = Form::of(A);
-  orderIfSingleWave(W);
+  beginAccess(W);
   forEachLane(loadWordsFromLds(W, A), [&](unsigned Lane) {
     U32 Data[4] = {};
     transferLane(W, A, Lane, Data, /*IsWrite=*/false);
@@ -252,7 +252,7 @@ static std::array<U32, 4> dataOf(Wave &W, const Action &A, unsigned Lane) {
 }
 
 static void store(Wave &W, const Action &A) {
-  orderIfSingleWave(W);
+  beginAccess(W);
   forEachLane(W.exec(), [&](unsigned Lane) {
     transferLane(W, A, Lane, dataOf(W, A, Lane).data(), /*IsWrite=*/true);
   });
@@ -310,7 +310,7 @@ template <class U> static U applyAtomic(AtomicOp Op, U Old, U X, U Y) {
 
 static void atomic(Wave &W, const Action &A) {
   const Form F = Form::of(A);
-  orderIfSingleWave(W);
+  beginAccess(W);
   Access By{W};
   By.IsAtomic = true;
   if (!A.Dst.isVgpr() && F.Op <= AtomicOp::Xor)
@@ -427,7 +427,7 @@ static bool bindScalarLoad(Action &A, const Statement &S) {
 }
 
 static Access scalarAccess(Wave &W) {
-  orderIfSingleWave(W);
+  beginAccess(W);
   Access By{W, W.exec() ? unsigned(countr_zero(W.exec())) : 0};
   By.IsScalar = true;
   return By;
@@ -503,7 +503,7 @@ static U64 hashOperands(Wave &W, const Action &A, Arg::KindTy Kind,
 static void accessImage(Wave &W, const Action &A) {
   if (!W.Launch.Mem.hasAbstractImages())
     return W.fail(Fault::Unsupported, "unsupported image instruction");
-  orderIfSingleWave(W);
+  beginAccess(W);
   U64 Image = hashOperands(W, A, Arg::Sgpr, 0, A.Imm[1]);
   forEachLane(W.exec(), [&](unsigned Lane) {
     U64 Texel = hashOperands(W, A, Arg::Vgpr, Lane, Image);

@@ -3,8 +3,8 @@
 //
 /// \file
 /// Two accesses race if different work-items make them, one changes the byte,
-/// and no barrier of their group lies between. Waves play no part in this, so
-/// the wave size does not change the answer.
+/// and no barrier of their group lies between. The exception is an exchange:
+/// two instructions of one wave, which access memory in program order.
 //===----------------------------------------------------------------------===//
 
 #include "OpenMemory.h"
@@ -16,7 +16,7 @@ using namespace llvm;
 using namespace tandem;
 using namespace tandem::emu;
 
-/// A page and its cells take about 1.5 KiB.
+/// A page and its cells take about 1.7 KiB.
 static constexpr size_t MaxPages = 200'000;
 
 static const Segment *segmentAt(const CodeObject &Object, uint64_t Address) {
@@ -44,8 +44,8 @@ Build::Build(const CodeObject &Object, StringRef Assembly)
 }
 
 OpenMemory::OpenMemory(Build &Of, const KernelInfo &Info, Inputs &In,
-                       bool StopsAtRace)
-    : Of(Of), Info(Info), In(In), StopsAtRace(StopsAtRace),
+                       unsigned WaveSize, bool StopsAtRace)
+    : Of(Of), Info(Info), In(In), WaveSize(WaveSize), StopsAtRace(StopsAtRace),
       Accessors(Of.Code.size()) {}
 
 static bool isLds(uint64_t Address) {
@@ -226,32 +226,42 @@ OpenMemory::Touch OpenMemory::touchBy(const Access &A) {
   uint16_t Item = A.By.FirstItem + A.Lane + 1;
   uint16_t &Accessor = Accessors[A.By.Current->Index];
   Accessor = Accessor && Accessor != Item ? Many : Item;
-  return {Epoch, Item, A.IsAtomic, A.CommutesAs};
+  return {Epoch, Item, A.IsAtomic, /*IsShared=*/false, A.CommutesAs};
 }
 
-bool OpenMemory::isConcurrent(const Touch &Old, const Touch &New) const {
-  return Old.Epoch == Epoch ? Old.Item != New.Item
-                            : Old.Epoch && Old.Epoch < GroupEpoch;
+OpenMemory::Order OpenMemory::orderOf(const Touch &Old, const Access &A) const {
+  if (Old.Epoch != Epoch)
+    return Old.Epoch && Old.Epoch < GroupEpoch ? Order::None : Order::Certain;
+  unsigned Lane = Old.Item - 1 - A.By.FirstItem;
+  if (Old.Item == Many || Lane / WaveSize != A.Lane / WaveSize)
+    return Order::None;
+  return Lane == A.Lane && !Old.IsShared ? Order::Certain : Order::WithinWave;
 }
 
 /// An access by an earlier group conflicts with all later ones, so it stays.
-void OpenMemory::merge(Touch &Old, const Touch &New) const {
-  if (isConcurrent(Old, New))
+void OpenMemory::merge(Touch &Old, const Touch &New, Order Between) {
+  if (Between == Order::None)
     Old.Item = Many;
+  else if (Between == Order::WithinWave)
+    Old.IsShared = true;
   else
     Old = New;
 }
 
-void OpenMemory::noteRace(Fault::KindTy Kind, uint64_t Address,
-                          const Access &A) {
-  if (Race)
+void OpenMemory::noteConflict(Order Between, Fault::KindTy Kind,
+                              uint64_t Address, const Access &A) {
+  if (Between == Order::Certain || Race)
+    return;
+  bool IsRace = Between == Order::None;
+  if (!IsRace && Exchange && (!Exchange->IsInLds || isLds(Address)))
     return;
   std::string What = Kind == Fault::Race
                          ? "work-items race for "
                          : "the result depends on the order of atomics at ";
-  Race = A.By.makeFault(Kind, What + describe(Address), A.Lane);
-  RaceIndex = A.By.Current->Index;
-  if (StopsAtRace)
+  (IsRace ? Race : Exchange) =
+      Conflict{A.By.makeFault(Kind, What + describe(Address), A.Lane),
+               A.By.Current->Index, isLds(Address)};
+  if (IsRace && StopsAtRace)
     A.By.fail(Kind, What + describe(Address), A.Lane);
 }
 
@@ -259,9 +269,15 @@ void OpenMemory::checkRead(Page &P, uint64_t Address, unsigned Size,
                            const Access &A) {
   Touch Now = touchBy(A);
   for (Cell &C : cellsOf(P, Address % PageSize, Size)) {
-    if (isConcurrent(C.Write, Now))
-      noteRace(C.Write.IsAtomic ? Fault::AtomicOrder : Fault::Race, Address, A);
-    merge(C.Read, Now);
+    Order AfterWrite = orderOf(C.Write, A);
+    // A scalar load has its own cache, which does not see the wave's stores.
+    if (AfterWrite == Order::WithinWave && A.IsScalar)
+      AfterWrite = Order::None;
+    if (AfterWrite != Order::Certain)
+      noteConflict(AfterWrite,
+                   C.Write.IsAtomic ? Fault::AtomicOrder : Fault::Race, Address,
+                   A);
+    merge(C.Read, Now, orderOf(C.Read, A));
   }
 }
 
@@ -275,11 +291,18 @@ void OpenMemory::checkWrite(Page &P, uint64_t Address, const uint8_t *From,
     bool Commutes = A.IsAtomic || C.Write.IsAtomic
                         ? Now.CommutesAs && Now.CommutesAs == C.Write.CommutesAs
                         : IsRepeat;
-    if (isConcurrent(C.Read, Now) || (isConcurrent(C.Write, Now) && !Commutes))
-      noteRace(Kind, Address, A);
+    Order AfterWrite = orderOf(C.Write, A);
+    noteConflict(orderOf(C.Read, A), Kind, Address, A);
+    if (!Commutes)
+      noteConflict(AfterWrite, Kind, Address, A);
+    // The lanes of one instruction write in no particular order.
+    if (std::exchange(C.WriteStep, Step) == Step &&
+        AfterWrite == Order::WithinWave &&
+        !(A.IsAtomic ? Now.CommutesAs : IsRepeat))
+      noteConflict(Order::None, Kind, Address, A);
     // An item's own earlier write is still unordered against other items.
     bool Mixes = C.Write.Epoch == Epoch && C.Write.CommutesAs != Now.CommutesAs;
-    merge(C.Write, Now);
+    merge(C.Write, Now, AfterWrite);
     if (Mixes)
       C.Write.CommutesAs = 0;
   }

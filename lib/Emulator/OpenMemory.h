@@ -34,7 +34,9 @@ struct Build {
 
 class OpenMemory final : public Memory {
 public:
-  OpenMemory(Build &Of, const KernelInfo &Info, Inputs &In, bool StopsAtRace);
+  /// \p WaveSize is the smaller of the two builds' wave sizes.
+  OpenMemory(Build &Of, const KernelInfo &Info, Inputs &In, unsigned WaveSize,
+             bool StopsAtRace);
 
   bool read(uint64_t Address, void *To, unsigned Size,
             const Access &A) override;
@@ -44,6 +46,7 @@ public:
   std::string describe(uint64_t Address) const override;
   void beginGroup(uint32_t LdsBytes) override;
   void synchronize() override { ++Epoch; }
+  void beginInstruction() override { ++Step; }
   bool hasAbstractImages() const override { return true; }
 
   /// Outside LDS.
@@ -54,9 +57,19 @@ public:
   /// Whether several work-items ran the access with this Instruction::Index.
   bool isSharedAccess(uint32_t Index) const { return Accessors[Index] == Many; }
 
-  /// The first race or order-dependent atomic, and its instruction.
-  std::optional<Fault> Race;
-  uint32_t RaceIndex = 0;
+  struct Conflict : Fault {
+    Conflict(Fault What, uint32_t Index, bool IsInLds)
+        : Fault(std::move(What)), Index(Index), IsInLds(IsInLds) {}
+
+    /// The Instruction::Index of the later access.
+    uint32_t Index;
+    bool IsInLds;
+  };
+  /// The first race or order-dependent atomic.
+  std::optional<Conflict> Race;
+  /// The first conflict that only the program order of a wave settles. One in
+  /// global memory replaces one in LDS.
+  std::optional<Conflict> Exchange;
 
 private:
   static constexpr unsigned PageSize = 256;
@@ -67,12 +80,17 @@ private:
   struct Touch {
     uint32_t Epoch = 0;
     uint16_t Item = 0;
-    bool IsAtomic = false;
+    bool IsAtomic : 1;
+    /// Other lanes of the item's wave touched the cell too.
+    bool IsShared : 1;
     uint8_t CommutesAs = 0;
   };
   struct Cell {
-    Touch Write, Read;
+    Touch Write = {}, Read = {};
+    uint32_t WriteStep = 0;
   };
+  /// What puts an earlier access before the current one.
+  enum class Order { Certain, WithinWave, None };
   struct Page {
     uint8_t Data[PageSize] = {};
     /// For each word, one bit for each byte.
@@ -92,22 +110,24 @@ private:
 
   llvm::MutableArrayRef<Cell> cellsOf(Page &P, unsigned Offset, unsigned Size);
   Touch touchBy(const Access &A);
-  bool isConcurrent(const Touch &Old, const Touch &New) const;
-  void merge(Touch &Old, const Touch &New) const;
+  Order orderOf(const Touch &Old, const Access &A) const;
+  static void merge(Touch &Old, const Touch &New, Order Between);
   void checkRead(Page &P, uint64_t Address, unsigned Size, const Access &A);
   void checkWrite(Page &P, uint64_t Address, const uint8_t *From, unsigned Size,
                   const Access &A);
-  void noteRace(Fault::KindTy Kind, uint64_t Address, const Access &A);
+  void noteConflict(Order Between, Fault::KindTy Kind, uint64_t Address,
+                    const Access &A);
 
   Build &Of;
   const KernelInfo &Info;
   Inputs &In;
+  const unsigned WaveSize;
   const bool StopsAtRace;
   llvm::DenseMap<uint64_t, std::unique_ptr<Page>> Pages;
   std::pair<uint64_t, Page *> LastPage = {0, nullptr};
   llvm::DenseMap<unsigned, const Variable *> VariableInWindow;
   std::vector<uint16_t> Accessors;
-  uint32_t Epoch = 0, GroupEpoch = 0, GroupNumber = 0;
+  uint32_t Epoch = 0, GroupEpoch = 0, GroupNumber = 0, Step = 0;
 };
 
 } // namespace tandem::emu
