@@ -52,11 +52,14 @@ static Expected<std::string> findFolder(ArrayRef<StringRef> Folders,
 
 static Expected<std::vector<std::string>> flagsFor(const std::string &Plugin) {
   std::vector<std::string> Result;
+  // With spaces the list would need quotes, which $(tandem flags) passes on.
+  std::string List = OptionString;
+  erase_if(List, isSpace);
   // An option can be parsed only after the plugin that defines it is loaded.
   auto Add = [&](std::vector<std::string> Load, std::vector<std::string> Pass) {
     append_range(Result, Load);
-    Pass.back() += "-tandem=" + OptionString;
-    if (!OptionString.empty())
+    Pass.back() += "-tandem=" + List;
+    if (!List.empty())
       append_range(Result, Pass);
   };
   if (Tool == "llc" || Tool == "opt") {
