@@ -91,11 +91,3 @@ std::string tandem::sourceLocation(const CodeObject &Object,
 void tandem::printJson(const json::Value &Document) {
   outs() << formatv("{0:2}", Document) << '\n';
 }
-
-Error tandem::writeFile(StringRef Path,
-                        function_ref<void(raw_ostream &)> Write) {
-  return writeToOutput(Path, [&](raw_ostream &OS) {
-    Write(OS);
-    return Error::success();
-  });
-}

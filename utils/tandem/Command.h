@@ -70,10 +70,6 @@ std::string sourceLocation(const CodeObject &Object, const DecodedInst &I);
 /// Writes \p Document to standard output.
 void printJson(const llvm::json::Value &Document);
 
-/// Writes a file whole or not at all. The path "-" is standard output.
-llvm::Error writeFile(llvm::StringRef Path,
-                      llvm::function_ref<void(llvm::raw_ostream &)> Write);
-
 } // namespace tandem
 
 #endif // TANDEM_UTILS_TANDEM_COMMAND_H

@@ -5,8 +5,10 @@
 /// tandem equiv: runs two builds on the same inputs and compares memory.
 //===----------------------------------------------------------------------===//
 
+#include "KernelNames.h"
 #include "RunSupport.h"
 #include "tandem/Emulator/Equivalence.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -77,8 +79,12 @@ public:
   Error compareFolders();
 
   std::vector<KernelResult> Results;
+  /// The values of --kernel that have selected one.
+  StringSet<> NamesFound;
 
 private:
+  Expected<StringSet<>> selectKernels(ArrayRef<CodeObject> First,
+                                      ArrayRef<CodeObject> Second);
   void compareKernel(EquivalenceChecker &Checker,
                      std::array<const CodeObject *, 2> Objects,
                      std::array<const DecodedFunction *, 2> Kernels,
@@ -94,8 +100,23 @@ private:
 static constexpr StringLiteral Verdicts[] = {"same", "different",
                                              "inconclusive"};
 
-static bool isSelected(const DecodedFunction &F) {
-  return F.Kernel && (Names.empty() || is_contained(Names, F.Name));
+Expected<StringSet<>> Session::selectKernels(ArrayRef<CodeObject> First,
+                                             ArrayRef<CodeObject> Second) {
+  std::vector<StringRef> Symbols = kernelSymbols(First);
+  append_range(Symbols, kernelSymbols(Second));
+  StringSet<> Selected;
+  if (Names.empty())
+    Selected.insert_range(Symbols);
+  for (StringRef Name : Names) {
+    Expected<StringRef> Symbol = selectKernel(Name, Symbols);
+    if (!Symbol)
+      return Symbol.takeError();
+    if (Symbol->empty())
+      continue;
+    Selected.insert(*Symbol);
+    NamesFound.insert(Name);
+  }
+  return Selected;
 }
 
 void Session::addUnmatched(StringRef Label, StringRef Name, StringRef OnlyIn) {
@@ -147,12 +168,18 @@ Error Session::compareFiles(StringRef A, StringRef B, StringRef Label) {
     if (Error E =
             errorOrToExpected(MemoryBuffer::getFile(A)).moveInto(Assembly))
       return createFileError(A, std::move(E));
+  Expected<StringSet<>> Selected = selectKernels(First, Second);
+  if (!Selected)
+    return Selected.takeError();
+  auto IsSelected = [&](const DecodedFunction &F) {
+    return F.Kernel && Selected->contains(F.Name);
+  };
   std::set<const DecodedFunction *> Taken;
   for (const CodeObject &Object : First) {
     std::optional<EquivalenceChecker> Checker;
     const CodeObject *Previous = nullptr;
     for (const DecodedFunction &F :
-         make_filter_range(Object.Functions, isSelected)) {
+         make_filter_range(Object.Functions, IsSelected)) {
       const CodeObject *Partner =
           findPartner(Second, F.Name, Object.Target, Taken);
       if (!Partner) {
@@ -169,7 +196,7 @@ Error Session::compareFiles(StringRef A, StringRef B, StringRef Label) {
   }
   for (const CodeObject &Object : Second)
     for (const DecodedFunction &F : Object.Functions)
-      if (isSelected(F) && !Taken.count(&F))
+      if (IsSelected(F) && !Taken.count(&F))
         addUnmatched(Label, F.Name, B);
   return Error::success();
 }
@@ -319,7 +346,7 @@ static Expected<Outcome> equiv() {
           IsFolder ? S.compareFolders() : S.compareFiles(PathA, PathB, ""))
     return E;
   for (const std::string &Name : Names)
-    if (none_of(S.Results, [&](const auto &R) { return R.Name == Name; }))
+    if (!S.NamesFound.contains(Name))
       return createStringError("there is no kernel " + Name);
   if (all_of(S.Results, [](const auto &R) { return R.Cause == "unmatched"; }))
     return createStringError(PathA + " and " + PathB +

@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Report.h"
+#include "KernelNames.h"
+#include "OutputFiles.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include <cmath>
 #include <set>
@@ -92,13 +92,6 @@ std::string tandem::figure(double Value) {
   return Text;
 }
 
-std::string tandem::demangledName(StringRef Symbol) {
-  // The demangler recurses as deeply as a name is long.
-  constexpr size_t MaxLength = 4096;
-  std::string Name = Symbol.size() <= MaxLength ? demangle(Symbol) : "";
-  return Name == Symbol ? "" : Name;
-}
-
 std::string tandem::loopSource(const CostedKernel &K, const LoopCost &Loop) {
   // The branch at the bottom belongs to the loop statement; the rest may have
   // been inlined from anywhere.
@@ -114,9 +107,7 @@ static std::vector<const DecodedFunction *> chosenIn(const CodeObject &Object) {
     return entryPoints(Object);
   std::vector<const DecodedFunction *> Result;
   for (const DecodedFunction &F : Object.Functions)
-    if (Filter.empty() || F.Name == Filter ||
-        StringRef(demangledName(F.Name)).split('(').first == Filter)
-      Result.push_back(&F);
+    Result.push_back(&F);
   return Result;
 }
 
@@ -124,9 +115,12 @@ namespace {
 /// Holds all output back, so that a bad file leaves none.
 struct Output {
   void add(const CostedKernel &K);
-  Error finish();
+  Error checkFilter() const;
+  void print();
 
-  unsigned NumKernels = 0;
+  /// How well the name in --kernel matches the kernels that were added.
+  NameMatch Match = NameMatch::Partial;
+  std::vector<std::string> Symbols;
   std::string Text;
   json::Array Kernels;
   HtmlReport Page;
@@ -136,7 +130,7 @@ struct Output {
 } // namespace
 
 void Output::add(const CostedKernel &K) {
-  ++NumKernels;
+  Symbols.push_back(K.Function.Name);
   if (!Html.empty())
     Page.add(K);
   if (Json) {
@@ -148,21 +142,40 @@ void Output::add(const CostedKernel &K) {
   }
 }
 
-Error Output::finish() {
-  if (!NumKernels && !Filter.empty())
+Error Output::checkFilter() const {
+  if (Filter.empty() || Match == NameMatch::Whole)
+    return Error::success();
+  if (Symbols.empty())
     return createStringError("no kernel or function is named '" + Filter + "'");
-  if (!Html.empty())
-    if (Error E = writeFile(Html, [&](raw_ostream &OS) { Page.write(OS); }))
-      return E;
+  return selectKernel(Filter, to_vector_of<StringRef>(Symbols)).takeError();
+}
+
+void Output::print() {
   if (Json) {
     printJson(json::Object{{"kernels", std::move(Kernels)}});
   } else if (Html.empty()) {
-    outs() << Text << counted(NumKernels, "kernel")
+    outs() << Text << counted(Symbols.size(), "kernel")
            << ". Cycles are modelled, not measured.\n";
     for (StringRef Sentence : Assumptions)
       outs() << "  " << printable(Sentence) << '\n';
   }
-  return Error::success();
+}
+
+/// A whole name selects all its overloads, and hides partial matches.
+static Error addFile(StringRef Path, const ReadOptions &Reading,
+                     const CostOptions &Costing, Output &Result) {
+  return forEachCodeObject(Path, Reading, [&](CodeObject Object) {
+    CostAnalysis Analysis(Object, Costing);
+    for (const DecodedFunction *F : chosenIn(Object)) {
+      NameMatch Match =
+          Filter.empty() ? NameMatch::Whole : matchKernelName(Filter, F->Name);
+      if (Match > Result.Match)
+        Result = Output{Match};
+      if (Match == Result.Match)
+        Result.add({Object, *F, Analysis.cost(*F)});
+    }
+    return Error::success();
+  });
 }
 
 static Expected<Outcome> runReport() {
@@ -178,18 +191,22 @@ static Expected<Outcome> runReport() {
   Costing->Annotate = !Html.empty();
 
   Output Result;
-  for (StringRef Path : Files) {
-    if (sys::fs::equivalent(Path, Html))
-      return createStringError("--html would overwrite the input " + Path);
-    if (Error E = forEachCodeObject(Path, *Reading, [&](CodeObject Object) {
-          CostAnalysis Analysis(Object, *Costing);
-          for (const DecodedFunction *F : chosenIn(Object))
-            Result.add({Object, *F, Analysis.cost(*F)});
-          return Error::success();
-        }))
-      return E;
-  }
-  if (Error E = Result.finish())
+  OutputFiles Disk;
+  std::vector<OutputFile> Pages;
+  if (!Html.empty())
+    Pages.push_back(
+        {"--html", Html, [&](raw_ostream &OS) { Result.Page.write(OS); }});
+  for (StringRef Path : Files)
+    Disk.addInput(Path);
+  if (Error E = Disk.check(Pages))
     return E;
+  for (StringRef Path : Files)
+    if (Error E = addFile(Path, *Reading, *Costing, Result))
+      return E;
+  if (Error E = Result.checkFilter())
+    return E;
+  if (Error E = Disk.write(Pages))
+    return E;
+  Result.print();
   return Outcome::Fine;
 }

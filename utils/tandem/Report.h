@@ -36,9 +36,6 @@ struct CostedKernel {
 /// With three significant digits or more, and no exponent.
 std::string figure(double Value);
 
-/// The name as in the source, where that differs from the symbol; else empty.
-std::string demangledName(llvm::StringRef Symbol);
-
 /// The loop's "file:line", or empty without -g.
 std::string loopSource(const CostedKernel &K, const LoopCost &Loop);
 

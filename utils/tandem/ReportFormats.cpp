@@ -5,6 +5,7 @@
 /// One kernel of the report as text, as JSON and as data for the page.
 //===----------------------------------------------------------------------===//
 
+#include "KernelNames.h"
 #include "Report.h"
 #include "tandem/Object/PairCheck.h"
 #include "llvm/ADT/StringExtras.h"

@@ -5,12 +5,14 @@
 /// tandem run: executes one kernel on the CPU.
 //===----------------------------------------------------------------------===//
 
+#include "KernelNames.h"
+#include "OutputFiles.h"
 #include "RunData.h"
 #include "RunSupport.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/LineIterator.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -83,41 +85,46 @@ struct Found {
   const DecodedFunction *Kernel;
 };
 
-struct Output {
-  unsigned Argument;
-  StringRef File;
-};
-
 struct LaunchData {
   std::vector<ArgumentValue> Values;
   std::vector<ArrayLayout> Layouts;
+  /// Empty for a value that came from no file.
+  std::vector<std::string> Files;
+};
+
+/// What the launches of one command share.
+struct Session {
+  std::vector<CodeObject> Objects;
+  OutputFiles Disk;
+  /// Under --json, the results are collected here instead of printed.
+  json::Array Results;
+  /// The launch's place in the --launches file, for warnings.
+  std::string Place;
 };
 } // namespace
 
 static Expected<Found> findKernel(ArrayRef<CodeObject> Objects) {
+  std::vector<StringRef> Symbols = kernelSymbols(Objects);
+  if (Symbols.empty())
+    return createStringError(Path + ": there is no kernel");
+  StringRef Symbol = all_equal(Symbols) ? Symbols.front() : "";
+  if (!KernelName.empty())
+    if (Error E = selectKernel(KernelName, Symbols).moveInto(Symbol))
+      return E;
   SmallVector<Found> Matches;
-  SmallVector<StringRef> Names;
   for (const CodeObject &Object : Objects)
-    for (const DecodedFunction &F : Object.Functions) {
-      if (!F.Kernel)
-        continue;
-      if (Names.size() < 20)
-        Names.push_back(F.Name);
-      if (KernelName.empty() || F.Name == KernelName)
-        Matches.push_back({&Object, &F});
-    }
+    if (const DecodedFunction *F = Object.findFunction(Symbol); F && F->Kernel)
+      Matches.push_back({&Object, F});
   if (Matches.size() == 1)
     return Matches.front();
-  if (Names.empty())
-    return createStringError(Path + ": there is no kernel");
-  if (!Matches.empty() && !KernelName.empty())
+  if (!Matches.empty())
     return createStringError(Path + ": several code objects have this kernel; "
                                     "choose a chip with --mcpu");
   return createStringError(Path + ": " +
                            (KernelName.empty()
                                 ? "choose a kernel with --kernel"
                                 : "there is no kernel " + KernelName) +
-                           "; the kernels include " + join(Names, ", "));
+                           "; the kernels include " + listKernels(Symbols));
 }
 
 static Expected<LaunchShape> readShape(const KernelInfo &Info) {
@@ -152,8 +159,22 @@ static Expected<LaunchShape> readShape(const KernelInfo &Info) {
   return Shape;
 }
 
-static Expected<LaunchData> readArguments(const KernelInfo &Info,
-                                          uint64_t BytesLeft) {
+/// OpenCL has the types in the metadata, and HIP has them in the symbol.
+static std::vector<std::string> argumentTypes(const DecodedFunction &Kernel) {
+  std::vector<std::string> Types, FromSymbol = parameterTypes(Kernel.Name);
+  for (const KernelArgument &Slot : Kernel.Kernel->Arguments)
+    if (!Slot.isHidden())
+      Types.push_back(Slot.TypeName);
+  return is_contained(Types, "") && FromSymbol.size() == Types.size()
+             ? FromSymbol
+             : Types;
+}
+
+static Expected<LaunchData> readArguments(const DecodedFunction &Kernel,
+                                          uint64_t BytesLeft, Session &S) {
+  const KernelInfo &Info = *Kernel.Kernel;
+  std::vector<std::string> Types = argumentTypes(Kernel);
+  Types.resize(Args.size());
   LaunchData Data;
   for (auto [Number, Text] : enumerate(Args)) {
     const KernelArgument *Slot =
@@ -161,6 +182,16 @@ static Expected<LaunchData> readArguments(const KernelInfo &Info,
     Expected<ParsedArgument> Parsed = parseArgument(Text, Slot, BytesLeft);
     if (!Parsed)
       return Parsed.takeError();
+    if (std::string Why = describeMismatch(*Parsed, Types[Number]);
+        !Why.empty())
+      errs() << "tandem: warning: "
+             << printable(formatv("{0}argument {1} ({2:200}): {3}", S.Place,
+                                  Number, Text, Why)
+                              .str())
+             << '\n';
+    if (!Parsed->File.empty())
+      S.Disk.addInput(Parsed->File);
+    Data.Files.push_back(Parsed->File);
     BytesLeft -= std::min<uint64_t>(BytesLeft, Parsed->Value.Bytes.size());
     Data.Values.push_back(std::move(Parsed->Value));
     Data.Layouts.push_back(std::move(Parsed->Layout));
@@ -168,7 +199,24 @@ static Expected<LaunchData> readArguments(const KernelInfo &Info,
   return Data;
 }
 
-static Expected<std::vector<Output>> readOutputs(const LaunchData &Data) {
+/// The result refers to \p Data, and writes the buffer as it is by then.
+static OutputFile outputOf(const LaunchData &Data, unsigned Number,
+                           StringRef File) {
+  bool UpdatesInput = sys::fs::equivalent(Data.Files[Number], File);
+  bool IsNpy = File.ends_with_insensitive(".npy") ||
+               (UpdatesInput && !Data.Layouts[Number].NpyHeader.empty());
+  auto Write = [&Data, Number, IsNpy](raw_ostream &OS) {
+    ArrayRef<uint8_t> Bytes = Data.Values[Number].Bytes;
+    if (IsNpy)
+      writeNpy(OS, Bytes, Data.Layouts[Number]);
+    else
+      OS << toStringRef(Bytes);
+  };
+  return {formatv("--out={0}={1}", Number, File), File.str(), Write,
+          UpdatesInput};
+}
+
+static Expected<std::vector<OutputFile>> readOutputs(const LaunchData &Data) {
   auto IsBuffer = [&](unsigned Number) {
     return Number < Data.Values.size() &&
            Data.Values[Number].Kind == ArgumentValue::Buffer;
@@ -177,29 +225,22 @@ static Expected<std::vector<Output>> readOutputs(const LaunchData &Data) {
     if (!IsBuffer(Number))
       return createStringError("--print=" + Twine(Number) +
                                ": that argument is not a buffer");
-  std::vector<Output> Outputs;
+  std::vector<OutputFile> Outputs;
   for (StringRef Text : Outs) {
-    auto [Number, File] = Text.split('=');
-    Output &Out = Outputs.emplace_back(Output{0, File});
-    if (Json && File == "-")
+    auto [Digits, File] = Text.split('=');
+    unsigned Number;
+    if (Json && isStandardOutput(File))
       return createStringError("--out=" + Text +
                                " would be mixed with the JSON");
-    if (Number.getAsInteger(10, Out.Argument) || File.empty() ||
-        !IsBuffer(Out.Argument))
+    if (Digits.getAsInteger(10, Number) || File.empty() || !IsBuffer(Number))
       return createStringError("--out=" + Text +
                                ": expected N=FILE, where N is a buffer");
+    if (File.ends_with_insensitive(".npz"))
+      return createStringError("--out=" + Text +
+                               ": a .npz archive is not written; use .npy");
+    Outputs.push_back(outputOf(Data, Number, File));
   }
   return Outputs;
-}
-
-static Error writeOutput(const Output &Out, const LaunchData &Data) {
-  ArrayRef<uint8_t> Bytes = Data.Values[Out.Argument].Bytes;
-  return writeFile(Out.File, [&](raw_ostream &OS) {
-    if (Out.File.ends_with(".npy"))
-      writeNpy(OS, Bytes, Data.Layouts[Out.Argument]);
-    else
-      OS << toStringRef(Bytes);
-  });
 }
 
 static std::vector<std::string> elementsOf(const LaunchData &Data,
@@ -239,23 +280,23 @@ static void printResult(const DecodedFunction &Kernel, const LaunchData &Data,
   outs() << '\n';
 }
 
-/// Makes the launch that the flags describe. Under --json, its result is added
-/// to \p Results instead of printed.
-static Error launch(ArrayRef<CodeObject> Objects, json::Array &Results) {
-  Expected<Found> Match = findKernel(Objects);
+/// Makes the launch that the flags describe.
+static Error launch(Session &S) {
+  Expected<Found> Match = findKernel(S.Objects);
   if (!Match)
     return Match.takeError();
   const DecodedFunction &Kernel = *Match->Kernel;
   LaunchLimits Limits{MaxSteps, uint64_t(MaxMemory) << 20};
   LaunchShape Shape;
   LaunchData Data;
-  std::vector<Output> Outputs;
+  std::vector<OutputFile> Outputs;
   if (Error E = readShape(*Kernel.Kernel).moveInto(Shape))
     return E;
-  if (Error E =
-          readArguments(*Kernel.Kernel, Limits.MemoryBytes).moveInto(Data))
+  if (Error E = readArguments(Kernel, Limits.MemoryBytes, S).moveInto(Data))
     return E;
   if (Error E = readOutputs(Data).moveInto(Outputs))
+    return E;
+  if (Error E = S.Disk.check(Outputs))
     return E;
 
   CycleCounter Counter(*Match->Object, Kernel, /*FillsSimd=*/false);
@@ -265,13 +306,14 @@ static Error launch(ArrayRef<CodeObject> Objects, json::Array &Results) {
   if (!Counts)
     return createStringError("kernel " + Kernel.Name + ": " +
                              toString(Counts.takeError()));
-  for (const Output &Out : Outputs)
-    if (Error E = writeOutput(Out, Data))
-      return E;
+  if (Error E = S.Disk.write(Outputs))
+    return E;
   std::optional<Cycles> Modelled = NoCycles ? std::nullopt : Counter.Total;
   if (Json)
-    Results.push_back(resultToJson(Kernel, Data, *Counts, Modelled));
-  else if (none_of(Outputs, [](const Output &Out) { return Out.File == "-"; }))
+    S.Results.push_back(resultToJson(Kernel, Data, *Counts, Modelled));
+  else if (none_of(Outputs, [](const OutputFile &Out) {
+             return isStandardOutput(Out.Path);
+           }))
     printResult(Kernel, Data, *Counts, Modelled);
   return Error::success();
 }
@@ -291,43 +333,71 @@ static Error setLaunchFlags(StringRef Line) {
   for (StringRef Name : LaunchFlags)
     findFlag(Name)->reset();
   for (StringRef Word : Words) {
+    if (Word.starts_with("#"))
+      break;
     auto [Name, Value] = Word.ltrim('-').split('=');
-    unsigned Number;
     if (!is_contained(LaunchFlags, Name) || Value.empty())
       return createStringError("'" + Word +
                                "' is not a launch's flag with its value");
-    if ((Name == "dynamic-lds" || Name == "print") &&
-        Value.getAsInteger(0, Number))
-      return createStringError("'" + Word + "': expected one number");
-    findFlag(Name)->addOccurrence(0, Name, Value);
+    SmallVector<StringRef> Items;
+    Value.split(Items, ',', /*MaxSplit=*/Name == "print" ? -1 : 0);
+    for (StringRef Item : Items) {
+      unsigned Number;
+      if ((Name == "dynamic-lds" || Name == "print") &&
+          Item.getAsInteger(0, Number))
+        return createStringError("'" + Word + "': expected a number");
+      findFlag(Name)->addOccurrence(0, Name, Item);
+    }
   }
   return Error::success();
 }
 
-/// A launch that fails does not stop the later ones.
-static Error launchEachLine(ArrayRef<CodeObject> Objects,
-                            json::Array &Results) {
-  if (any_of(LaunchFlags, [](StringRef Name) {
-        return findFlag(Name)->getNumOccurrences();
-      }))
-    return createStringError("with --launches, each launch's flags belong in "
-                             "the file");
+/// The text of the --launches file, as UTF-8 with no byte order mark.
+static Expected<std::string> readLaunches() {
   if (sys::fs::exists(Launches) && !sys::fs::is_regular_file(Launches))
     return createStringError(Launches + ": not a regular file");
   auto File = MemoryBuffer::getFile(Launches);
   if (!File)
     return createFileError(Launches, File.getError());
-  line_iterator Line(**File, /*SkipBlanks=*/true, '#');
-  if (Line.is_at_end())
-    return createStringError(Launches + ": there is no launch");
+  StringRef Text = (*File)->getBuffer();
+  ArrayRef<char> Bytes(Text.data(), Text.size());
+  std::string Converted;
+  if (hasUTF16ByteOrderMark(Bytes) &&
+      convertUTF16ToUTF8String(Bytes, Converted))
+    Text = Converted;
+  Text.consume_front("\xef\xbb\xbf");
+  if (Text.contains('\0'))
+    return createStringError(Launches + ": not text; save it as UTF-8");
+  return Text.str();
+}
+
+/// A launch that fails does not stop the later ones.
+static Error launchEachLine(Session &S) {
+  if (any_of(LaunchFlags, [](StringRef Name) {
+        return findFlag(Name)->getNumOccurrences();
+      }))
+    return createStringError("with --launches, each launch's flags belong in "
+                             "the file");
+  Expected<std::string> Text = readLaunches();
+  if (!Text)
+    return Text.takeError();
+  S.Disk.addInput(Launches);
   Error Failures = Error::success();
-  for (; !Line.is_at_end(); ++Line) {
-    Error E = setLaunchFlags(*Line);
-    if (E || (E = launch(Objects, Results)))
-      Failures = joinErrors(
-          std::move(Failures),
-          createFileError(Launches, Line.line_number(), std::move(E)));
+  unsigned Number = 0;
+  char LineEnd = StringRef(*Text).contains('\n') ? '\n' : '\r';
+  for (StringRef Line : split(*Text, LineEnd)) {
+    ++Number;
+    Line = Line.ltrim();
+    if (Line.empty() || Line.starts_with("#"))
+      continue;
+    S.Place = formatv("{0}:{1}: ", Launches.getValue(), Number);
+    Error E = setLaunchFlags(Line);
+    if (E || (E = launch(S)))
+      Failures = joinErrors(std::move(Failures),
+                            createFileError(Launches, Number, std::move(E)));
   }
+  if (!Failures && S.Place.empty())
+    return createStringError(Launches + ": there is no launch");
   return Failures;
 }
 
@@ -335,15 +405,15 @@ static Expected<Outcome> run() {
   Expected<ReadOptions> Options = Input.options();
   if (!Options)
     return Options.takeError();
-  Expected<std::vector<CodeObject>> Objects = readCodeObjects(Path, *Options);
-  if (!Objects)
-    return Objects.takeError();
-  json::Array Results;
-  if (Error E = (Launches.empty() ? launch : launchEachLine)(*Objects, Results))
+  Session S;
+  if (Error E = readCodeObjects(Path, *Options).moveInto(S.Objects))
+    return E;
+  S.Disk.addInput(Path);
+  if (Error E = Launches.empty() ? launch(S) : launchEachLine(S))
     return E;
   if (Json && Launches.empty())
-    printJson(Results.front());
+    printJson(S.Results.front());
   else if (Json)
-    printJson(json::Object{{"launches", json::Value(std::move(Results))}});
+    printJson(json::Object{{"launches", json::Value(std::move(S.Results))}});
   return Outcome::Fine;
 }

@@ -8,6 +8,7 @@
 #include "RunData.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
@@ -49,11 +50,24 @@ static const ElementType *findType(StringLiteral ElementType::*Field,
   return Found == std::end(ElementTypes) ? nullptr : Found;
 }
 
-/// The element type of "float4*" and the like, or null.
-static const ElementType *declaredType(const KernelArgument *Slot) {
-  return Slot ? findType(&ElementType::OpenClName,
-                         StringRef(Slot->TypeName).rtrim("*0123456789"))
-              : nullptr;
+/// The element type of "float4*", "unsigned int const*" and the like, or null.
+static const ElementType *elementOf(StringRef TypeName) {
+  if (TypeName.consume_front("HIP_vector_type<"))
+    TypeName = TypeName.split(',').first;
+  for (StringRef Suffix : {"*", " const", " volatile", " vector["})
+    TypeName = TypeName.split(Suffix).first;
+  StringRef Scalar =
+      StringSwitch<StringRef>(TypeName)
+          .Case("signed char", "char")
+          .Case("unsigned char", "uchar")
+          .Case("unsigned short", "ushort")
+          .Case("unsigned int", "uint")
+          .Cases({"unsigned long", "unsigned long long"}, "ulong")
+          .Case("long long", "long")
+          .Cases({"_Float16", "__half", "__half2"}, "half")
+          .Cases({"__bf16", "std::bfloat16_t", "__hip_bfloat16"}, "__bf16")
+          .Default(TypeName.rtrim("0123456789"));
+  return findType(&ElementType::OpenClName, Scalar);
 }
 
 static Expected<uint64_t> parseElement(StringRef Text, const ElementType &T) {
@@ -64,7 +78,7 @@ static Expected<uint64_t> parseElement(StringRef Text, const ElementType &T) {
   if (T.Semantics) {
     APFloat Value(T.Semantics());
     auto Status = Value.convertFromString(Text, APFloat::rmNearestTiesToEven);
-    if (errorToBool(Status.takeError()))
+    if (errorToBool(Status.takeError()) || *Status & APFloat::opOverflow)
       return Refuse();
     return Value.bitcastToAPInt().getZExtValue();
   }
@@ -110,10 +124,12 @@ static Error parseNpyHeader(StringRef &Data, ArrayLayout &Layout) {
   StringRef Type = npyField(Header, "descr").substr(1).split('\'').first;
   Layout.Element = findType(&ElementType::NpyName, Type.ltrim("<|="));
   if (!Layout.Element)
-    return createStringError("the .npy type '" + Type +
-                             "' is not a little-endian integer or float");
+    return createStringError(
+        "the .npy type '" + Type +
+        "' is not a little-endian integer or float; convert it with astype");
   if (!npyField(Header, "fortran_order").starts_with("False"))
-    return createStringError("the .npy array is not in C order");
+    return createStringError("the .npy array is not in C order; convert it "
+                             "with numpy.ascontiguousarray");
   uint64_t Bytes = Layout.Element->Bytes;
   for (StringRef Side :
        split(npyField(Header, "shape").substr(1).split(')').first, ',')) {
@@ -133,6 +149,13 @@ static Error tooLarge() {
   return createStringError("the buffer exceeds the memory limit");
 }
 
+/// A zip file's first entry has its name from byte 30.
+static bool isNpz(StringRef Data) {
+  return Data.size() > 30 && Data.starts_with("PK\3\4") &&
+         Data.substr(30, support::endian::read16le(Data.data() + 26))
+             .ends_with(".npy");
+}
+
 static Error readBuffer(StringRef Path, uint64_t MaxBytes, ParsedArgument &To) {
   sys::fs::file_status Status;
   if (std::error_code EC = sys::fs::status(Path, Status))
@@ -145,7 +168,12 @@ static Error readBuffer(StringRef Path, uint64_t MaxBytes, ParsedArgument &To) {
   if (!File)
     return errorCodeToError(File.getError());
   StringRef Data = (*File)->getBuffer();
-  if (Path.ends_with(".npy"))
+  if (isNpz(Data) || Path.ends_with_insensitive(".npz"))
+    return createStringError("a .npz archive is not read; save the one array "
+                             "with numpy.save");
+  To.File = Path;
+  To.StatesType = Data.starts_with(NpyMagic);
+  if (To.StatesType || Path.ends_with_insensitive(".npy"))
     if (Error E = parseNpyHeader(Data, To.Layout))
       return E;
   To.Value.Bytes.assign(Data.bytes_begin(), Data.bytes_end());
@@ -177,7 +205,7 @@ static Error makeBuffer(StringRef Count, StringRef Values, uint64_t MaxBytes,
 static Error parseInto(StringRef Text, const KernelArgument *Slot,
                        uint64_t MaxBytes, ParsedArgument &To) {
   ArgumentValue &Value = To.Value;
-  To.Layout.Element = declaredType(Slot);
+  To.Layout.Element = Slot ? elementOf(Slot->TypeName) : nullptr;
   if (Text.consume_front("@")) {
     // A file also serves for a structure that is passed by value.
     bool IsValue = Slot && Slot->ValueKind == "by_value";
@@ -203,6 +231,7 @@ static Error parseInto(StringRef Text, const KernelArgument *Slot,
   else
     return createStringError("expected TYPE:VALUE, TYPE[COUNT], @FILE, "
                              "local:BYTES or null, with a type such as f32");
+  To.StatesType = true;
   if (!Count.consume_back("]")) {
     if (Slot && Slot->ValueKind == "global_buffer")
       return createStringError("this argument is a buffer");
@@ -223,6 +252,44 @@ Expected<ParsedArgument> tandem::parseArgument(StringRef Text,
   if (!Element || Parsed.Value.Bytes.size() % Element->Bytes)
     Element = findType(&ElementType::Name, "u8");
   return Parsed;
+}
+
+/// What \p Data seems to be, if not raw elements; else empty.
+static StringRef guessFormat(StringRef Data) {
+  if (Data.starts_with("PK\3\4") || Data.starts_with("\x1f\x8b\x08"))
+    return "an archive";
+  if (Data.find_first_not_of("0123456789+-.eE[],; \t\r\n") == Data.npos &&
+      Data.find_first_of(", \n") != Data.npos)
+    return "text";
+  return "";
+}
+
+std::string tandem::describeMismatch(const ParsedArgument &Argument,
+                                     StringRef TypeName) {
+  const ElementType *Declared = elementOf(TypeName);
+  // A pointer to bytes may stand for any data.
+  if (!Declared || (Declared->Bytes == 1 && TypeName.contains('*')))
+    return "";
+  std::string Takes = ("the kernel takes " + TypeName + ", but ").str();
+  if (!Argument.StatesType) {
+    StringRef Format = guessFormat(toStringRef(Argument.Value.Bytes));
+    if (Argument.File.empty() || Format.empty())
+      return "";
+    return Takes + "the file looks like " + Format.str() +
+           "; its bytes are passed as they are";
+  }
+  const ElementType &Given = *Argument.Layout.Element;
+  // Signs do not matter, and NumPy holds bf16 as u16.
+  bool IsAlike = (Given.Bytes == Declared->Bytes &&
+                  Given.Semantics == Declared->Semantics) ||
+                 Given.NpyName == Declared->NpyName;
+  if (!IsAlike)
+    return Takes + "this is " + Given.Name.str() +
+           "; its bytes are passed without conversion";
+  if (TypeName.ends_with("3*") &&
+      npyField(Argument.Layout.NpyHeader, "shape").contains(" 3)"))
+    return Takes + "the rows have 3 elements, and such a vector has room for 4";
+  return "";
 }
 
 void tandem::writeNpy(raw_ostream &OS, ArrayRef<uint8_t> Bytes,

@@ -24,6 +24,10 @@ struct ArrayLayout {
 struct ParsedArgument {
   ArgumentValue Value;
   ArrayLayout Layout;
+  /// The file that the value came from, if any.
+  std::string File;
+  /// Whether the text or a .npy header gave the type of the elements.
+  bool StatesType = false;
 };
 
 /// Parses the text of one --arg. \p Slot, if known, gives a bare number its
@@ -31,6 +35,11 @@ struct ParsedArgument {
 llvm::Expected<ParsedArgument> parseArgument(llvm::StringRef Text,
                                              const KernelArgument *Slot,
                                              uint64_t MaxBytes);
+
+/// Why a parameter of the OpenCL or C++ type \p TypeName would misread
+/// \p Argument, or empty. That is no error, since kernels do reinterpret bits.
+std::string describeMismatch(const ParsedArgument &Argument,
+                             llvm::StringRef TypeName);
 
 void writeNpy(llvm::raw_ostream &OS, llvm::ArrayRef<uint8_t> Bytes,
               const ArrayLayout &Layout);

@@ -56,6 +56,15 @@ void CycleCounter::simulateWaiting() {
   Previous = std::exchange(Waiting, {});
 }
 
+std::vector<StringRef> tandem::kernelSymbols(ArrayRef<CodeObject> Objects) {
+  std::vector<StringRef> Symbols;
+  for (const CodeObject &Object : Objects)
+    for (const DecodedFunction &F : Object.Functions)
+      if (F.Kernel)
+        Symbols.push_back(F.Name);
+  return Symbols;
+}
+
 Expected<SmallVector<uint64_t, 3>> tandem::parseDimensions(StringRef Flag,
                                                            StringRef Text,
                                                            uint64_t Min,

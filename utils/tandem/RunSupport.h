@@ -42,6 +42,8 @@ private:
   Cycles PreviousCycles = 0;
 };
 
+std::vector<llvm::StringRef> kernelSymbols(llvm::ArrayRef<CodeObject> Objects);
+
 /// Parses "X", "X,Y" or "X,Y,Z" for the flag \p Flag.
 llvm::Expected<llvm::SmallVector<uint64_t, 3>>
 parseDimensions(llvm::StringRef Flag, llvm::StringRef Text, uint64_t Min,
