@@ -10,6 +10,7 @@
 #include "WmmaInstr.h"
 #include "tandem/CodeGen/WmmaPasses.h"
 #include "tandem/Support/WmmaAttributes.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
@@ -123,8 +124,6 @@ static bool fold(MachineInstr &Move, MachineInstr &User,
     New.add(Control);
   Move.getMF()->substituteDebugValuesForInst(User, *New);
   User.eraseFromParent();
-  MRI.markUsesInDebugValueAsUndef(Moved);
-  Move.eraseFromParent();
   return true;
 }
 
@@ -140,16 +139,24 @@ bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
         Moves.push_back(&MI);
 
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
-  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  MachineRegisterInfo &MRI = MF.getRegInfo();
   SmallDenseMap<unsigned, unsigned> Forms = dppForms(TII);
   bool Changed = false;
   for (MachineInstr *Move : Moves) {
     Register Moved = Move->getOperand(MoveResult).getReg();
-    if (!MRI.hasOneNonDBGUse(Moved))
+    // A clamped WMMA reads each row twice.
+    SmallSetVector<MachineInstr *, 2> Users(
+        from_range, make_pointer_range(MRI.use_nodbg_instructions(Moved)));
+    if (Users.empty() || !all_of(Users, [&](const MachineInstr *User) {
+          return Forms.contains(User->getOpcode());
+        }))
       continue;
-    MachineInstr &User = *MRI.use_instr_nodbg_begin(Moved);
-    if (unsigned Form = Forms.lookup(User.getOpcode()))
-      Changed |= fold(*Move, User, TII.get(Form));
+    for (MachineInstr *User : Users)
+      Changed |= fold(*Move, *User, TII.get(Forms.at(User->getOpcode())));
+    if (MRI.use_nodbg_empty(Moved)) {
+      MRI.markUsesInDebugValueAsUndef(Moved);
+      Move->eraseFromParent();
+    }
   }
   return Changed;
 }

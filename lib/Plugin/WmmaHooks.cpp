@@ -77,8 +77,25 @@ struct WmmaPhisPass : FunctionPass {
         [&] { return skipFunction(F); });
   }
 };
+
+struct WmmaBlocksPass : FunctionPass {
+  static constexpr StringLiteral Name = "tandem-wmma-blocks";
+  static inline char ID = 0;
+  WmmaBlocksPass() : FunctionPass(ID) {}
+  StringRef getPassName() const override { return Name; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<TargetPassConfig>();
+  }
+  bool runOnFunction(Function &F) override {
+    return finishLongWmmaBlocks(
+        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>(),
+        [&] { return skipFunction(F); });
+  }
+};
 } // namespace
 
+static RegisterPass<WmmaBlocksPass> BlocksPass(WmmaBlocksPass::Name,
+                                               WmmaBlocksPass::Name);
 static RegisterPass<WmmaPhisPass> PhisPass(WmmaPhisPass::Name,
                                            WmmaPhisPass::Name);
 
@@ -103,8 +120,9 @@ void tandem::addWmmaPasses(const Backend &B) {
   // Only llc has registered this pass by now.
   initializeEarlyCSELegacyPassPass(*PassRegistry::getPassRegistry());
   insertAfter(B, "early-cse", &WmmaPhisPass::ID);
+  insertAfter(B, "amdgpu-rewrite-undef-for-phi", &WmmaBlocksPass::ID);
   insertAfter(B, "peephole-opt", ConstantsPass);
-  insertAfter(B, "peephole-opt", DppPass);
+  insertAfter(B, "finalize-isel", DppPass);
   insertAfter(B, "detect-dead-lanes", StartsPass);
   insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);
 }

@@ -19,6 +19,7 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -32,6 +33,9 @@ static constexpr unsigned DppRowShiftLeft = 0x100;
 static constexpr unsigned DppRowShare = 0x150;
 static constexpr unsigned DppAll = 0xf;
 
+/// Marks a deferred WMMA that needs no whole-wave mode.
+static constexpr StringLiteral AllActiveMetadata = "tandem.wmma.all.active";
+
 namespace {
 
 /// One value per VGPR.
@@ -41,6 +45,8 @@ enum class LaneAccess : uint8_t {
   None,      ///< A is the same in every lane.
   AllActive, ///< Every lane that was launched is active.
   WholeWave, ///< Lanes may be off, and have to be switched on.
+  /// As WholeWave, for an A that is defined for the same lanes as the WMMA.
+  WholeWaveLocalA,
 };
 
 /// The blocks that every launched lane of a wave enters together. Lanes that
@@ -73,6 +79,7 @@ public:
   void describeCost(OptimizationRemark &Remark) const;
 
 private:
+  bool isWholeWave() const { return Access >= LaneAccess::WholeWave; }
   Registers split(Value *Vector);
   Registers readAccumulators();
   Value *writeAccumulators(const Registers &Sums);
@@ -89,6 +96,7 @@ private:
   Registers saturationStepsOf(Value *B);
   Value *integerDot(Value *A, Value *B, Value *Sum, bool Clamp);
   Value *arithmetic(Intrinsic::ID ID, Type *Result, ArrayRef<Value *> Args);
+  CallInst *markIfFirst(CallInst *Call);
 
   WmmaCall W;
   DotFamily Family;
@@ -96,6 +104,7 @@ private:
   IRBuilder<> Builder;
   unsigned LaneRows;
   unsigned NumArithmetic = 0, NumMoves = 0;
+  bool IsStartMarked = false;
 };
 
 } // namespace
@@ -143,8 +152,12 @@ Registers Expander::split(Value *Vector) {
 Registers Expander::readAccumulators() {
   Registers Sums;
   for (unsigned E = 0; E < W.accumulatorRegisters(); ++E) {
-    Value *Sum = Builder.CreateExtractElement(
-        W.c(), W.isNarrow() ? 2 * E + W.half() : E);
+    // Sums pass from one expansion to the next as scalars. The coalescer is
+    // very slow on a long chain of tuples that are updated in place.
+    unsigned Index = W.isNarrow() ? 2 * E + W.half() : E;
+    Value *Sum = findScalarElement(W.c(), Index);
+    if (!Sum)
+      Sum = Builder.CreateExtractElement(W.c(), Index);
     if (W.isNarrow() && W.input() == WmmaInput::Bf16)
       Sum = Builder.CreateBitCast(Sum, Builder.getBFloatTy());
     if (W.isNarrow())
@@ -180,17 +193,26 @@ void Expander::stopWholeWaveAt(Registers &Values) {
 }
 
 Registers Expander::readRowsOfA() {
-  if (Access != LaneAccess::WholeWave)
+  if (!isWholeWave())
     return split(W.a());
   // Where A is defined, the lanes that hold it are still on.
   IRBuilder<>::InsertPointGuard Guard(Builder);
-  if (auto *Definition = dyn_cast<Instruction>(W.a()))
-    Builder.SetInsertPoint(*Definition->getInsertionPointAfterDef());
-  else
-    Builder.SetInsertPointPastAllocas(W.call().getFunction());
+  if (Access == LaneAccess::WholeWave) {
+    if (auto *Definition = dyn_cast<Instruction>(W.a()))
+      Builder.SetInsertPoint(*Definition->getInsertionPointAfterDef());
+    else
+      Builder.SetInsertPointPastAllocas(W.call().getFunction());
+  }
   Registers A = split(W.a());
   stopWholeWaveAt(A);
   return A;
+}
+
+CallInst *Expander::markIfFirst(CallInst *Call) {
+  if (!std::exchange(IsStartMarked, true))
+    Call->setMetadata(ExpansionStartMetadata,
+                      MDNode::get(Call->getContext(), {}));
+  return Call;
 }
 
 Value *Expander::dpp(Value *Old, Value *Source, unsigned Control,
@@ -224,6 +246,7 @@ Value *Expander::alignRows(Value *A, const Registers &Sums) {
   Own->setOnlyAccessesInaccessibleMemory();
   Own->setDoesNotThrow();
   Own->setConvergent();
+  markIfFirst(Own);
   A = dpp(Own, Own, DppRowShiftLeft + 1, 0b1010);
   return LaneRows == 2 ? A : dpp(A, A, DppRowShiftLeft + 2, 0b1100);
 }
@@ -238,20 +261,23 @@ Value *Expander::rowFor(Value *A, unsigned Register) {
 Value *Expander::arithmetic(Intrinsic::ID ID, Type *Result,
                             ArrayRef<Value *> Args) {
   ++NumArithmetic;
-  return Builder.CreateIntrinsic(Result, ID, Args);
+  CallInst *Call = Builder.CreateIntrinsic(Result, ID, Args);
+  // Like the WMMA, it stays in its block. LLVM's sinking pass would otherwise
+  // compare each dot with every store and asm after it, in quadratic time.
+  Call->setConvergent();
+  return markIfFirst(Call);
 }
 
 void Expander::addFloatStep(Value *A, Value *B, Registers &Sums) {
   bool IsF16 = W.input() == WmmaInput::F16;
   auto *Pair = FixedVectorType::get(
       IsF16 ? Builder.getHalfTy() : Builder.getBFloatTy(), 2);
+  A = Builder.CreateBitCast(A, Pair);
   B = Builder.CreateBitCast(B, Pair);
   for (auto [E, Sum] : enumerate(Sums))
-    Sum = arithmetic(IsF16 ? Intrinsic::amdgcn_fdot2
-                           : Intrinsic::amdgcn_fdot2_f32_bf16,
-                     Sum->getType(),
-                     {Builder.CreateBitCast(rowFor(A, E), Pair), B, Sum,
-                      Builder.getFalse()});
+    Sum = arithmetic(
+        IsF16 ? Intrinsic::amdgcn_fdot2 : Intrinsic::amdgcn_fdot2_f32_bf16,
+        Sum->getType(), {rowFor(A, E), B, Sum, Builder.getFalse()});
 }
 
 void Expander::addBf16StepInFp32(Value *A, Value *B, Registers &Sums) {
@@ -342,10 +368,10 @@ Value *Expander::expand() {
   // LLVM cannot spill whole-wave registers, so the scheduler must not overlap
   // two expansions.
   auto FenceScheduler = [&] {
-    Builder.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier,
-                            {Builder.getInt32(0)});
+    markIfFirst(Builder.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier,
+                                        {Builder.getInt32(0)}));
   };
-  if (Access == LaneAccess::WholeWave) {
+  if (isWholeWave()) {
     FenceScheduler();
     stopWholeWaveAt(B);
     stopWholeWaveAt(Sums);
@@ -363,7 +389,7 @@ Value *Expander::expand() {
     else
       addFloatStep(Aligned, PartOfB, Sums);
   }
-  if (Access == LaneAccess::WholeWave) {
+  if (isWholeWave()) {
     for (Value *&Sum : Sums)
       Sum = Builder.CreateUnaryIntrinsic(Intrinsic::amdgcn_strict_wwm, Sum);
     FenceScheduler();
@@ -376,7 +402,7 @@ void Expander::describeCost(OptimizationRemark &Remark) const {
          << ore::NV("Arithmetic", NumArithmetic)
          << " arithmetic instructions and " << ore::NV("LaneMoves", NumMoves)
          << " cross-lane reads";
-  if (Access == LaneAccess::WholeWave)
+  if (isWholeWave())
     Remark << ", in whole-wave mode because some lanes may be inactive";
 }
 
@@ -411,12 +437,45 @@ static void widenDefinitionOfA(const WmmaCall &W, const FullWaveBlocks &Full,
   }
 }
 
-void tandem::expandWmmas(Function &F, DotFamily Family,
+static void replaceByExpansion(WmmaCall W, DotFamily Family, LaneAccess Access,
+                               OptimizationRemarkEmitter &Remarks) {
+  Expander Expansion(W, Family, Access);
+  CallInst &Call = W.call();
+  Call.replaceAllUsesWith(Expansion.expand());
+  Remarks.emit([&] {
+    OptimizationRemark Remark(LowerWmmaName, "Expanded", &Call);
+    Expansion.describeCost(Remark);
+    return Remark;
+  });
+  Value *C = W.c();
+  Call.eraseFromParent();
+  while (isa<InsertElementInst>(C) && C->use_empty()) {
+    auto *Unused = cast<InsertElementInst>(C);
+    C = Unused->getOperand(0);
+    Unused->eraseFromParent();
+  }
+}
+
+/// Records how a later expansion reaches the lanes of A. An A from another
+/// block cannot wait for whole-wave mode: LLVM may sink it to fewer lanes.
+static bool tryToDefer(const WmmaCall &W, LaneAccess Access) {
+  CallInst &Call = W.call();
+  if (Access == LaneAccess::AllActive) {
+    Call.setMetadata(AllActiveMetadata, MDNode::get(Call.getContext(), {}));
+    return true;
+  }
+  auto *A = dyn_cast<Instruction>(W.a());
+  return Access == LaneAccess::WholeWave && A &&
+         A->getParent() == Call.getParent();
+}
+
+void tandem::expandWmmas(Function &F, DotFamily Family, bool MayDefer,
                          FunctionAnalysisManager &Analyses) {
   FullWaveBlocks Full(F, Analyses);
   auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
   auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
   SmallVector<std::pair<WmmaCall, LaneAccess>> Plan;
+  DenseMap<const BasicBlock *, unsigned> WmmasInBlock;
   for (const WmmaCall &W : wmmaCallsIn(F)) {
     LaneAccess Access = !Uniformity.isDivergentUse(W.a()) ? LaneAccess::None
                         : Full.contains(W.call().getParent())
@@ -425,19 +484,26 @@ void tandem::expandWmmas(Function &F, DotFamily Family,
     if (Access == LaneAccess::WholeWave)
       widenDefinitionOfA(W, Full, Dominators);
     Plan.emplace_back(W, Access);
+    ++WmmasInBlock[W.call().getParent()];
   }
 
   F.addFnAttr(WmmaExpandedAttribute);
   OptimizationRemarkEmitter Remarks(&F);
   for (auto [W, Access] : Plan) {
-    Expander Expansion(W, Family, Access);
-    CallInst &Call = W.call();
-    Call.replaceAllUsesWith(Expansion.expand());
-    Remarks.emit([&] {
-      OptimizationRemark Remark(LowerWmmaName, "Expanded", &Call);
-      Expansion.describeCost(Remark);
-      return Remark;
-    });
-    Call.eraseFromParent();
+    bool IsLong = WmmasInBlock[W.call().getParent()] > MaxWmmasInShortBlock;
+    if (!MayDefer || !IsLong || !tryToDefer(W, Access))
+      replaceByExpansion(W, Family, Access, Remarks);
   }
+}
+
+bool tandem::expandDeferredWmmas(Function &F, DotFamily Family) {
+  SmallVector<WmmaCall> Deferred = wmmaCallsIn(F);
+  OptimizationRemarkEmitter Remarks(&F);
+  for (const WmmaCall &W : Deferred)
+    replaceByExpansion(W, Family,
+                       W.call().hasMetadata(AllActiveMetadata)
+                           ? LaneAccess::AllActive
+                           : LaneAccess::WholeWaveLocalA,
+                       Remarks);
+  return !Deferred.empty();
 }

@@ -12,6 +12,7 @@
 #include "WmmaSteps.h"
 #include "tandem/Isa/Chip.h"
 #include "tandem/Support/Options.h"
+#include "tandem/Support/WmmaAttributes.h"
 #include "tandem/Transforms/Diagnostics.h"
 #include "tandem/Transforms/WaveSize.h"
 #include "llvm/ADT/MapVector.h"
@@ -110,6 +111,10 @@ static bool willExpand(const Function &F, const TargetMachine *TM) {
   MatrixSupport Support = supportOf(F, TM);
   return (Support == MatrixSupport::Dots && Mode != WmmaMode::Keep) ||
          (Support == MatrixSupport::Native && Mode == WmmaMode::Dot);
+}
+
+static DotFamily dotFamilyOf(const Function &F, const TargetMachine *TM) {
+  return chipOf(F, TM) ? DotFamily::Gfx11 : DotFamily::Gfx10;
 }
 
 static bool isMatrixCall(const Instruction &I) {
@@ -282,9 +287,8 @@ void Lowering::dropWmmas(Function &F) {
 }
 
 bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
-  const Chip *Native = chipOf(F, TM);
   if (willExpand(F, TM)) {
-    expandWmmas(F, Native ? DotFamily::Gfx11 : DotFamily::Gfx10, Analyses);
+    expandWmmas(F, dotFamilyOf(F, TM), /*MayDefer=*/TM != nullptr, Analyses);
     return true;
   }
   if ((TM && TM->getOptLevel() == CodeGenOptLevel::None) || F.hasOptNone() ||
@@ -298,7 +302,7 @@ bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
   Changed |= separateAccumulators(F, Analyses);
   if (Changed)
     Analyses.invalidate(F, PreservedAnalyses::none());
-  return useSpareHalves(F, *Native, Analyses) || Changed;
+  return useSpareHalves(F, *chipOf(F, TM), Analyses) || Changed;
 }
 
 bool Lowering::run(FunctionAnalysisManager &Analyses) {
@@ -347,6 +351,15 @@ bool tandem::lowerWmma(Module &M, const TargetMachine *TM,
   if (usesMatrixIntrinsics(M))
     Changed |= Lowering(M, TM).run(Analyses);
   return Changed;
+}
+
+bool tandem::finishLongWmmaBlocks(Function &F, const TargetMachine &TM,
+                                  function_ref<bool()> IsSkipped) {
+  if (!F.hasFnAttribute(WmmaExpandedAttribute))
+    return false;
+  bool Changed =
+      willExpand(F, &TM) && expandDeferredWmmas(F, dotFamilyOf(F, &TM));
+  return (!IsSkipped() && splitLongBlocks(F)) || Changed;
 }
 
 bool tandem::anchorWmmaOperands(Module &M) {

@@ -20,9 +20,26 @@ enum class DotFamily : uint8_t {
   Gfx11,
 };
 
-/// Replaces each WMMA with dot instructions and cross-lane moves.
-void expandWmmas(llvm::Function &F, DotFamily Family,
+/// Marks the first call of each expansion.
+inline constexpr llvm::StringLiteral ExpansionStartMetadata =
+    "tandem.wmma.start";
+
+/// Longer blocks are expanded late and split, which saves compile time but can
+/// cost a little speed. The unrolled loop of a large GEMM stays within this.
+inline constexpr unsigned MaxWmmasInShortBlock = 64;
+
+/// Replaces each WMMA with dot instructions and cross-lane moves. With
+/// \p MayDefer, most of those in long blocks are left to expandDeferredWmmas(),
+/// so that LLVM's IR passes need not walk their code.
+void expandWmmas(llvm::Function &F, DotFamily Family, bool MayDefer,
                  llvm::FunctionAnalysisManager &Analyses);
+
+/// \returns whether the function changed.
+bool expandDeferredWmmas(llvm::Function &F, DotFamily Family);
+
+/// Splits the blocks that hold very many expansions.
+/// \returns whether the function changed.
+bool splitLongBlocks(llvm::Function &F);
 
 /// Rewrites what would make LLVM copy accumulators.
 /// \returns whether the function changed.

@@ -38,6 +38,13 @@ bool anchorWmmaOperands(llvm::Module &M);
 bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM,
                               llvm::function_ref<bool()> IsSkipped);
 
+/// Expands and splits the blocks with very many WMMAs, which LLVM is slow to
+/// compile. After lowerWmma() with a target machine, this has to run just
+/// before instruction selection. \p IsSkipped can only prevent the splitting.
+/// \returns whether the function changed.
+bool finishLongWmmaBlocks(llvm::Function &F, const llvm::TargetMachine &TM,
+                          llvm::function_ref<bool()> IsSkipped);
+
 } // namespace tandem
 
 #endif // TANDEM_TRANSFORMS_WMMALOWERING_H
