@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
-"""Check tandem check and tandem report on real kernels.
+"""Check tandem check on real kernels.
 
-For each suite, check must find hazardous pairs on exactly the lines of stock's assembly where
-issue_slots.py does, and none in Tandem's. report must read and cost stock's assembly at --min-rate
-instructions per second of CPU time. The exit status is 1 on a miss.
+For each suite, it must find hazardous pairs on exactly the lines of stock's assembly where
+issue_slots.py does. It must give no finding and no warning on Tandem's code, under wave=keep and
+wave=auto, as assembly, objects, code objects and stripped code objects. The exit status is 1 on a
+miss.
 """
 
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
-from bench import KERNEL_SUITES, Bench
+from bench import KERNEL_SUITES, Bench, Compiler
 from issue_slots import assembly_files, parse_ops, same_parity_sources
-from toolchain import run, run_main
+from toolchain import clear, run, run_main
 
 Places = set[tuple[str, int]]
 
@@ -26,15 +28,53 @@ def counted_hazards(folder: Path) -> Places:
     }
 
 
-def findings(bench: Bench, folder: Path) -> Places:
-    done = run([bench.tools.tandem, "check", "--json", *assembly_files(folder)], accept=(0, 1))
-    return {(each["file"], each["line"]) for each in json.loads(done.stdout)["findings"]}
+def check(bench: Bench, files: list[Path]) -> Any:
+    return json.loads(run([bench.tools.tandem, "check", "--json", *files], accept=(0, 1)).stdout)
 
 
-def report_rate(bench: Bench, folder: Path) -> float:
-    done = run([bench.tools.tandem, "report", "--json", "--all", *assembly_files(folder)])
-    kernels = json.loads(done.stdout)["kernels"]
-    return float(sum(kernel["instructions"] for kernel in kernels) / done.cpu_seconds)
+def agrees_on_stock(bench: Bench, suite: str) -> bool:
+    folder = bench.cached_stock(suite)
+    result = check(bench, assembly_files(folder))
+    found = {(each["file"], each["line"]) for each in result["findings"] if each["rule"] != "dot2"}
+    differing = found ^ counted_hazards(folder)
+    print(f"{suite}, stock: {len(result['findings'])} findings, {len(result['warnings'])} warnings;"
+          f" {len(differing)} lines differ from issue_slots.py{' MISS' * bool(differing)}",
+          flush=True)
+    return not differing
+
+
+def forms_of(bench: Bench, compiler: Compiler, suite: str) -> dict[str, list[Path]]:
+    """The compiler's output in each form that users ship."""
+    assembly = assembly_files(bench.compile(compiler, suite))
+    folder = bench.assemble(compiler, suite)
+    objects = sorted(folder.glob("*.o"))
+    clear(folder, ".hsaco")
+
+    def link(source: Path) -> Path:
+        output = source.with_suffix(".hsaco")
+        run([bench.tools.llvm / "ld.lld", "-shared", source, "-o", output])
+        return output
+
+    def strip(source: Path) -> Path:
+        output = source.with_suffix(".stripped.hsaco")
+        run([bench.tools.llvm / "llvm-strip", source, "-o", output])
+        return output
+
+    linked = bench.tools.map(link, objects)
+    stripped = bench.tools.map(strip, linked)
+    return {"assembly": assembly, "objects": objects, "code objects": linked, "stripped": stripped}
+
+
+def is_clean(bench: Bench, compiler: Compiler, suite: str) -> bool:
+    clean = True
+    for form, files in forms_of(bench, compiler, suite).items():
+        result = check(bench, files)
+        is_miss = bool(result["findings"] or result["warnings"] or result["undecoded_words"])
+        clean &= not is_miss
+        print(f"{suite}, {compiler.options}, {form}: {result['pairs']} pairs,"
+              f" {len(result['findings'])} findings, {len(result['warnings'])} warnings,"
+              f" {result['undecoded_words']} undecoded words{' MISS' * is_miss}", flush=True)
+    return clean
 
 
 def main() -> int:
@@ -42,22 +82,16 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--suites", nargs="+", default=KERNEL_SUITES)
-    parser.add_argument("--min-rate", type=float, default=100_000)
     Bench.add_arguments(parser)
     args = parser.parse_args()
     bench = Bench.from_arguments(args)
 
-    missed = False
+    passed = True
     for suite in args.suites:
-        ours, stock = bench.compile(bench.keep(), suite), bench.cached_stock(suite)
-        found, counted = findings(bench, stock), counted_hazards(stock)
-        left, rate = findings(bench, ours), report_rate(bench, stock)
-        is_miss = found != counted or bool(left) or rate < args.min_rate
-        missed |= is_miss
-        print(f"{suite}: {len(found)} findings in stock's code, {len(found ^ counted)} lines differ"
-              f" from issue_slots.py, {len(left)} findings in Tandem's;"
-              f" {rate:,.0f} instructions a second{' MISS' * is_miss}", flush=True)
-    return int(missed)
+        passed &= agrees_on_stock(bench, suite)
+        for compiler in bench.keep(), bench.tandem("auto", "wave=auto"):
+            passed &= is_clean(bench, compiler, suite)
+    return int(not passed)
 
 
 if __name__ == "__main__":

@@ -122,6 +122,9 @@ def outcome(command: list[str | Path], mutant: Path) -> str:
     except subprocess.TimeoutExpired:
         return f"no answer in {SECONDS} s"
     errors = done.stderr.decode(errors="replace")
+    # The assembler runs in a child process, whose crash the command reports as a refusal.
+    if re.search(r"runtime error:|ERROR: \w+Sanitizer: (?!out of memory|requested alloc)", errors):
+        return errors[:3000]
     if done.returncode in (0, 1) and done.stdout:
         return "read"
     # LLVM's YAML parser prints details of its own first. To run into the cap is no refusal.

@@ -22,6 +22,7 @@ static constexpr Chip Chips[] = {
     {"gfx1151",       true,  false, false, true,  false,  true,  true},
     {"gfx1152",       false, false, false, true,  false,  true,  false},
     {"gfx1153",       false, false, false, true,  false,  true,  false},
+    {"gfx1154",       false, false, false, true,  false,  true,  false},
     {"gfx11-generic", false, true,  true,  false, true,   false, true},
 };
 // clang-format on

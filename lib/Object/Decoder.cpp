@@ -8,6 +8,7 @@
 
 #include "tandem/Object/Decoder.h"
 #include "McTarget.h"
+#include "Stages.h"
 #include "tandem/Isa/Vopd.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -47,7 +48,7 @@ struct Decoder::Impl {
                    SmallVectorImpl<Operand> &Result);
   const OpcodeShape &shapeOf(unsigned McOpcode);
   Operand source(const MCOperand &Op, std::optional<uint32_t> Literal);
-  bool adaptPair(MCInst &MC, const OpcodeShape &Shape,
+  bool adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC, const OpcodeShape &Shape,
                  std::optional<uint32_t> Literal, Inst &Result);
   void adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
                    std::optional<uint32_t> Literal, Inst &Result);
@@ -68,7 +69,7 @@ struct Decoder::Impl {
   std::unique_ptr<Impl> Wave32;
 };
 
-static Operand operandNamed(StringRef Name) {
+Operand tandem::operandNamed(StringRef Name) {
   constexpr unsigned FirstTrapTemporary = 108;
   auto Run = [&](StringRef Prefix, Operand::KindTy Kind, unsigned First) {
     unsigned Number = 0;
@@ -146,12 +147,8 @@ const OpcodeShape &Decoder::Impl::shapeOf(unsigned McOpcode) {
 
 Operand Decoder::Impl::source(const MCOperand &Op,
                               std::optional<uint32_t> Literal) {
-  if (Op.isReg()) {
-    Operand Reg = registerOperand(Op.getReg());
-    // Null and the apertures take no register port, like an inline constant.
-    bool IsConstant = !Reg.isReg() || Reg == Operand::sgpr(sreg::Null);
-    return IsConstant ? Operand::constant(0) : Reg;
-  }
+  if (Op.isReg())
+    return asSource(registerOperand(Op.getReg()));
   if (!Op.isImm())
     return {Operand::Literal, 1, Literal.value_or(0)};
   // A double keeps its constant in the high half.
@@ -163,7 +160,8 @@ Operand Decoder::Impl::source(const MCOperand &Op,
 }
 
 /// LLVM lists both destinations, then X's sources, then Y's.
-bool Decoder::Impl::adaptPair(MCInst &MC, const OpcodeShape &Shape,
+bool Decoder::Impl::adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC,
+                              const OpcodeShape &Shape,
                               std::optional<uint32_t> Literal, Inst &Result) {
   if (!Shape.X || !Shape.Y)
     return false;
@@ -180,6 +178,11 @@ bool Decoder::Impl::adaptPair(MCInst &MC, const OpcodeShape &Shape,
     Half H{Op, registerOperand(MC.getOperand(Side).getReg()).Value, {}};
     for (unsigned Port = 0; Port != NumSources; ++Port)
       H.Srcs[Port] = source(MC.getOperand(Next++), Literal);
+    // A literal can have the value of an inline constant; the field tells.
+    constexpr unsigned Src0Mask = 0x1ff, LiteralCode = 255;
+    unsigned Src0 = support::endian::read16le(&Bytes[4 * Side]) & Src0Mask;
+    if (H.Srcs[0].isConstant())
+      H.Srcs[0].Kind = Src0 == LiteralCode ? Operand::Literal : Operand::Inline;
     if (Op == DualOp::Cndmask)
       H.Srcs[2] = Operand::sgpr(sreg::VccLo);
     (Side ? Result.Y : Result) = asOperation(H);
@@ -233,7 +236,7 @@ bool Decoder::Impl::disassemble(ArrayRef<uint8_t> Bytes, MCInst &MC,
   Result = Inst();
   Result.Size = Size;
   if (!Shape.Op)
-    return adaptPair(MC, Shape, Literal, Result);
+    return adaptPair(Bytes, MC, Shape, Literal, Result);
   if (Shape.HasImm16)
     Result.Imm = support::endian::read16le(Bytes.data());
   adaptSingle(MC, Shape, Literal, Result);
@@ -269,6 +272,21 @@ Expected<std::unique_ptr<Decoder>> Decoder::create(const Chip &Target,
 
 bool Decoder::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Plain) {
   return State->decode(Bytes, MC, Plain);
+}
+
+Decoder::Part Decoder::partWritten(const MCInst &MC) const {
+  const Opcode *Op = State->shapeOf(MC.getOpcode()).Op;
+  if (!Op || !MC.size() || !MC.getOperand(0).isReg())
+    return Part::Whole;
+  StringRef Reg = State->Mc.Registers->getName(MC.getOperand(0).getReg());
+  StringRef Name = Op->Name;
+  if (Reg.ends_with("_HI16") || Name.contains("_d16_hi") ||
+      Name == "v_fma_mixhi_f16")
+    return Part::High;
+  bool LoadsOneHalf = Name.contains("_d16") && !Name.contains("_xy");
+  if (Reg.ends_with("_LO16") || LoadsOneHalf || Name == "v_fma_mixlo_f16")
+    return Part::Low;
+  return Name == "v_writelane_b32" ? Part::OneLane : Part::Whole;
 }
 
 std::string Decoder::text(const MCInst &MC) const {

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
+#include "tandem/Object/Mark.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 
@@ -29,8 +30,9 @@ public:
   FunctionBuilder(const ElfFacts &Facts, const Assembly *Source,
                   CodeObject &Object);
   void cut(const Segment &Code, KernelMap &Kernels);
-  Error decodeAll(unsigned WaveSize);
-  Error finish();
+  Error splitUnnamedPieces();
+  Error decodeAll(unsigned WaveSize, const Marks &Marked);
+  Error finish(const KernelMap &Kernels);
 
 private:
   bool isPadding(uint64_t Address) const;
@@ -41,6 +43,7 @@ private:
   void decodeAt(Decoder &D, ArrayRef<uint8_t> Bytes, DecodedInst &I) const;
   void addSourceLines(DecodedFunction &F) const;
   void link(DecodedFunction &F, ArrayRef<Jump> Jumps) const;
+  void noteUnread(const KernelMap &Kernels);
 
   const ElfFacts &Facts;
   const Assembly *Source;
@@ -142,7 +145,9 @@ void FunctionBuilder::decodeAt(Decoder &D, ArrayRef<uint8_t> Bytes,
   I.AsmLine = P ? P->Line : 0;
   Inst &Plain = I;
   if (P && P->IllegalPair != DecodedInst::NoIndex) {
-    Plain = Source->IllegalPairs[P->IllegalPair].Plain;
+    const auto &[X, Y] = Source->IllegalPairs[P->IllegalPair].Halves;
+    Plain = {asOperation(X), asOperation(Y)};
+    I.Size = 8;
     I.IsValid = false;
   } else if (!D.decode(Bytes, I.MC, Plain)) {
     static const Opcode NoInstruction{".long"};
@@ -217,7 +222,41 @@ static unsigned revealedWaveSize(const DecodedFunction &F) {
   return 0;
 }
 
-Error FunctionBuilder::decodeAll(unsigned WaveSize) {
+/// Neighbours in a stripped file can differ in wave size.
+Error FunctionBuilder::splitUnnamedPieces() {
+  // Assembly without symbols is one function.
+  if (Source && Pieces.size() == 1)
+    return Error::success();
+  std::vector<uint64_t> Starts;
+  for (auto &[Address, P] : Pieces) {
+    if (P.Function.Kernel || Facts.Labels.count(Address))
+      continue;
+    if (Error E = decode(P, 32))
+      return E;
+    P.IsDecoded = false;
+    append_range(Starts, findFunctionStarts(P.Function, P.Jumps));
+    P.Function.Insts = std::vector<DecodedInst>();
+  }
+  uint64_t Address = 0;
+  for (uint64_t Start : Starts) {
+    Address = std::max(Address, Start);
+    while (Object.bytesAt(Address).size() >= 8 && isPadding(Address))
+      Address += 4;
+    pieceStartingAt(Address);
+  }
+  return Error::success();
+}
+
+static bool hasUnknownCallee(const Piece &P) {
+  return count_if(P.Function.Insts, [](const DecodedInst &I) {
+           return I.Op->Role == OpRole::Call;
+         }) > count_if(P.Jumps, [](const Jump &J) { return J.IsCall; });
+}
+
+/// A function gets the wave size of the first of these that gives one: a kernel
+/// that calls it, \p WaveSize, Tandem's mark, its use of EXEC, and the kernels
+/// around it.
+Error FunctionBuilder::decodeAll(unsigned WaveSize, const Marks &Marked) {
   bool HasWave32 = false, HasWave64 = false;
   for (Piece &P : make_second_range(Pieces)) {
     if (!P.Function.Kernel)
@@ -226,18 +265,31 @@ Error FunctionBuilder::decodeAll(unsigned WaveSize) {
     if (Error E = decodeWithCallees(P, P.Function.WaveSize))
       return E;
   }
-  unsigned Usual = WaveSize ? WaveSize : HasWave64 && !HasWave32 ? 64 : 32;
-  for (Piece &P : make_second_range(Pieces)) {
-    if (P.IsDecoded)
-      continue;
-    if (Error E = decode(P, Usual))
-      return E;
-    unsigned Revealed = WaveSize ? 0 : revealedWaveSize(P.Function);
-    unsigned Size = Revealed ? Revealed : Usual;
-    P.IsDecoded = Size == Usual;
-    if (Error E = decodeWithCallees(P, Size))
-      return E;
-  }
+  bool CallsUnknown = any_of(make_second_range(Pieces), hasUnknownCallee);
+  unsigned Usual = HasWave64 && !HasWave32 ? 64 : 32;
+
+  auto Evident = [&](const DecodedFunction &F) {
+    unsigned Given = WaveSize ? WaveSize : Marked.waveSizeOf(F.Name);
+    return Given ? Given : revealedWaveSize(F);
+  };
+  // Compilers form pairs only in wave32, so they are a fault only if a kernel
+  // may reach them through a pointer.
+  auto Likely = [&](const DecodedFunction &F) {
+    bool HasPair = any_of(F.Insts, [](const Inst &I) { return I.isPair(); });
+    return HasPair && !CallsUnknown ? 32 : Usual;
+  };
+  using SizeRule = function_ref<unsigned(const DecodedFunction &)>;
+  for (SizeRule Rule : {SizeRule(Evident), SizeRule(Likely)})
+    for (Piece &P : make_second_range(Pieces)) {
+      if (P.IsDecoded)
+        continue;
+      if (Error E = decode(P, Usual))
+        return E;
+      unsigned Size = Rule(P.Function);
+      P.IsDecoded = Size == Usual;
+      if (Error E = Size ? decodeWithCallees(P, Size) : Error::success())
+        return E;
+    }
   return Error::success();
 }
 
@@ -276,17 +328,57 @@ static bool runsOffItsEnd(const DecodedFunction &F) {
          F.Insts.back().Op->Name == "s_clause";
 }
 
-Error FunctionBuilder::finish() {
+static void followCalls(std::vector<DecodedFunction> &Functions) {
+  SmallVector<const DecodedFunction *> Wave64;
+  for (const DecodedFunction &F : Functions) {
+    if (F.Kernel && F.WaveSize == 64)
+      Wave64.push_back(&F);
+    for (const DecodedInst &I : F.Insts)
+      if (I.Callee != DecodedInst::NoIndex)
+        Functions[I.Callee].MayBeData = false;
+  }
+  while (!Wave64.empty())
+    for (const DecodedInst &I : Wave64.pop_back_val()->Insts)
+      if (I.Callee != DecodedInst::NoIndex &&
+          !std::exchange(Functions[I.Callee].IsCalledInWave64, true))
+        Wave64.push_back(&Functions[I.Callee]);
+}
+
+void FunctionBuilder::noteUnread(const KernelMap &Kernels) {
+  for (const auto &[Address, Kernel] : Kernels)
+    if (!Pieces.count(Address) && !Facts.Labels.count(Address))
+      Object.Unread.push_back("kernel '" + Kernel.Name +
+                              "', whose section is not executable");
+  if (!Source)
+    return;
+  for (const Placement &P : Source->Placements) {
+    std::optional<uint64_t> Section = Facts.SectionAddresses[P.Section];
+    uint64_t Address = Section.value_or(0) + P.Offset;
+    const DecodedFunction *F = Section ? Object.functionAt(Address) : nullptr;
+    auto IsBefore = [&](const DecodedInst &I) { return I.Address < Address; };
+    if (F && partition_point(F->Insts, IsBefore) != F->Insts.end() &&
+        partition_point(F->Insts, IsBefore)->Address == Address)
+      continue;
+    Object.Unread.push_back("the instruction on line " + utostr(P.Line) +
+                            (F ? ", which overlaps the data before it"
+                               : ", whose section is not executable"));
+    return;
+  }
+}
+
+Error FunctionBuilder::finish(const KernelMap &Kernels) {
   std::vector<std::vector<Jump>> Jumps;
   for (auto &[Address, P] : Pieces) {
     DecodedFunction &F = P.Function;
     auto Label = Facts.Labels.find(Address);
-    if (Source && Source->NamesTarget && P.IsOpen && !F.Kernel &&
-        Label != Facts.Labels.end() && Label->second.IsFunction &&
+    bool IsFunction = Label != Facts.Labels.end() && Label->second.IsFunction;
+    if (Source && Source->NamesTarget && P.IsOpen && !F.Kernel && IsFunction &&
         runsOffItsEnd(F))
       return createStringError("it ends in the middle of '" + F.Name + "'");
     if (F.Insts.empty())
       continue;
+    F.MayBeData = Pieces.size() > 1 && !F.Kernel && !IsFunction &&
+                  !Placements.contains(Address) && runsOffItsEnd(F);
     for (const DecodedInst &I : F.Insts) {
       countRegisters(I, F);
       countRegisters(I.Y, F);
@@ -299,6 +391,8 @@ Error FunctionBuilder::finish() {
   }
   for (auto [F, Its] : zip(Object.Functions, Jumps))
     link(F, Its);
+  followCalls(Object.Functions);
+  noteUnread(Kernels);
   return Error::success();
 }
 
@@ -309,7 +403,13 @@ Error tandem::decodeFunctions(const ElfFacts &Facts, KernelMap Kernels,
   for (const Segment &S : Object.Segments)
     if (S.IsExecutable)
       Builder.cut(S, Kernels);
-  if (Error E = Builder.decodeAll(WaveSize))
+  Marks Marked(Facts.Comments);
+  if (Error E = Builder.splitUnnamedPieces())
     return E;
-  return Builder.finish();
+  if (Error E = Builder.decodeAll(WaveSize, Marked))
+    return E;
+  if (Error E = Builder.finish(Kernels))
+    return E;
+  Marked.applyTo(Object);
+  return Error::success();
 }

@@ -59,10 +59,15 @@ Error Loader::layOut() {
   uint64_t End = 0, CodeBytes = 0, StoredBytes = 0;
   Facts.SectionAddresses.resize(Sections.size());
   for (auto [Index, S] : enumerate(Sections)) {
+    StringRef Name = expectedToOptional(File.getSectionName(S)).value_or("");
+    if ((S.sh_flags & SHF_EXECINSTR) && S.sh_size &&
+        (!(S.sh_flags & SHF_ALLOC) || S.sh_type == SHT_NOBITS))
+      Object.Unread.push_back(
+          ("section '" + Name + "', which is not stored or not loaded").str());
     if (!(S.sh_flags & SHF_ALLOC))
       continue;
     uint64_t Alignment = std::clamp<uint64_t>(S.sh_addralign, 4, MaxAlignment);
-    Segment New{expectedToOptional(File.getSectionName(S)).value_or("").str(),
+    Segment New{Name.str(),
                 IsLinked ? uint64_t(S.sh_addr) : alignTo(End, Alignment),
                 S.sh_size};
     New.IsWritable = S.sh_flags & SHF_WRITE;
@@ -118,10 +123,14 @@ Error Loader::readSymbols(const SectionHeader &Table) {
       return Name.takeError();
     if (Name->empty() || S.getType() == STT_SECTION)
       continue;
+    bool IsFunction = S.getType() == STT_FUNC;
+    if (IsFunction && !S.isUndefined() && S.st_shndx < Sections.size() &&
+        !(Sections[S.st_shndx].sh_flags & SHF_EXECINSTR))
+      Object.Unread.push_back(
+          ("'" + *Name + "', whose section is not executable").str());
     std::optional<uint64_t> Address = addressOf(S);
     if (!Address)
       continue;
-    bool IsFunction = S.getType() == STT_FUNC;
     Object.Symbols.push_back({Name->str(), *Address, S.st_size, IsFunction});
     if (!(Sections[S.st_shndx].sh_flags & SHF_EXECINSTR))
       continue;
@@ -312,35 +321,6 @@ void Loader::readSourceLines(const object::ObjectFile &Binary) {
     return std::pair(A.Address, A.Line != 0) <
            std::pair(B.Address, B.Line != 0);
   });
-}
-
-std::optional<std::string> tandem::processorOfElf(StringRef Bytes) {
-  ElfFile::Elf_Ehdr Header;
-  if (Bytes.size() < sizeof(Header))
-    return std::nullopt;
-  memcpy(&Header, Bytes.data(), sizeof(Header));
-  if (!Header.checkMagic() || Header.e_machine != EM_AMDGPU)
-    return std::nullopt;
-  static constexpr std::pair<unsigned, StringLiteral> Machines[] = {
-      {EF_AMDGPU_MACH_AMDGCN_GFX1100, "gfx1100"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1101, "gfx1101"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1102, "gfx1102"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1103, "gfx1103"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1150, "gfx1150"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1151, "gfx1151"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1152, "gfx1152"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX1153, "gfx1153"},
-      {EF_AMDGPU_MACH_AMDGCN_GFX11_GENERIC, "gfx11-generic"}};
-  for (const auto &[Machine, Name] : Machines)
-    if ((Header.e_flags & EF_AMDGPU_MACH) == Machine)
-      return Name.str();
-  // LLVM's own table stops the program on a chip that is newer than it. The
-  // metadata has the name too.
-  StringRef Name =
-      Bytes.split("amdhsa--").second.take_front(16).take_while([](char C) {
-        return isAlnum(C) || C == '-';
-      });
-  return Name.empty() || findChip(Name) ? "another AMD GPU" : Name.str();
 }
 
 Expected<ElfFacts> tandem::loadElf(StringRef Bytes, bool SourceLines,

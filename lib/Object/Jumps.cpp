@@ -120,3 +120,30 @@ std::vector<Jump> tandem::findJumps(const CodeObject &Object,
   }
   return Jumps;
 }
+
+std::vector<uint64_t> tandem::findFunctionStarts(const DecodedFunction &F,
+                                                 ArrayRef<Jump> Jumps) {
+  // s_branch reaches 128 KiB, and compilers leave a margin for their estimates.
+  // A nearer jump through s_setpc_b64 is a tail call.
+  constexpr uint64_t ShortestLongBranch = 64 * 1024;
+  std::vector<std::pair<uint64_t, uint64_t>> Spans;
+  for (const Jump &J : Jumps) {
+    const DecodedInst &I = F.Insts[J.From];
+    auto [Low, High] = std::minmax(I.Address, J.To);
+    bool IsTailCall =
+        I.Op->Role == OpRole::SetPc && High - Low < ShortestLongBranch;
+    if (!J.IsCall && !IsTailCall && J.To - F.Address < F.Size)
+      Spans.emplace_back(Low, High);
+  }
+  sort(Spans);
+  std::vector<uint64_t> Starts;
+  uint64_t Reached = 0;
+  auto Next = Spans.begin();
+  for (auto [Before, I] : zip(F.Insts, drop_begin(F.Insts, !F.Insts.empty()))) {
+    for (; Next != Spans.end() && Next->first < I.Address; ++Next)
+      Reached = std::max(Reached, Next->second);
+    if (!Before.fallsThrough() && Reached < I.Address)
+      Starts.push_back(I.Address);
+  }
+  return Starts;
+}

@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// A mark reads "Tandem VERSION OPTIONS HASH...". It names each function, by a
-/// hash, because a linker may join it with code that Tandem never saw.
+/// A mark reads "Tandem VERSION OPTIONS wave32 HASH... wave64 HASH...". It
+/// names each function, by a hash, because a linker may join it with code that
+/// Tandem never saw. The marks of older versions have no wave sizes.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Object/Mark.h"
@@ -21,25 +22,43 @@ static std::string hashOf(StringRef Name) {
 }
 
 std::string tandem::formatMark(StringRef Version, StringRef Options,
-                               ArrayRef<std::string> Functions) {
+                               ArrayRef<MarkedFunction> Functions) {
   std::string Mark = (Prefix + Version + " " + Options).str();
-  for (StringRef Name : Functions)
-    Mark += " " + hashOf(Name);
+  for (unsigned WaveSize : {32, 64}) {
+    Mark += " wave" + utostr(WaveSize);
+    for (const MarkedFunction &F : Functions)
+      if (F.WaveSize == WaveSize)
+        Mark += " " + hashOf(F.Name);
+  }
   return Mark;
 }
 
-void tandem::applyMarks(StringRef Comments, CodeObject &Object) {
-  StringMap<StringRef> OptionsByHash;
+Marks::Marks(StringRef Comments) {
   for (StringRef Mark : split(Comments, '\0')) {
     if (!Mark.consume_front(Prefix))
       continue;
-    auto [Version, Rest] = Mark.split(' ');
-    auto [Options, Hashes] = Rest.split(' ');
-    Object.TandemVersion = Version;
-    for (StringRef Hash : split(Hashes, ' '))
-      OptionsByHash[Hash] = Options;
+    std::tie(Version, Mark) = Mark.split(' ');
+    auto [Options, Words] = Mark.split(' ');
+    unsigned WaveSize = 0;
+    for (StringRef Word : split(Words, ' ')) {
+      if (Word == "wave32" || Word == "wave64") {
+        WaveSize = Word == "wave64" ? 64 : 32;
+        continue;
+      }
+      auto [It, IsNew] = ByHash.try_emplace(Word);
+      bool Agrees = IsNew || It->second.WaveSize == WaveSize;
+      It->second = {Options, Agrees ? WaveSize : 0};
+    }
   }
+}
+
+unsigned Marks::waveSizeOf(StringRef Name) const {
+  return ByHash.lookup(hashOf(Name)).WaveSize;
+}
+
+void Marks::applyTo(CodeObject &Object) const {
+  Object.TandemVersion = Version;
   for (DecodedFunction &F : Object.Functions)
-    if (auto It = OptionsByHash.find(hashOf(F.Name)); It != OptionsByHash.end())
-      F.TandemOptions = It->second.str();
+    if (auto It = ByHash.find(hashOf(F.Name)); It != ByHash.end())
+      F.TandemOptions = It->second.Options.str();
 }

@@ -29,7 +29,7 @@ struct McTarget {
         Registers(Target.createMCRegInfo(Triple)),
         AsmInfo(Target.createMCAsmInfo(*Registers, Triple, Options)),
         Instrs(Target.createMCInstrInfo()),
-        Subtarget(Target.createMCSubtargetInfo(Triple, C.Name, Features)),
+        Subtarget(Target.createMCSubtargetInfo(Triple, llvmName(C), Features)),
         Context(Triple, AsmInfo.get(), Registers.get(), Subtarget.get(),
                 Sources, &Options) {}
 
@@ -42,7 +42,6 @@ struct McTarget {
   std::unique_ptr<llvm::MCSubtargetInfo> Subtarget;
   llvm::MCContext Context;
 
-private:
   static const llvm::Target &amdgcn() {
     static const llvm::Target *Found = [] {
       // Inside a compiler, register only what it has not: other threads may be
@@ -59,6 +58,12 @@ private:
       return T;
     }();
     return *Found;
+  }
+
+private:
+  /// LLVM 22 lacks gfx1154. Later versions give it the features of gfx1153.
+  static llvm::StringRef llvmName(const Chip &C) {
+    return C.Name == "gfx1154" ? "gfx1153" : llvm::StringRef(C.Name);
   }
 };
 

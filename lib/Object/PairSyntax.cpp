@@ -7,72 +7,80 @@
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
-#include "tandem/Isa/Vopd.h"
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCExpr.h"
-#include "llvm/MC/MCSymbol.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCRegisterInfo.h"
 
 using namespace llvm;
 using namespace tandem;
 
-/// A sum of numbers and absolute symbols.
-static std::optional<int64_t> evaluate(StringRef Text,
-                                       const MCContext &Symbols) {
-  uint64_t Sum = 0;
-  for (StringRef Term : split(Text, '+')) {
-    Term = Term.trim();
-    int64_t Value = 0;
-    if (Term.getAsInteger(0, Value)) {
-      const MCSymbol *S = Symbols.lookupSymbol(Term);
-      if (!S || !S->isVariable() ||
-          !S->getVariableValue()->evaluateAsAbsolute(Value))
-        return std::nullopt;
+static std::optional<uint32_t> parseReal(MCAsmParser &Parser, DualOp Op) {
+  bool IsNegative = Parser.parseOptionalToken(AsmToken::Minus);
+  APFloat Value(Op == DualOp::Dot2F16    ? APFloat::IEEEhalf()
+                : Op == DualOp::Dot2Bf16 ? APFloat::BFloat()
+                                         : APFloat::IEEEsingle());
+  if (!expectedToOptional(Value.convertFromString(
+          Parser.getTok().getString(), APFloat::rmNearestTiesToEven)))
+    return std::nullopt;
+  Parser.Lex();
+  return (IsNegative ? -Value : Value).bitcastToAPInt().getZExtValue();
+}
+
+static std::optional<uint32_t> parseConstant(MCAsmParser &Parser, DualOp Op) {
+  if (Parser.getTok().is(AsmToken::Real) ||
+      (Parser.getTok().is(AsmToken::Minus) &&
+       Parser.getLexer().peekTok().is(AsmToken::Real)))
+    return parseReal(Parser, Op);
+  const MCExpr *Expression = nullptr;
+  int64_t Value = 0;
+  if (Parser.parseExpression(Expression) ||
+      !Expression->evaluateAsAbsolute(Value))
+    return std::nullopt;
+  return Value;
+}
+
+/// Makes the token at \p Loc the current one again.
+static void rewind(MCAsmParser &Parser, StringRef Buffer, SMLoc Loc) {
+  Parser.clearPendingErrors();
+  Parser.getLexer().setBuffer(Buffer, Loc.getPointer());
+  Parser.getLexer().Lex();
+}
+
+static std::optional<Operand> parseOperand(MCTargetAsmParser &Target,
+                                           StringRef Buffer, DualOp Op) {
+  MCAsmParser &Parser = Target.getParser();
+  if (Parser.getTok().is(AsmToken::Identifier)) {
+    SMLoc Loc = Parser.getTok().getLoc(), Start, End;
+    if (MCRegister Reg; !Target.parseRegister(Reg, Start, End)) {
+      Operand Result =
+          operandNamed(Parser.getContext().getRegisterInfo()->getName(Reg));
+      return Result.Width == 1 ? std::optional(asSource(Result)) : std::nullopt;
     }
-    Sum += Value;
+    rewind(Parser, Buffer, Loc);
   }
-  return Sum;
+  std::optional<uint32_t> Bits = parseConstant(Parser, Op);
+  if (!Bits)
+    return std::nullopt;
+  return isDot2(Op) ? dot2Constant(Op, *Bits) : Operand::constant(*Bits);
 }
 
-static std::optional<Operand> parseOperand(StringRef Text,
-                                           const MCContext &Symbols) {
-  if (auto Named = StringSwitch<std::optional<Operand>>(Text)
-                       .Case("vcc_lo", Operand::sgpr(sreg::VccLo))
-                       .Case("vcc_hi", Operand::sgpr(sreg::VccHi))
-                       .Case("exec_lo", Operand::sgpr(sreg::ExecLo))
-                       .Case("exec_hi", Operand::sgpr(sreg::ExecHi))
-                       .Case("m0", Operand::sgpr(sreg::M0))
-                       .Case("null", Operand::constant(0))
-                       .Default(std::nullopt))
-    return Named;
-  if (Text.starts_with("v") || Text.starts_with("s")) {
-    auto Number = evaluate(Text.drop_front().trim("[]"), Symbols);
-    bool IsVgpr = Text.front() == 'v';
-    if (Number && *Number >= 0 && *Number < (IsVgpr ? MaxVgprs : sreg::VccLo))
-      return IsVgpr ? Operand::vgpr(*Number) : Operand::sgpr(*Number);
-  }
-  if (auto Integer = evaluate(Text, Symbols))
-    return Operand::constant(*Integer);
-  if (float Real = 0; !Text.empty() && to_float(Text, Real))
-    return Operand::constant(bit_cast<uint32_t>(Real));
-  return std::nullopt;
-}
-
-static std::optional<Half> parseHalf(StringRef Text, const MCContext &Symbols) {
-  auto [Mnemonic, Operands] = getToken(Text);
+static std::optional<Half> parseHalf(MCTargetAsmParser &Target,
+                                     StringRef Buffer, StringRef Mnemonic) {
   if (!Mnemonic.consume_front_insensitive("v_dual_"))
     return std::nullopt;
   std::optional<DualOp> Op = findDualOp(Mnemonic);
   if (!Op)
     return std::nullopt;
   SmallVector<Operand, 4> Parsed;
-  for (StringRef Field : split(Operands, ',')) {
-    std::optional<Operand> Next = parseOperand(Field.trim(), Symbols);
+  do {
+    std::optional<Operand> Next = parseOperand(Target, Buffer, *Op);
     if (!Next)
       return std::nullopt;
     Parsed.push_back(*Next);
-  }
+  } while (Target.getParser().parseOptionalToken(AsmToken::Comma));
   bool HasConstant = Op == DualOp::Fmaak || Op == DualOp::Fmamk;
   if (Parsed.size() != (Op == DualOp::Mov ? 2u : 3u + HasConstant) ||
       !Parsed[0].isVgpr())
@@ -88,40 +96,40 @@ static std::optional<Half> parseHalf(StringRef Text, const MCContext &Symbols) {
   return H;
 }
 
-static std::string withoutComments(StringRef Line) {
-  std::string Code;
-  while (true) {
-    StringRef Rest = Line.split(';').first.split("//").first;
-    size_t Open = Rest.find("/*");
-    Code += Rest.take_front(Open);
-    if (Open == StringRef::npos)
-      return Code;
-    Code += ' ';
-    Line = Line.drop_front(Open + 2).split("*/").second;
-  }
+static std::optional<std::array<Half, 2>>
+parsePair(MCTargetAsmParser &Target, StringRef Buffer, StringRef Mnemonic) {
+  MCAsmParser &Parser = Target.getParser();
+  std::optional<Half> X = parseHalf(Target, Buffer, Mnemonic);
+  if (!X || !Parser.parseOptionalToken(AsmToken::Colon) ||
+      !Parser.parseOptionalToken(AsmToken::Colon) ||
+      Parser.parseIdentifier(Mnemonic))
+    return std::nullopt;
+  std::optional<Half> Y = parseHalf(Target, Buffer, Mnemonic);
+  if (!Y || Parser.getTok().isNot(AsmToken::EndOfStatement))
+    return std::nullopt;
+  return std::array{*X, *Y};
 }
 
-std::optional<IllegalPair> tandem::parseIllegalPair(StringRef Statement,
-                                                    const MCContext &Symbols) {
-  std::string Code = withoutComments(Statement);
-  Statement = Code;
-  // A label may come first.
-  Statement = Statement.substr(Statement.find_insensitive("v_dual_")).rtrim();
-  auto [XText, YText] = Statement.split("::");
-  std::optional<Half> X = parseHalf(XText, Symbols);
-  std::optional<Half> Y = parseHalf(YText, Symbols);
-  if (!X || !Y)
-    return std::nullopt;
-  PairFault Fault = checkPair(*X, *Y);
-  if (fitsSideX(X->Op) && (Fault == PairFault::None || isHazard(Fault)))
-    return std::nullopt;
+static bool hasEncoding(const Half &X, const Half &Y) {
+  PairFault Fault = checkPair(X, Y);
+  return fitsSideX(X.Op) && (Fault == PairFault::None || isHazard(Fault));
+}
 
-  IllegalPair Result;
-  static_cast<Operation &>(Result.Plain) = asOperation(*X);
-  Result.Plain.Y = asOperation(*Y);
-  Result.Plain.Size = 8;
+std::optional<IllegalPair> tandem::parseIllegalPair(MCTargetAsmParser &Target,
+                                                    StringRef Buffer,
+                                                    StringRef Mnemonic) {
+  MCAsmParser &Parser = Target.getParser();
+  if (!Mnemonic.starts_with_insensitive("v_dual_") ||
+      Parser.getTok().is(AsmToken::EndOfStatement))
+    return std::nullopt;
+  SMLoc Operands = Parser.getTok().getLoc();
+  auto Halves = parsePair(Target, Buffer, Mnemonic);
+  if (!Halves || hasEncoding((*Halves)[0], (*Halves)[1])) {
+    rewind(Parser, Buffer, Operands);
+    return std::nullopt;
+  }
+  const char *End = Parser.getTok().getLoc().getPointer();
   SmallVector<StringRef> Words;
-  SplitString(Statement, Words);
-  Result.Text = join(Words, " ");
-  return Result;
+  SplitString({Mnemonic.data(), size_t(End - Mnemonic.data())}, Words);
+  return IllegalPair{*Halves, join(Words, " ")};
 }

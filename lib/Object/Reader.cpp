@@ -6,11 +6,13 @@
 /// ClangOffloadBundler and OffloadingDesign documents.
 //===----------------------------------------------------------------------===//
 
+#include "Extents.h"
+#include "Processors.h"
 #include "Stages.h"
-#include "tandem/Object/Mark.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Object/OffloadBundle.h"
@@ -24,7 +26,6 @@ using namespace llvm;
 using namespace tandem;
 
 static constexpr StringLiteral BundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
-static constexpr StringLiteral CompressedMagic = "CCOB";
 static constexpr StringLiteral OffloadBinaryMagic = "\x10\xff\x10\xad";
 
 namespace {
@@ -37,23 +38,36 @@ public:
 
 private:
   Error read(StringRef Name, StringRef Bytes);
+  Error readEntry(StringRef Name, StringRef Id, StringRef Bytes);
+  Error readContainerOrPassOver(StringRef Name, const Twine &What,
+                                StringRef Bytes);
+  Error readEmbedded(StringRef Name, StringRef Bytes);
+  void readBitcode(StringRef Name, StringRef Bytes);
   Error readText(StringRef Name, StringRef Bytes);
   Error readAssembly(const AssemblySource &Source);
   Error readCodeObject(StringRef Name, StringRef Bytes, const Chip &C,
                        const Assembly *Source);
   Error readHostObject(StringRef Name, StringRef Bytes);
+  Error readHostSection(StringRef Name, StringRef Title, StringRef Bytes);
   Error readArchive(StringRef Name, StringRef Bytes);
   Error readContainers(StringRef Name, StringRef Bytes);
   // These three return the size of the container at the start of Bytes.
   Expected<uint64_t> readBundle(StringRef Name, StringRef Bytes);
   Expected<uint64_t> readCompressed(StringRef Name, StringRef Bytes);
   Expected<uint64_t> readOffloadBinary(StringRef Name, StringRef Bytes);
-  const Chip *select(StringRef Processor);
+  const Chip *select(StringRef Name, StringRef Processor);
+  bool mayBeWanted(StringRef Processor) const;
+  void passOver(StringRef Name, const Twine &What);
 
   const ReadOptions &Options;
   CodeObjectVisitor Visit;
   unsigned Depth = 0;
   unsigned NumFound = 0;
+  /// The pieces that were read, known to be for another chip, or passed over.
+  unsigned NumAccountedFor = 0;
+  /// What the enclosing entry of a container says that its code is for.
+  std::string EntryProcessor;
+  std::string LastPassedOver;
   bool SawBitcode = false;
   std::set<std::string> OtherProcessors;
 };
@@ -75,11 +89,48 @@ static bool isText(StringRef Bytes) {
          });
 }
 
-const Chip *Unwrapper::select(StringRef Processor) {
+/// Whether text that names no target has instructions for an AMD GPU.
+static bool hasInstructions(StringRef Text) {
+  return Text.contains("v_dual_") || Text.contains("s_endpgm");
+}
+
+static bool isListing(StringRef Text) {
+  return Text.contains("file format elf64-amdgpu") ||
+         Text.contains("Disassembly of section") ||
+         any_of(split(Text, '\n'), [](StringRef Line) {
+           // As in "0000000000001600 <nbody>:".
+           return Line.rtrim().ends_with(">:") &&
+                  Line.drop_while(isHexDigit).ltrim().starts_with("<");
+         });
+}
+
+void Unwrapper::passOver(StringRef Name, const Twine &What) {
+  ++NumAccountedFor;
+  LastPassedOver = What.str();
+  if (Options.Unread)
+    Options.Unread->push_back((Name + ": not read: " + What).str());
+}
+
+/// \p Processor is empty where nothing names one.
+bool Unwrapper::mayBeWanted(StringRef Processor) const {
+  if (Options.Target && Processor.starts_with("gfx"))
+    return Processor == Options.Target->Name;
+  return !isOtherFamily(Processor);
+}
+
+const Chip *Unwrapper::select(StringRef Name, StringRef Processor) {
+  ++NumAccountedFor;
   const Chip *C = findChip(Processor);
   if (C && (!Options.Target || C == Options.Target))
     return C;
   OtherProcessors.insert(Processor.str());
+  if (!Options.Target && !isOtherFamily(Processor)) {
+    bool EntrySaysMore = !EntryProcessor.empty() && EntryProcessor != Processor;
+    passOver(Name, "code for " + Processor +
+                       (EntrySaysMore ? " (" + EntryProcessor + ")" : "") +
+                       ", which Tandem does not support; --mcpu reads one "
+                       "chip's code alone");
+  }
   return nullptr;
 }
 
@@ -98,22 +149,29 @@ Error Unwrapper::readCodeObject(StringRef Name, StringRef Bytes, const Chip &C,
     return damaged(Name, Kind, std::move(E));
   if (Source && !Source->NamesTarget && Object.Functions.empty())
     return fail(Name, "no instructions");
-  applyMarks(Facts->Comments, Object);
+  for (StringRef What : Object.Unread)
+    passOver(Name, What);
   ++NumFound;
   return Visit(std::move(Object));
 }
 
 Error Unwrapper::readAssembly(const AssemblySource &Source) {
   const Chip *C = Options.Target ? Options.Target : &allChips().front();
-  if (StringRef Id = targetOfAssembly(Source.Text); !Id.empty()) {
-    size_t Start = Id.find("-gfx");
-    C = select(Start == Id.npos || !Id.starts_with("amdgcn-")
-                   ? Id
-                   : Id.drop_front(Start + 1).split(':').first);
-  }
-  if (!C)
+  SmallVector<StringRef, 1> Ids = targetsOfAssembly(Source.Text);
+  if (!Ids.empty())
+    C = select(Source.Name, processorOfTarget(Ids.front()));
+  if (!C) {
+    for (StringRef Id : drop_begin(Ids))
+      if (Id != Ids.front() && select(Source.Name, processorOfTarget(Id)))
+        return fail(Source.Name, "the assembly names more than one chip");
     return Error::success();
+  }
   Expected<Assembly> Assembled = assemble(Source, *C);
+  if (!Assembled && isListing(Source.Text)) {
+    consumeError(Assembled.takeError());
+    return fail(Source.Name, "this is a disassembler's listing, not assembly; "
+                             "pass the binary that it was made from");
+  }
   if (!Assembled)
     return Assembled.takeError();
   return readCodeObject(Source.Name,
@@ -130,18 +188,39 @@ Error Unwrapper::readText(StringRef Name, StringRef Bytes) {
   if (!Text.contains(Start))
     return readAssembly({Name, Text});
   // A bundle of assembly: one part for each target, between marker comments.
-  for (size_t At = Text.find(Start); At != Text.npos;
-       At = Text.find(Start, At + 1)) {
-    StringRef Part = Text.drop_front(At).split('\n').second;
+  for (size_t Done = 0;;) {
+    size_t At = Text.find(Start, Done);
+    if (hasInstructions(Text.slice(Done, At)))
+      passOver(Name, "assembly outside the parts of its bundle");
+    if (At == Text.npos)
+      return Error::success();
+    auto [Id, Part] = Text.drop_front(At + Start.size()).split('\n');
     size_t End = Part.find((BundleMagic + "__END__").str());
     if (End == Part.npos)
       return fail(Name, "truncated offload bundle: a part has no end marker");
+    Done = Part.data() - Text.data() + End;
     Part = Part.take_front(Part.rfind('\n', End) + 1);
     unsigned LinesBefore = Text.take_front(At).count('\n') + 1;
-    if (!targetOfAssembly(Part).empty())
-      if (Error E = readAssembly({Name, Part.str(), LinesBefore}))
+    if (!targetsOfAssembly(Part).empty()) {
+      if (Error E = readAssembly({Name, Part, LinesBefore}))
         return E;
+    } else if (isAmdgpuTarget(Id) && !Part.trim().empty() &&
+               mayBeWanted(processorOfTarget(Id.trim()))) {
+      passOver(Name, "the part for " + Id.trim() + ", which names no target");
+    }
   }
+}
+
+/// The contents decide what is read. \p Id says what must not go unnoticed.
+Error Unwrapper::readEntry(StringRef Name, StringRef Id, StringRef Bytes) {
+  bool IsAmdgpu = isAmdgpuTarget(Id);
+  SaveAndRestore Entry(EntryProcessor, IsAmdgpu ? processorOfTarget(Id) : "");
+  unsigned Before = NumAccountedFor;
+  if (Error E = read(Name, Bytes))
+    return E;
+  if (IsAmdgpu && !Bytes.empty() && NumAccountedFor == Before &&
+      mayBeWanted(EntryProcessor))
+    passOver(Name, "the entry for " + Id + ", which is in no known format");
   return Error::success();
 }
 
@@ -158,9 +237,8 @@ Expected<uint64_t> Unwrapper::readBundle(StringRef Name, StringRef Bytes) {
       return fail(Name, "truncated or damaged offload bundle: an entry ends "
                         "after the bundle");
     End = std::max(End, Offset + Size);
-    if (Size && Id.contains("amdgcn"))
-      if (Error E = read(Name, Bytes.substr(Offset, Size)))
-        return E;
+    if (Error E = readEntry(Name, Id, Bytes.substr(Offset, Size)))
+      return E;
   }
   if (!At)
     return damaged(Name, "offload bundle", At.takeError());
@@ -174,9 +252,14 @@ Expected<uint64_t> Unwrapper::readCompressed(StringRef Name, StringRef Bytes) {
       CompressedOffloadBundle::CompressedBundleHeader::tryParse(Bytes);
   if (!Header)
     return damaged(Name, Kind, Header.takeError());
-  constexpr uint64_t LargestHeader = 32;
+  // Version 1 has no size, so the compressed data must tell where it ends.
+  uint64_t HeaderSize = compressedHeaderSize(Header->Version);
+  StringRef Packed = Bytes.substr(HeaderSize);
+  bool IsZstd = Header->CompressionFormat == compression::Format::Zstd;
   uint64_t Size = Header->FileSize.value_or(Bytes.size());
-  if (Size > Bytes.size() || Size < LargestHeader)
+  if (!Header->FileSize && IsZstd)
+    Size = HeaderSize + sizeOfZstdFrame(Packed).value_or(Packed.size());
+  if (Size > Bytes.size() || Size <= HeaderSize)
     return damaged(Name, Kind, createStringError("its size is wrong"));
   if (Header->UncompressedFileSize > MaxFileBytes)
     return fail(Name, toString(tooLarge("the unpacked bundle", MaxFileBytes)));
@@ -190,7 +273,10 @@ Expected<uint64_t> Unwrapper::readCompressed(StringRef Name, StringRef Bytes) {
           Bytes.take_front(Size), Name, /*RequiresNullTerminator=*/false));
   if (!Unpacked)
     return damaged(Name, Kind, Unpacked.takeError());
-  if (Error E = read(Name, (*Unpacked)->getBuffer()))
+  StringRef Plain = (*Unpacked)->getBuffer();
+  if (!Header->FileSize && !IsZstd)
+    Size = HeaderSize + sizeOfZlibStream(Packed, Plain).value_or(0);
+  if (Error E = readContainerOrPassOver(Name, "a compressed bundle", Plain))
     return E;
   return Size;
 }
@@ -198,19 +284,80 @@ Expected<uint64_t> Unwrapper::readCompressed(StringRef Name, StringRef Bytes) {
 /// object::OffloadBinary does not check its offsets, so they are read here.
 Expected<uint64_t> Unwrapper::readOffloadBinary(StringRef Name,
                                                 StringRef Bytes) {
-  constexpr uint64_t SizeField = 8, ImageField = 24;
+  constexpr StringLiteral Kind = "offload binary";
+  constexpr uint64_t EntrySize = 40, StringsField = 8;
   DataExtractor Data(Bytes, /*IsLittleEndian=*/true, 8);
-  DataExtractor::Cursor At(SizeField);
+  DataExtractor::Cursor At(OffloadBinaryMagic.size());
+  uint32_t Version = Data.getU32(At);
   uint64_t Size = Data.getU64(At), Entry = Data.getU64(At);
-  At.seek(SaturatingAdd(Entry, ImageField));
-  uint64_t Offset = Data.getU64(At), ImageSize = Data.getU64(At);
+  // Version 1 has one entry, and gives its size here.
+  uint64_t Count = Data.getU64(At);
+  if (At && Version != 1 && Version != 2)
+    return fail(Name, "an offload binary of unknown version " + Twine(Version));
+  if (At && (Size > Bytes.size() || Size < At.tell()))
+    return damaged(Name, Kind, createStringError("its size is wrong"));
+  for (Count = Version == 1 ? 1 : Count; At && Count;
+       --Count, Entry += EntrySize) {
+    At.seek(SaturatingAdd(Entry, StringsField));
+    uint64_t Strings = Data.getU64(At), NumStrings = Data.getU64(At);
+    uint64_t Offset = Data.getU64(At), ImageSize = Data.getU64(At);
+    StringMap<StringRef> Values;
+    for (At.seek(Strings); At && NumStrings; --NumStrings) {
+      uint64_t Key = Data.getU64(At), Value = Data.getU64(At);
+      Data.skip(At, Version == 1 ? 0 : sizeof(uint64_t));
+      Values[Data.getCStrRef(&Key)] = Data.getCStrRef(&Value);
+    }
+    if (!At)
+      break;
+    if ((ImageSize && !Offset) || SaturatingAdd(Offset, ImageSize) > Size)
+      return damaged(Name, Kind, createStringError("its size is wrong"));
+    std::string Id =
+        (Values.lookup("triple") + "--" + Values.lookup("arch")).str();
+    if (Error E = readEntry(Name, Id, Bytes.substr(Offset, ImageSize)))
+      return E;
+  }
   if (!At)
-    return damaged(Name, "offload binary", At.takeError());
-  if (!Offset || Size > Bytes.size() || SaturatingAdd(Offset, ImageSize) > Size)
-    return fail(Name, "truncated or damaged offload binary: its size is wrong");
-  if (Error E = read(Name, Bytes.substr(Offset, ImageSize)))
-    return E;
+    return damaged(Name, Kind, At.takeError());
   return Size;
+}
+
+/// For a place that holds nothing but code for GPUs.
+Error Unwrapper::readContainerOrPassOver(StringRef Name, const Twine &What,
+                                         StringRef Bytes) {
+  unsigned Before = NumAccountedFor;
+  if (Error E = read(Name, Bytes))
+    return E;
+  if (NumAccountedFor == Before && !Bytes.starts_with(BundleMagic) &&
+      !Bytes.starts_with(OffloadBinaryMagic) &&
+      !Bytes.starts_with(CompressedMagic))
+    passOver(Name, What + ", which is empty or in no known format");
+  return Error::success();
+}
+
+/// Programs that load their kernels by hand keep them among their data.
+Error Unwrapper::readEmbedded(StringRef Name, StringRef Bytes) {
+  while (std::optional<size_t> At = findEmbeddedCode(Bytes)) {
+    Bytes = Bytes.drop_front(*At);
+    uint64_t Size = sizeOfCodeObject(Bytes);
+    if (Error E = Size ? read(Name, Bytes.take_front(Size))
+                       : readCompressed(Name, Bytes).moveInto(Size))
+      return E;
+    Bytes = Bytes.drop_front(Size);
+  }
+  return Error::success();
+}
+
+void Unwrapper::readBitcode(StringRef Name, StringRef Bytes) {
+  SawBitcode = true;
+  std::string Triple =
+      expectedToOptional(getBitcodeTargetTriple({Bytes, Name})).value_or("");
+  // A host's bitcode can hold a bundle, which is not aligned to bytes there.
+  if ((isAmdgpuTarget(Triple) || Bytes.contains("__hip_fatbin")) &&
+      mayBeWanted(EntryProcessor))
+    passOver(Name,
+             "LLVM bitcode" +
+                 (EntryProcessor.empty() ? "" : " for " + EntryProcessor) +
+                 "; compile or link it first");
 }
 
 /// A linker joins the containers of all its inputs, with zeros between them.
@@ -237,17 +384,24 @@ Error Unwrapper::readHostObject(StringRef Name, StringRef Bytes) {
     return damaged(Name, "object file", File.takeError());
   for (const object::SectionRef &Section : (*File)->sections()) {
     StringRef Title = expectedToOptional(Section.getName()).value_or("");
-    // COFF cuts the names of an image's sections to eight characters.
-    if (!Title.starts_with(".hip_fat") && Title != ".llvm.offloading" &&
-        !(Title.starts_with(BundleMagic) && Title.contains("amdgcn")))
-      continue;
     Expected<StringRef> Contents = Section.getContents();
     if (!Contents)
       return damaged(Name, "object file", Contents.takeError());
-    if (Error E = read(Name, Contents->ltrim('\0')))
+    if (Error E = readHostSection(Name, Title, *Contents))
       return E;
   }
   return Error::success();
+}
+
+Error Unwrapper::readHostSection(StringRef Name, StringRef Title,
+                                 StringRef Bytes) {
+  // COFF cuts the names of an image's sections to eight characters.
+  if (Title.starts_with(".hip_fat") || Title == ".llvm.offloading")
+    return readContainerOrPassOver(Name, "section '" + Title + "'",
+                                   Bytes.ltrim('\0'));
+  if (Title.consume_front(BundleMagic))
+    return readEntry(Name, Title, Bytes.ltrim('\0'));
+  return readEmbedded(Name, Bytes);
 }
 
 Error Unwrapper::readArchive(StringRef Name, StringRef Bytes) {
@@ -284,8 +438,12 @@ Error Unwrapper::read(StringRef Name, StringRef Bytes) {
   }
 
   if (std::optional<std::string> Processor = processorOfElf(Bytes)) {
-    const Chip *C = select(*Processor);
-    return C ? readCodeObject(Name, Bytes, *C, nullptr) : Error::success();
+    if (const Chip *C = select(Name, *Processor))
+      if (Error E = readCodeObject(Name, Bytes, *C, nullptr))
+        return E;
+    // More may have been joined to it.
+    uint64_t Size = sizeOfCodeObject(Bytes);
+    return Size ? readEmbedded(Name, Bytes.substr(Size)) : Error::success();
   }
   file_magic Magic = identify_magic(Bytes);
   switch (Magic) {
@@ -296,7 +454,7 @@ Error Unwrapper::read(StringRef Name, StringRef Bytes) {
   case file_magic::archive:
     return readArchive(Name, Bytes);
   case file_magic::bitcode:
-    SawBitcode = true;
+    readBitcode(Name, Bytes);
     return Error::success();
   default:
     break;
@@ -306,12 +464,14 @@ Error Unwrapper::read(StringRef Name, StringRef Bytes) {
     return readHostObject(Name, Bytes);
   // A container may hold anything beside code; a file that was named may not.
   bool IsNamed = Depth == 1;
-  if (isText(Bytes) && (IsNamed || !targetOfAssembly(Bytes).empty()))
+  if (isText(Bytes) && (IsNamed || !targetsOfAssembly(Bytes).empty()))
     return readText(Name, Bytes);
   if (IsNamed)
     return fail(Name, "binary data that is not a code object, an offload "
                       "bundle, an archive or a host binary");
-  return Error::success();
+  if (isText(Bytes) && hasInstructions(Bytes) && mayBeWanted(EntryProcessor))
+    passOver(Name, "assembly that names no target");
+  return readEmbedded(Name, Bytes);
 }
 
 static thread_local StringRef CurrentFile;
@@ -335,6 +495,8 @@ Error Unwrapper::readFile(StringRef Name, StringRef Bytes) {
     Message += "; llc names that chip when it is not given -mcpu";
   if (SawBitcode)
     Message += "; it holds LLVM bitcode, so compile or link it first";
+  if (!SawBitcode && OtherProcessors.empty() && !LastPassedOver.empty())
+    Message += "; not read: " + LastPassedOver;
   return fail(Name, Message);
 }
 

@@ -9,13 +9,14 @@
 #ifndef TANDEM_LIB_OBJECT_STAGES_H
 #define TANDEM_LIB_OBJECT_STAGES_H
 
+#include "tandem/Isa/Vopd.h"
 #include "tandem/Object/Reader.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include <map>
 
 namespace llvm {
-class MCContext;
+class MCTargetAsmParser;
 } // namespace llvm
 
 namespace tandem {
@@ -32,15 +33,26 @@ inline llvm::Error tooLarge(const llvm::Twine &What, uint64_t Limit) {
                                  llvm::Twine(Limit / MiB) + " MiB");
 }
 
+/// The register that LLVM calls \p Name, if an Operand can stand for it.
+Operand operandNamed(llvm::StringRef Name);
+
+/// Null and the apertures take no register port, like an inline constant.
+inline Operand asSource(Operand Reg) {
+  bool IsConstant = !Reg.isReg() || Reg == Operand::sgpr(sreg::Null);
+  return IsConstant ? Operand::constant(0) : Reg;
+}
+
 /// A pair in assembly that breaks a rule of the encoding.
 struct IllegalPair {
-  Inst Plain;
+  std::array<Half, 2> Halves;
   std::string Text;
 };
 
-/// The pair that \p Statement spells, if it is one and has no encoding.
-std::optional<IllegalPair> parseIllegalPair(llvm::StringRef Statement,
-                                            const llvm::MCContext &Symbols);
+/// If \p Mnemonic, a part of \p Buffer, starts a pair with no encoding, reads
+/// up to the end of the statement. Otherwise leaves the parser where it is.
+std::optional<IllegalPair> parseIllegalPair(llvm::MCTargetAsmParser &Target,
+                                            llvm::StringRef Buffer,
+                                            llvm::StringRef Mnemonic);
 
 /// Where an instruction of an assembly file went.
 struct Placement {
@@ -67,9 +79,6 @@ struct AssemblySource {
 
 /// UTF-8 without a byte order mark, with each line ended by a line feed.
 std::string normalizeAssembly(llvm::StringRef Bytes);
-
-/// The target ID in the text's directive, such as "amdgcn-amd-amdhsa--gfx1100".
-llvm::StringRef targetOfAssembly(llvm::StringRef Text);
 
 /// Errors start with the name and the line.
 llvm::Expected<Assembly> assemble(const AssemblySource &Source, const Chip &C);
@@ -98,9 +107,6 @@ struct ElfFacts {
   /// In order of address. Each row holds until the next.
   std::vector<SourceRow> SourceRows;
 };
-
-/// The processor of an AMDGPU ELF file; nothing for any other file.
-std::optional<std::string> processorOfElf(llvm::StringRef Bytes);
 
 /// Fills in the segments, symbols and source files of \p Object.
 llvm::Expected<ElfFacts> loadElf(llvm::StringRef Bytes, bool SourceLines,
@@ -131,6 +137,11 @@ struct Jump {
 
 /// Follows addresses from s_getpc_b64 in program order, as compilers emit them.
 std::vector<Jump> findJumps(const CodeObject &Object, const DecodedFunction &F);
+
+/// The addresses inside \p F that nothing falls into and none of \p Jumps leads
+/// past: where other functions start, in code that has lost its symbols.
+std::vector<uint64_t> findFunctionStarts(const DecodedFunction &F,
+                                         llvm::ArrayRef<Jump> Jumps);
 
 } // namespace tandem
 

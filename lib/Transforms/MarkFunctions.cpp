@@ -18,12 +18,14 @@ using namespace tandem;
 
 bool tandem::markFunctions(Module &M, const TargetMachine &TM,
                            StringRef Version) {
-  std::map<std::string, std::vector<std::string>> FunctionsByOptions;
+  std::map<std::string, std::vector<MarkedFunction>> FunctionsByOptions;
   for (const Function &F : M) {
     Options Chosen = optionsOrOff(F);
     if (F.isDeclarationForLinker() || Chosen.isOff() || !chipOf(F, &TM))
       continue;
-    raw_string_ostream Name(FunctionsByOptions[Chosen.str()].emplace_back());
+    MarkedFunction &Marked = FunctionsByOptions[Chosen.str()].emplace_back();
+    Marked.WaveSize = waveSizeOf(F, &TM);
+    raw_string_ostream Name(Marked.Name);
     Mangler().getNameWithPrefix(Name, &F, /*CannotUsePrivateLabel=*/false);
   }
   for (const auto &[Text, Functions] : FunctionsByOptions) {

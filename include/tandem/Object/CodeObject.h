@@ -38,6 +38,12 @@ struct DecodedInst : Inst {
   /// False for four bytes that are no instruction, and for a pair in assembly
   /// that has no encoding. MC then means nothing, and Op is never null.
   bool IsValid = true;
+
+  /// Whether the next instruction can run after this one.
+  bool fallsThrough() const {
+    return Op->Role != OpRole::Jump && Op->Role != OpRole::SetPc &&
+           Op->Role != OpRole::End;
+  }
 };
 
 struct KernelArgument {
@@ -88,6 +94,10 @@ struct DecodedFunction {
   uint64_t Size = 0;
   /// A device function has that of its callers.
   unsigned WaveSize = 32;
+  /// A wave64 kernel calls it, whatever size its other callers have.
+  bool IsCalledInWave64 = false;
+  /// Bytes between functions, which nothing shows to be code.
+  bool MayBeData = false;
   /// The highest registers that its own instructions name, plus one.
   unsigned VgprsNamed = 0, SgprsNamed = 0;
   std::optional<KernelInfo> Kernel;
@@ -127,6 +137,8 @@ struct CodeObject {
   std::vector<std::string> SourceFiles;
   /// The version of Tandem that left its mark here, or empty.
   std::string TandemVersion;
+  /// A description of each piece of code that is in no function.
+  std::vector<std::string> Unread;
 
   /// The decoders for wave32 and wave64, where a function has that size.
   std::array<std::unique_ptr<Decoder>, 2> Decoders;

@@ -30,6 +30,10 @@ public:
   /// are no instruction. Pairs decode in wave64 too, although they do not run.
   bool decode(llvm::ArrayRef<uint8_t> Bytes, llvm::MCInst &MC, Inst &Plain);
 
+  /// How much of its destination VGPR an instruction replaces.
+  enum class Part { Whole, Low, High, OneLane };
+  Part partWritten(const llvm::MCInst &MC) const;
+
   /// As LLVM's disassembler prints it.
   std::string text(const llvm::MCInst &MC) const;
 

@@ -10,15 +10,38 @@
 #define TANDEM_OBJECT_MARK_H
 
 #include "tandem/Object/CodeObject.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace tandem {
 
-/// The mark for the functions with these symbol names.
-std::string formatMark(llvm::StringRef Version, llvm::StringRef Options,
-                       llvm::ArrayRef<std::string> Functions);
+struct MarkedFunction {
+  /// Of its symbol.
+  std::string Name;
+  unsigned WaveSize = 32;
+};
 
-/// Records in \p Object what the marks in a .comment section say.
-void applyMarks(llvm::StringRef Comments, CodeObject &Object);
+std::string formatMark(llvm::StringRef Version, llvm::StringRef Options,
+                       llvm::ArrayRef<MarkedFunction> Functions);
+
+/// What the marks in a .comment section say. It refers to that section.
+class Marks {
+public:
+  explicit Marks(llvm::StringRef Comments);
+
+  /// 0 if no mark gives one, or if two functions of this name differ.
+  unsigned waveSizeOf(llvm::StringRef Name) const;
+
+  /// Records the version in \p Object, and the options in its functions.
+  void applyTo(CodeObject &Object) const;
+
+private:
+  struct Entry {
+    llvm::StringRef Options;
+    unsigned WaveSize = 0;
+  };
+  llvm::StringRef Version;
+  llvm::StringMap<Entry> ByHash;
+};
 
 } // namespace tandem
 

@@ -15,9 +15,9 @@ namespace tandem {
 struct PairFinding {
   /// Into DecodedFunction::Insts.
   uint32_t Index = 0;
-  /// The pair runs, but can read a stale value. Otherwise it is illegal.
+  /// The pair runs, but can read a wrong value. Otherwise it is illegal.
   bool IsHazard = false;
-  /// "encoding", "wave64", "interlock" or "dpp".
+  /// "encoding", "wave64", "interlock", "dot2" or "dpp".
   llvm::StringRef Rule;
   llvm::StringRef Reason;
 };

@@ -27,6 +27,10 @@ struct ReadOptions {
   bool SourceLines = false;
   /// A sound file without gfx11 code is no error.
   bool AllowNoCode = false;
+  /// If set, gains a line for each piece that was passed over although it may
+  /// be code for gfx11, or for Target if that is set. Each starts with the
+  /// file's name.
+  std::vector<std::string> *Unread = nullptr;
 };
 
 using CodeObjectVisitor = llvm::function_ref<llvm::Error(CodeObject)>;
