@@ -24,6 +24,8 @@ from kernel_generator import Kernel, Position, module_text
 from toolchain import TRIPLE, Command, Toolchain, ToolError, run, run_main
 
 DEFAULT_OPTIONS = ["wave=keep", "wave=64", "wave=auto"]
+# The reference avoids the steps in which LLVM miscompiles such kernels. Tandem has to repair them.
+SOUND_STOCK_FLAGS = ["-disable-machine-sink", "-amdgpu-codegenprepare-mul24=0"]
 KERNELS_PER_MODULE = 50
 SECONDS_PER_COMMAND = 600
 MIN_CONCLUSIVE = 0.95
@@ -58,9 +60,10 @@ class Campaign:
         self.work: Path = args.work or tools.build / "random-kernels"
         self.reduces: bool = not args.no_reduce
         self.tandem = tools.tandem
-        self.stock = [str(tools.llvm / "llc"), f"-mcpu={args.mcpu}", f"-O{args.O}", "-filetype=obj"]
-        self.stock += ["-global-isel", "-global-isel-abort=0"] * args.global_isel
-        self.ours = [*self.stock, f"-load-pass-plugin={tools.plugin}", *shlex.split(args.llc_flags)]
+        llc = [str(tools.llvm / "llc"), f"-mcpu={args.mcpu}", f"-O{args.O}", "-filetype=obj"]
+        llc += ["-global-isel", "-global-isel-abort=0"] * args.global_isel
+        self.stock = [*llc, *SOUND_STOCK_FLAGS]
+        self.ours = [*llc, f"-load-pass-plugin={tools.plugin}", *shlex.split(args.llc_flags)]
         self.version = run([self.stock[0], "--version"]).stdout
         programs = [self.tandem, *sorted(tools.plugin.parent.glob("*.so")),
                     Path(kernel_generator.__file__), Path(__file__)]

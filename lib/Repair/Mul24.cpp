@@ -78,6 +78,11 @@ static bool mayBeAdded(const Instruction &Product) {
               Follow(Later, Shift);
         continue;
       }
+      if (I->getOpcode() == Instruction::Sub && V == &Product &&
+          I->getOperand(0) != V) {
+        Follow(I, Shift);
+        continue;
+      }
       if (I->getOpcode() == Instruction::Add ||
           I->getOpcode() == Instruction::Sub || isa<IntrinsicInst>(I)) {
         if (Shift == 0 && V->getType()->getScalarSizeInBits() >= 64)
@@ -136,15 +141,41 @@ bool Survival::isOpaque(const Value *V) const {
   }
 }
 
+/// Whether the DAG may know zero bits of \p V that the IR's analysis does not.
+static bool hasHiddenZeros(const Value *V, unsigned Depth = 0) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(V);
+      Call && Intrinsic::isTargetIntrinsic(Call->getIntrinsicID()))
+    return !Call->getRange() && Call->doesNotAccessMemory();
+  const auto *I = dyn_cast<Instruction>(V);
+  return I && !isa<LoadInst, PHINode>(I) && Depth < MaxAnalysisRecursionDepth &&
+         any_of(
+             I->operands(),
+             [&](const Value *Operand) {
+               return hasHiddenZeros(Operand, Depth + 1);
+             });
+}
+
 /// For a mask that keeps at most the low \p MaskBits of \p Masked.
 bool Survival::maskSurvives(const Value *Masked, unsigned MaskBits,
                             unsigned Bits, unsigned Depth) const {
-  if (MaskBits >= Bits)
+  if (MaskBits >= Bits || hasHiddenZeros(Masked))
     return false;
   // The mask stays if it has a demanded bit to clear. If not, it may go.
   KnownBits Known = computeKnownBits(Masked, Block.getDataLayout());
   return Known.getBitWidth() < Bits || !Known.Zero[Bits - 1] ||
          (Known.countMaxActiveBits() < Bits && survives(Masked, Bits, Depth));
+}
+
+/// The combiner clears the undemanded bits of a logic operation's constant, and
+/// makes any constant -1 if all its demanded bits are set.
+static bool constantSurvives(const Value *V, bool InLogic, unsigned Bits) {
+  const APInt *C;
+  if (!match(V, m_APInt(C)))
+    return false;
+  if (C->isAllOnes())
+    return true;
+  return C->countr_one() < Bits &&
+         (C->getActiveBits() <= Bits || (!InLogic && C->countr_zero() < Bits));
 }
 
 bool Survival::survives(const Value *V, unsigned Bits, unsigned Depth) const {
@@ -157,15 +188,11 @@ bool Survival::survives(const Value *V, unsigned Bits, unsigned Depth) const {
   auto OperandSurvives = [&](unsigned Index) {
     return survives(I->getOperand(Index), Bits, Depth);
   };
-  // The combiner may rewrite the undemanded bits of a constant operand.
-  const APInt *Constant = nullptr;
-  if (I->isBinaryOp() && !match(I->getOperand(1), m_APInt(Constant)))
-    match(I->getOperand(0), m_APInt(Constant));
 
   const Value *Source;
-  const APInt *Amount;
-  if (match(I, m_c_And(m_Value(Source), m_APInt(Constant))))
-    return maskSurvives(Source, Constant->getActiveBits(), Bits, Depth);
+  const APInt *Mask, *Amount;
+  if (match(I, m_c_And(m_Value(Source), m_APInt(Mask))))
+    return maskSurvives(Source, Mask->getActiveBits(), Bits, Depth);
   if (match(I, m_Shl(m_Value(Source), m_APInt(Amount))))
     return Amount->ult(Bits) &&
            survives(Source, Bits - Amount->getZExtValue(), Depth);
@@ -193,17 +220,20 @@ bool Survival::survives(const Value *V, unsigned Bits, unsigned Depth) const {
     return OperandSurvives(0);
   case Instruction::Select:
     return OperandSurvives(1) && OperandSurvives(2);
+  case Instruction::UDiv:
+  case Instruction::URem:
+    return OperandSurvives(0);
   case Instruction::Add:
   case Instruction::Sub:
   case Instruction::Mul:
-  case Instruction::UDiv:
-  case Instruction::URem:
+  case Instruction::And:
   case Instruction::Or:
   case Instruction::Xor:
-    if (Constant ? Constant->getSignificantBits() > Bits
-                 : any_of(I->operands(), IsaPred<llvm::Constant>))
-      return false;
-    return OperandSurvives(0) && OperandSurvives(1);
+    return all_of(I->operands(), [&](const Value *Operand) {
+      return isa<Constant>(Operand)
+                 ? constantSurvives(Operand, I->isBitwiseLogicOp(), Bits)
+                 : survives(Operand, Bits, Depth);
+    });
   default:
     return false;
   }
