@@ -166,16 +166,16 @@ bool Survival::maskSurvives(const Value *Masked, unsigned MaskBits,
          (Known.countMaxActiveBits() < Bits && survives(Masked, Bits, Depth));
 }
 
-/// The combiner clears the undemanded bits of a logic operation's constant, and
-/// makes any constant -1 if all its demanded bits are set.
-static bool constantSurvives(const Value *V, bool InLogic, unsigned Bits) {
+/// The combiner may rewrite the undemanded bits of a constant operand: it turns
+/// `x ^ 0xffff00` into a complement, and makes a constant -1 where it can.
+static bool constantSurvives(const Value *V, unsigned Opcode, unsigned Bits) {
   const APInt *C;
   if (!match(V, m_APInt(C)))
     return false;
-  if (C->isAllOnes())
+  if (C->getActiveBits() < Bits || C->isAllOnes())
     return true;
-  return C->countr_one() < Bits &&
-         (C->getActiveBits() <= Bits || (!InLogic && C->countr_zero() < Bits));
+  return (Opcode == Instruction::Add || Opcode == Instruction::Mul) &&
+         C->countr_one() < Bits && C->countr_zero() < Bits;
 }
 
 bool Survival::survives(const Value *V, unsigned Bits, unsigned Depth) const {
@@ -226,12 +226,11 @@ bool Survival::survives(const Value *V, unsigned Bits, unsigned Depth) const {
   case Instruction::Add:
   case Instruction::Sub:
   case Instruction::Mul:
-  case Instruction::And:
   case Instruction::Or:
   case Instruction::Xor:
     return all_of(I->operands(), [&](const Value *Operand) {
       return isa<Constant>(Operand)
-                 ? constantSurvives(Operand, I->isBitwiseLogicOp(), Bits)
+                 ? constantSurvives(Operand, I->getOpcode(), Bits)
                  : survives(Operand, Bits, Depth);
     });
   default:

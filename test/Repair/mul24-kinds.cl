@@ -34,6 +34,8 @@ KERNEL(shifted_mask, c + (ulong)((a & 0xffff) << 8) * (b >> 9))
 KERNEL(packed, c + (ulong)((a & 0xffff) << 8 | b >> 24) * 1000003)
 // CHECK: remark: in 'complement'
 KERNEL(complement, c + (ulong)((a >> 8) ^ 0xffffff) * (b >> 8))
+// CHECK: remark: in 'shifted_complement'
+KERNEL(shifted_complement, c + (ulong)((65535 - a % 65533) << 8) * (b >> 9))
 // CHECK: remark: in 'selected'
 KERNEL(selected, c + (ulong)(c & 1 ? a & 0xffffff : b >> 9) * (b >> 8))
 // Only the DAG knows that this mask clears nothing but the top byte.

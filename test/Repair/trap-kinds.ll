@@ -1,4 +1,5 @@
-; Any pseudo instruction or call after a trap is at risk, in a kernel or a device function.
+; Any pseudo instruction or call after a trap is at risk, in a kernel or a device function,
+; and under optnone too.
 ; RUN: %llc -mcpu=gfx1100 -O3 -filetype=obj %s -o %t.o -pass-remarks=tandem-repair 2>&1 \
 ; RUN:   | FileCheck %s --implicit-check-not=remark
 ; RUN: %llc -mcpu=gfx1100 -O0 -filetype=obj %s -o %t.o
@@ -37,7 +38,7 @@ done:
 declare void @callee()
 
 ; CHECK: remark: {{.*}} in 'before_call', expanded a trap
-define void @before_call(i32 inreg %n) {
+define void @before_call(i32 inreg %n) noinline optnone {
   %bad = icmp eq i32 %n, 0
   br i1 %bad, label %fail, label %go
 fail:

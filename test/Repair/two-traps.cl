@@ -6,6 +6,7 @@
 // RUN: not %{run} --arg=i32:0 2>&1 | FileCheck %s --check-prefix=TRAP
 // RUN: %cl -mcpu=gfx1100 -O0 -w -c %s -o %t.o && %{run} --arg=i32:1 | FileCheck %s
 // RUN: %cl -mcpu=gfx11-generic -O1 -mwavefrontsize64 -w -c %s -o %t.o && %{run} --arg=i32:1 | FileCheck %s
+// RUN: %cl -mcpu=gfx1100 -mllvm -global-isel -w -c %s -o %t.o && %{run} --arg=i32:1 | FileCheck %s
 // STOCK: SIMULATED_TRAP
 // CHECK: 5{{[[:space:]]}}6
 // TRAP: error: kernel two_traps: {{.*(s_trap|ttmp)}}
