@@ -29,9 +29,14 @@ using namespace llvm;
 using namespace tandem;
 
 // DPP controls. Source: RDNA 3 ISA guide, "DPP16".
+static constexpr unsigned DppOwnLane = 0xe4;
 static constexpr unsigned DppRowShiftLeft = 0x100;
 static constexpr unsigned DppRowShare = 0x150;
 static constexpr unsigned DppAll = 0xf;
+
+/// In a long block, the most WMMAs that update an accumulator in place. The
+/// coalescer's time grows with at least the square of such a chain.
+static constexpr unsigned MaxChainInPlace = 8;
 
 /// Marks a deferred WMMA that needs no whole-wave mode.
 static constexpr StringLiteral AllActiveMetadata = "tandem.wmma.all.active";
@@ -74,12 +79,14 @@ public:
       : W(W), Family(Family), Access(Access), Builder(&W.call()),
         LaneRows(W.waveSize() / WmmaSide) {}
 
-  /// Builds D in front of the call.
-  Value *expand();
+  /// Builds D in front of the call. With \p EndsChain, D does not share the
+  /// registers of C.
+  Value *expand(bool EndsChain);
   void describeCost(OptimizationRemark &Remark) const;
 
 private:
   bool isWholeWave() const { return Access >= LaneAccess::WholeWave; }
+  bool updatesInPlace() const;
   Registers split(Value *Vector);
   Registers readAccumulators();
   Value *writeAccumulators(const Registers &Sums);
@@ -363,8 +370,18 @@ void Expander::addIntegerStep(Value *A, Value *B, Registers &Sums) {
   }
 }
 
-Value *Expander::expand() {
+/// Whether only dots that accumulate in place lie between C and D.
+bool Expander::updatesInPlace() const {
+  return !isWholeWave() && !W.isNarrow() &&
+         (Family == DotFamily::Gfx10 || W.input() == WmmaInput::F16);
+}
+
+Value *Expander::expand(bool EndsChain) {
   Registers A = readRowsOfA(), B = split(W.b()), Sums = readAccumulators();
+  // The coalescer would remove a plain copy.
+  if (EndsChain && updatesInPlace())
+    for (Value *&Sum : Sums)
+      Sum = dpp(PoisonValue::get(Sum->getType()), Sum, DppOwnLane, DppAll);
   // LLVM cannot spill whole-wave registers, so the scheduler must not overlap
   // two expansions.
   auto FenceScheduler = [&] {
@@ -438,10 +455,11 @@ static void widenDefinitionOfA(const WmmaCall &W, const FullWaveBlocks &Full,
 }
 
 static void replaceByExpansion(WmmaCall W, DotFamily Family, LaneAccess Access,
-                               OptimizationRemarkEmitter &Remarks) {
+                               OptimizationRemarkEmitter &Remarks,
+                               bool EndsChain = false) {
   Expander Expansion(W, Family, Access);
   CallInst &Call = W.call();
-  Call.replaceAllUsesWith(Expansion.expand());
+  Call.replaceAllUsesWith(Expansion.expand(EndsChain));
   Remarks.emit([&] {
     OptimizationRemark Remark(LowerWmmaName, "Expanded", &Call);
     Expansion.describeCost(Remark);
@@ -498,12 +516,22 @@ void tandem::expandWmmas(Function &F, DotFamily Family, bool MayDefer,
 
 bool tandem::expandDeferredWmmas(Function &F, DotFamily Family) {
   SmallVector<WmmaCall> Deferred = wmmaCallsIn(F);
+  DenseMap<const Value *, unsigned> ChainLength;
+  SmallPtrSet<const CallInst *, 16> ChainEnds;
+  for (const WmmaCall &W : Deferred) {
+    unsigned Before = ChainLength.lookup(W.c());
+    if (Before == MaxChainInPlace)
+      ChainEnds.insert(&W.call());
+    ChainLength[&W.call()] = Before % MaxChainInPlace + 1;
+  }
+
   OptimizationRemarkEmitter Remarks(&F);
-  for (const WmmaCall &W : Deferred)
-    replaceByExpansion(W, Family,
-                       W.call().hasMetadata(AllActiveMetadata)
-                           ? LaneAccess::AllActive
-                           : LaneAccess::WholeWaveLocalA,
-                       Remarks);
+  for (const WmmaCall &W : Deferred) {
+    LaneAccess Access = W.call().hasMetadata(AllActiveMetadata)
+                            ? LaneAccess::AllActive
+                            : LaneAccess::WholeWaveLocalA;
+    replaceByExpansion(W, Family, Access, Remarks,
+                       ChainEnds.contains(&W.call()));
+  }
   return !Deferred.empty();
 }
