@@ -10,6 +10,7 @@
 #include "Calls.h"
 #include "WaveSafety.h"
 #include "tandem/Object/Reader.h"
+#include "tandem/Support/Warnings.h"
 #include "tandem/Transforms/WaveSize.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -107,7 +108,7 @@ SmallString<0> tandem::generateCode(Module &M, TargetMachine &TM,
 }
 
 static MemoryBufferRef bufferOf(ArrayRef<char> Bytes) {
-  return {StringRef(Bytes.data(), Bytes.size()), "trial"};
+  return {StringRef(Bytes.data(), Bytes.size()), TrialModuleName};
 }
 
 Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,

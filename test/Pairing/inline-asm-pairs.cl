@@ -2,6 +2,9 @@
 // RUN: %opencl -mcpu=gfx1100 -fpass-plugin=%plugin -w -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=warning
 // RUN: not tandem check %t.o
+// A trial compile, here for the remark on cost, does not repeat it.
+// RUN: %opencl -mcpu=gfx1100 -fpass-plugin=%plugin -Rpass-analysis=tandem -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not=warning:
 // RUN: env TANDEM_OPTIONS=off %opencl -mcpu=gfx1100 -fpass-plugin=%plugin -c %s -o %t.o 2>&1 | count 0
 #include "kernels.h"
 
