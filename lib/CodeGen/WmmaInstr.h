@@ -10,6 +10,7 @@
 
 #include "tandem/CodeGen/Target.h"
 #include "tandem/Support/Options.h"
+#include "tandem/Support/WmmaAttributes.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -37,6 +38,7 @@ inline bool isWmmaInstr(const llvm::MachineInstr &MI) {
 /// Whether \p MF is gfx11 code with WMMAs that Tandem may improve.
 inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
   return chipOf(MF) && optionsOrOff(MF.getFunction()).Wmma != WmmaMode::Keep &&
+         !MF.getFunction().hasFnAttribute(WmmaExpandedAttribute) &&
          any_of(MF, [](const llvm::MachineBasicBlock &Block) {
            return any_of(Block.instrs(), isWmmaInstr);
          });
