@@ -27,7 +27,7 @@ KERNEL(64) crowded(ARGS) {
   REPEAT(n) EACH(i, 33) {
     v[i] *= v[(i + 1) % 33].x;
     if (i % 4 == 0)
-      v[i].y = (half)v[i].y * (half)v[i].z;
+      v[i].y = (half)v[i].y * (half)v[i].z + (half)1;
   }
   EACH(i, 33) out[64 * i + LID] = v[i];
 }

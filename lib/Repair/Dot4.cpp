@@ -1,0 +1,194 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Keeps products out of v_dot4 where LLVM would form a wrong one.
+///
+/// LLVM turns a sum of two or more products of bytes into v_dot4, but does not
+/// check that the factors are only bytes, that the sum fits 32 bits, or that
+/// each step of the chain is an addition: a*b + (c*d << 4) adds 4.
+//===----------------------------------------------------------------------===//
+
+#include "ByteOrigin.h"
+#include "Hiding.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace tandem;
+
+static unsigned bitsIn(const Value *V) {
+  return V->getType()->getScalarSizeInBits();
+}
+
+/// LLVM's test: the low byte is copied from somewhere, and the next one is not.
+static bool passesForByte(Use &Factor) {
+  return originOf(Factor, 0).Kind == ByteOrigin::Copied &&
+         (originOf(Factor, 1).Kind != ByteOrigin::Copied ||
+          computeKnownBits(Factor,
+                           cast<Instruction>(Factor.getUser())->getDataLayout())
+                  .countMaxActiveBits() <= 8);
+}
+
+static bool isByte(Use &Factor, const DataLayout &Layout) {
+  return !originOf(Factor, 0).Misread &&
+         (computeKnownBits(Factor, Layout).countMaxActiveBits() <= 8 ||
+          ComputeMaxSignificantBits(Factor, Layout) <= 8);
+}
+
+static bool passesForByteProduct(Instruction &I) {
+  return (I.getOpcode() == Instruction::Mul ||
+          match(&I, m_Intrinsic<Intrinsic::amdgcn_mul_u24>()) ||
+          match(&I, m_Intrinsic<Intrinsic::amdgcn_mul_i24>())) &&
+         passesForByte(I.getOperandUse(0)) && passesForByte(I.getOperandUse(1));
+}
+
+static bool isShiftedByte(Use &Factor) {
+  auto *Shift = dyn_cast<Instruction>(Factor);
+  return Shift && match(Shift, m_Shl(m_Value(), m_Constant())) &&
+         passesForByte(Shift->getOperandUse(0));
+}
+
+/// Whether the DAG may move a shift from \p Factor to a product of bytes.
+static bool shiftsProduct(Use &Factor) {
+  User *Product = Factor.getUser();
+  if (!match(Product, m_Mul(m_Value(), m_Value())) || !isShiftedByte(Factor))
+    return false;
+  Use &Other = Product->getOperandUse(1 - Factor.getOperandNo());
+  return passesForByte(Other) || isShiftedByte(Other);
+}
+
+static bool isAddition(const Instruction &I) {
+  if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    return Address->getSourceElementType()->isIntegerTy(8) &&
+           I.getDataLayout().getIndexTypeSizeInBits(I.getType()) == 32;
+  return I.getOpcode() == Instruction::Add ||
+         match(&I, m_Intrinsic<Intrinsic::vector_reduce_add>());
+}
+
+/// Whether \p I may leave no node in the DAG, whose vectors are split and whose
+/// narrow integers are widened.
+static bool mayVanish(const Instruction &I) {
+  return isa<TruncInst, FreezeInst, ExtractElementInst, InsertElementInst,
+             ShuffleVectorInst>(I) ||
+         (isa<ZExtInst, SExtInst>(I) && bitsIn(&I) <= 32);
+}
+
+/// Whether the extension \p I may become a mask. One that extends a 16-bit
+/// product as its factors were extended does not.
+static bool mayBecomeMask(const Instruction &I) {
+  const auto *Narrow = dyn_cast<Instruction>(I.getOperand(0));
+  if (!Narrow || Narrow->getOpcode() != Instruction::Mul || bitsIn(Narrow) < 16)
+    return true;
+  return isa<SExtInst>(I) ? !Narrow->hasNoSignedWrap()
+                          : !Narrow->hasNoUnsignedWrap();
+}
+
+namespace {
+/// The sums of one block. Two sums that share a term count as one.
+class Sums {
+public:
+  explicit Sums(BasicBlock &Block);
+
+  bool isProduct(Instruction &I) const { return Products.contains(&I); }
+  bool empty() const { return Products.empty(); }
+  /// How many products of bytes the sum has in which \p Term stands, but for
+  /// \p Term itself.
+  unsigned productsBeside(Instruction &Term) const;
+  /// Whether \p V is a product of bytes, or the DAG may reduce it to one.
+  bool leadsToProduct(Value *V, unsigned Depth = 0) const;
+
+private:
+  const BasicBlock &Block;
+  SmallPtrSet<Instruction *, 8> Products;
+  EquivalenceClasses<Instruction *> Terms;
+  /// By the leader of each class that has an addition.
+  DenseMap<Instruction *, unsigned> ProductCounts;
+};
+} // namespace
+
+Sums::Sums(BasicBlock &Block) : Block(Block) {
+  for (Instruction &I : Block)
+    if (passesForByteProduct(I))
+      Products.insert(&I);
+  if (Products.empty())
+    return;
+
+  for (Instruction &I : Block) {
+    Terms.insert(&I);
+    if (isAddition(I) || mayVanish(I))
+      for (Value *Operand : I.operands())
+        if (Instruction *Term = computedIn(Block, Operand))
+          Terms.unionSets(&I, Term);
+  }
+  for (Instruction &I : Block)
+    if (isAddition(I))
+      ProductCounts[Terms.getLeaderValue(&I)] = 0;
+  for (Instruction *Product : Products)
+    if (auto It = ProductCounts.find(Terms.getLeaderValue(Product));
+        It != ProductCounts.end())
+      It->second += Product->getType()->isVectorTy() ? 2 : 1;
+}
+
+unsigned Sums::productsBeside(Instruction &Term) const {
+  unsigned Count = ProductCounts.lookup(Terms.getLeaderValue(&Term));
+  return Count && isProduct(Term) ? Count - 1 : Count;
+}
+
+bool Sums::leadsToProduct(Value *V, unsigned Depth) const {
+  Instruction *I = computedIn(Block, V);
+  if (!I || Depth > MaxAnalysisRecursionDepth)
+    return false;
+  // The DAG moves the addition of a constant out of a shift or a product.
+  return isProduct(*I) ||
+         ((mayVanish(*I) || match(I, m_Add(m_Value(), m_Constant()))) &&
+          any_of(I->operands(), [&](Value *Operand) {
+            return leadsToProduct(Operand, Depth + 1);
+          }));
+}
+
+namespace {
+struct Dot4Repair : CombineRepair {
+  using CombineRepair::CombineRepair;
+  void repairBlock(BasicBlock &Block) override;
+};
+} // namespace
+
+void Dot4Repair::repairBlock(BasicBlock &Block) {
+  Sums Found(Block);
+  if (Found.empty())
+    return;
+  const DataLayout &Layout = Block.getDataLayout();
+  SmallSetVector<Use *, 8> ToHide;
+  for (Instruction &Term : Block) {
+    if (!Found.productsBeside(Term))
+      continue;
+    if (Found.isProduct(Term) &&
+        (bitsIn(&Term) > 32 || !isByte(Term.getOperandUse(0), Layout) ||
+         !isByte(Term.getOperandUse(1), Layout))) {
+      report(Term, "kept a product that is too wide for it out of a dot4");
+      for (Use &Result : Term.uses())
+        if (computedIn(Block, Result.getUser()))
+          ToHide.insert(&Result);
+    }
+    bool IsExtension = isa<ZExtInst, SExtInst>(Term);
+    if (isa<PHINode>(Term) || isAddition(Term) ||
+        (IsExtension ? !mayVanish(Term) || !mayBecomeMask(Term)
+                     : mayVanish(Term)))
+      continue;
+    for (Use &Operand : Term.operands())
+      if ((Found.leadsToProduct(Operand) || shiftsProduct(Operand)) &&
+          ToHide.insert(&Operand))
+        report(Term, "kept LLVM from taking this for an addition in a dot4");
+  }
+  for (Use *Operand : ToHide)
+    hide(*Operand);
+}
+
+Pass *tandem::createDot4Repair(char &ID) { return new Dot4Repair(ID); }

@@ -1,0 +1,84 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Keeps the fill of an arithmetic shift out of v_perm_b32.
+///
+/// When LLVM gathers bytes into a word, it takes the top bytes of `x >> 24` for
+/// zeros or for bytes of x, though they are copies of its sign.
+//===----------------------------------------------------------------------===//
+
+#include "ByteOrigin.h"
+#include "Hiding.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace tandem;
+
+/// Whether \p I may end up as the `or` or funnel shift that completes a word.
+static bool joinsBytes(const Instruction &I) {
+  return match(&I, m_CombineOr(m_Or(m_Value(), m_Value()),
+                               m_CombineOr(m_Add(m_Value(), m_Value()),
+                                           m_Xor(m_Value(), m_Value())))) ||
+         match(&I, m_FShl(m_Value(), m_Value(), m_Constant())) ||
+         match(&I, m_FShr(m_Value(), m_Value(), m_Constant()));
+}
+
+/// Whether \p Operand becomes one of the narrow lanes of a vector.
+static bool isPacked(const Use &Operand) {
+  const User *Packer = Operand.getUser();
+  return Packer->getType()->isVectorTy() &&
+         Packer->getType()->getScalarSizeInBits() < 32 &&
+         (isa<TruncInst>(Packer) ||
+          (isa<InsertElementInst>(Packer) && Operand.getOperandNo() == 1));
+}
+
+/// A misread byte among \p Count from \p First, if LLVM knows all of them.
+static Use *misreadIn(Use &Operand, unsigned First, unsigned Count) {
+  Use *Misread = nullptr;
+  for (unsigned Index = First; Index != First + Count; ++Index) {
+    ByteOrigin Origin = originOf(Operand, Index);
+    if (Origin.Kind != ByteOrigin::Copied)
+      return nullptr;
+    if (Origin.Misread)
+      Misread = Origin.Misread;
+  }
+  return Misread;
+}
+
+namespace {
+struct SignByteRepair : CombineRepair {
+  using CombineRepair::CombineRepair;
+
+  void repairBytes(Use &Operand, unsigned Bytes) {
+    for (unsigned First = 0; First < Bytes; First += 4)
+      while (Use *Misread =
+                 misreadIn(Operand, First, std::min(4U, Bytes - First))) {
+        report(*cast<Instruction>(Misread->get()),
+               "kept LLVM from losing the sign of a shift among packed bytes");
+        hide(*Misread);
+      }
+  }
+
+  void repairBlock(BasicBlock &Block) override {
+    if (none_of(Block, [](const Instruction &I) {
+          return I.isArithmeticShift() || isa<SExtInst>(I);
+        }))
+      return;
+    for (Instruction &I : Block) {
+      if (!I.getType()->isIntOrIntVectorTy())
+        continue;
+      unsigned Bytes = I.getType()->getScalarSizeInBits() / 8;
+      for (Use &Operand : I.operands())
+        if (isPacked(Operand))
+          repairBytes(Operand, Bytes);
+      if (joinsBytes(I) && !I.use_empty())
+        repairBytes(*I.use_begin(), Bytes);
+    }
+  }
+};
+} // namespace
+
+Pass *tandem::createSignByteRepair(char &ID) { return new SignByteRepair(ID); }
