@@ -13,7 +13,7 @@ using namespace tandem;
 
 DebugInfoMover::DebugInfoMover(MachineBasicBlock &MBB,
                                ArrayRef<std::pair<uint8_t, uint8_t>> EntryMoves)
-    : MBB(MBB), Table(Names::get(*MBB.getParent())) {
+    : MBB(MBB), Bindings(TargetBindings::get(*MBB.getParent())) {
   if (none_of(MBB, isAnnotation))
     return;
   DenseMap<unsigned, ValueId> OldValueIn;
@@ -23,13 +23,13 @@ DebugInfoMover::DebugInfoMover(MachineBasicBlock &MBB,
       Previous = &MI;
       unsigned Count = 0;
       for (const MachineOperand &MO : MI.all_defs())
-        forEachSlot(operandOf(MO, Table),
-                    [&](Slot S) { OldValueIn[S] = {&MI, Count++}; });
+        forEachVgpr(operandOf(MO, Bindings),
+                    [&](VgprId S) { OldValueIn[S] = {&MI, Count++}; });
       continue;
     }
     Pending P{MBB.remove(&MI), {}};
     for (const MachineOperand &MO : MI.operands())
-      forEachSlot(operandOf(MO, Table), [&](Slot S) {
+      forEachVgpr(operandOf(MO, Bindings), [&](VgprId S) {
         P.Values.push_back(OldValueIn.lookup_or(S, ValueId(nullptr, S)));
       });
     Behind[Previous].push_back(std::move(P));
@@ -50,20 +50,20 @@ void DebugInfoMover::noteWrites(const MachineInstr *Original, const Node &N) {
     return;
   // Values that the scheduler made get numbers that no old register has.
   unsigned Count = Original ? 0 : MaxVgprs;
-  forEachSlot(N.Defs, [&](Slot S) { hold(S, {Original, Count++}); });
+  forEachVgpr(N.Defs, [&](VgprId S) { hold(S, {Original, Count++}); });
 }
 
 void DebugInfoMover::retarget(const Pending &P) const {
   const ValueId *Next = P.Values.data();
   for (MachineOperand &MO : P.Debug->operands()) {
-    Operand O = operandOf(MO, Table);
+    Operand O = operandOf(MO, Bindings);
     if (!O.isVgpr())
       continue;
     O.Value = RegisterOf.lookup_or(*Next, MaxVgprs);
     bool IsWhole = O.Value != MaxVgprs;
     for (unsigned I = 0; I != O.Width; ++I)
-      IsWhole &= RegisterOf.lookup_or(*Next++, Nothing) == O.Value + I;
-    MO.setReg(IsWhole ? Table.registerFor(O, Table[MO.getReg()].Part)
+      IsWhole &= RegisterOf.lookup_or(*Next++, NoIndex) == O.Value + I;
+    MO.setReg(IsWhole ? Bindings.registerFor(O, Bindings[MO.getReg()].Part)
                       : MCRegister());
   }
 }

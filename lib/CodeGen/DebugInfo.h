@@ -47,7 +47,7 @@ private:
   void retarget(const Pending &P) const;
 
   llvm::MachineBasicBlock &MBB;
-  const Names &Table;
+  const TargetBindings &Bindings;
   llvm::MapVector<const llvm::MachineInstr *, llvm::SmallVector<Pending, 1>>
       Behind;
   llvm::DenseMap<ValueId, unsigned> RegisterOf;

@@ -8,7 +8,7 @@
 #include "Hazards.h"
 #include "Pairs.h"
 #include "tandem/CodeGen/Target.h"
-#include "tandem/Schedule/Spelling.h"
+#include "tandem/IR/PairForms.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -22,17 +22,17 @@ static bool stepOver(const MachineInstr &MI, VgprSet &Tainted) {
   if (MI.isMetaInstruction() || MI.isBundle())
     return false;
   const MachineFunction &MF = *MI.getMF();
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   bool Reads = false;
   for (const MachineOperand &MO : MI.explicit_uses())
-    forEachSlot(operandOf(MO, Table),
-                [&](Slot S) { Reads |= Tainted.test(S); });
+    forEachVgpr(operandOf(MO, Bindings),
+                [&](VgprId S) { Reads |= Tainted.test(S); });
   bool Taints =
       MI.isCall() || MI.isInlineAsm() ||
       isDppName(MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
   for (const MachineOperand &MO : MI.all_defs()) {
-    const RegisterInfo &Reg = Table[MO.getReg().asMCReg()];
-    forEachSlot(Reg.Whole, [&](Slot S) {
+    const RegisterInfo &Reg = Bindings[MO.getReg().asMCReg()];
+    forEachVgpr(Reg.Whole, [&](VgprId S) {
       if (Taints)
         Tainted.set(S);
       else if (Reg.Part == RegisterInfo::Full && !MO.isImplicit())
@@ -70,18 +70,18 @@ DenseSet<const MachineInstr *> tandem::findDppReaders(const MachineFunction &MF,
 SmallVector<BadPair> tandem::findBadPairs(MachineFunction &MF,
                                           const Chip &Target) {
   SmallVector<BadPair> Bad;
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB) {
-      std::optional<std::array<Half, 2>> Halves = readPair(MI, Table);
+      std::optional<std::array<PairHalf, 2>> Halves = readPair(MI, Bindings);
       if (!Halves)
         continue;
       PairFault Fault = checkPair((*Halves)[0], (*Halves)[1]);
       if (Fault != PairFault::None)
         Bad.push_back({&MI, describe(Fault)});
       else if (DppReaders.contains(&MI))
-        Bad.push_back({&MI, describe(Miss::AfterDpp)});
+        Bad.push_back({&MI, describe(MissReason::AfterDpp)});
     }
   return Bad;
 }

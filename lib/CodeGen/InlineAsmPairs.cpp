@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "InlineAsmPairs.h"
-#include "Names.h"
 #include "tandem/CodeGen/Target.h"
+#include "tandem/Isa/TargetBindings.h"
 #include "tandem/Object/PairCheck.h"
 #include "tandem/Object/Reader.h"
 #include "tandem/Support/Warnings.h"
@@ -30,8 +30,8 @@ numberedOperands(const MachineInstr &Asm) {
   for (unsigned Index = InlineAsm::MIOp_FirstOperand;
        Index + 1 < Asm.getNumOperands() && Asm.getOperand(Index).isImm();) {
     Operands.push_back(&Asm.getOperand(Index + 1));
-    InlineAsm::Flag Group(Asm.getOperand(Index).getImm());
-    Index += 1 + Group.getNumOperandRegisters();
+    InlineAsm::Flag VgprGroup(Asm.getOperand(Index).getImm());
+    Index += 1 + VgprGroup.getNumOperandRegisters();
   }
   return Operands;
 }
@@ -41,7 +41,7 @@ static std::string assemblyText(const MachineOperand &MO,
                                 const MachineFunction &MF) {
   if (!MO.isReg())
     return std::to_string(MO.isImm() ? MO.getImm() : 0);
-  const RegisterInfo &Reg = Names::get(MF)[MO.getReg().asMCReg()];
+  const RegisterInfo &Reg = TargetBindings::get(MF)[MO.getReg().asMCReg()];
   Operand O = Reg.Whole;
   if (!O.isVgpr() && !(O.isSgpr() && O.Value < sreg::VccLo))
     return StringRef(MF.getSubtarget().getRegisterInfo()->getName(MO.getReg()))

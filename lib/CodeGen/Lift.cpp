@@ -18,11 +18,12 @@
 using namespace llvm;
 using namespace tandem;
 
-VgprSet tandem::preservedBy(const uint32_t *Mask, const Names &Table) {
+VgprSet tandem::preservedBy(const uint32_t *Mask,
+                            const TargetBindings &Bindings) {
   VgprSet Preserved;
   for (unsigned Reg = 0; Reg != MaxVgprs; ++Reg)
-    if (!MachineOperand::clobbersPhysReg(Mask,
-                                         Table.registerFor(Operand::vgpr(Reg))))
+    if (!MachineOperand::clobbersPhysReg(
+            Mask, Bindings.registerFor(Operand::vgpr(Reg))))
       Preserved.set(Reg);
   return Preserved;
 }
@@ -45,20 +46,21 @@ static bool isMemoryClause(MachineInstr &MI) {
 }
 
 /// A KILL of VGPRs only edits liveness, which lower() works out afresh.
-static bool isVgprKill(const MachineInstr &MI, const Names &Table) {
+static bool isVgprKill(const MachineInstr &MI, const TargetBindings &Bindings) {
   return MI.isKill() && all_of(MI.operands(), [&](const MachineOperand &MO) {
-           Operand O = operandOf(MO, Table);
+           Operand O = operandOf(MO, Bindings);
            return O.isVgpr() || (RegisterInfo{O}.isExec() && MO.isUse());
          });
 }
 
 /// The moves of a tuple copy also name the whole SGPR tuple, which excuses
 /// those that read a part without a value. A pair will not name it.
-static void markUndefinedScalars(MachineBasicBlock &MBB, const Names &Table) {
+static void markUndefinedScalars(MachineBasicBlock &MBB,
+                                 const TargetBindings &Bindings) {
   auto ScalarTupleOf = [&](const MachineInstr &MI) {
-    if (MI.isMoveImmediate() && operandOf(MI.getOperand(0), Table).isVgpr())
+    if (MI.isMoveImmediate() && operandOf(MI.getOperand(0), Bindings).isVgpr())
       for (const MachineOperand &MO : MI.implicit_operands())
-        if (Operand O = operandOf(MO, Table);
+        if (Operand O = operandOf(MO, Bindings);
             O.isSgpr() && O.Width > 1 && O.Value < sreg::ExecLo)
           return MO.getOperandNo();
     return 0U;
@@ -103,23 +105,23 @@ struct Groupings {
     Header.eraseFromParent();
   }
 
-  void dissolvePair(MachineInstr &Pair, const Names &Table) {
-    std::array<Half, 2> Halves = *readPair(Pair, Table);
+  void dissolvePair(MachineInstr &Pair, const TargetBindings &Bindings) {
+    std::array<PairHalf, 2> Halves = *readPair(Pair, Bindings);
     MachineInstr *First = splitPair(Pair);
     StartsPair.insert(First);
     for (const MachineInstr *MI : {First, First->getNextNode()})
-      for (const Half &H : Halves)
+      for (const PairHalf &H : Halves)
         if (hasTwoScalars(H) &&
-            operandOf(MI->getOperand(0), Table) == Operand::vgpr(H.Dst))
+            operandOf(MI->getOperand(0), Bindings) == Operand::vgpr(H.Dst))
           HasTwoScalars.insert(MI);
   }
 
-  void takeApart(MachineBasicBlock &MBB, const Names &Table) {
+  void takeApart(MachineBasicBlock &MBB, const TargetBindings &Bindings) {
     for (MachineInstr &MI : make_early_inc_range(MBB))
       if (isMemoryClause(MI))
         dissolveClause(MI);
-      else if (Table.halvesOf(MI.getOpcode()))
-        dissolvePair(MI, Table);
+      else if (Bindings.halvesOf(MI.getOpcode()))
+        dissolvePair(MI, Bindings);
   }
 };
 
@@ -129,13 +131,13 @@ using LoopNumbers = DenseMap<const MachineLoop *, uint32_t>;
 
 static LoopNumbers describeLoops(Program &P, const MachineLoopInfo &Loops,
                                  ArrayRef<uint32_t> IndexByNumber) {
-  LoopNumbers Numbers = {{nullptr, Nothing}};
+  LoopNumbers Numbers = {{nullptr, NoIndex}};
   for (const MachineLoop *L : Loops.getLoopsInPreorder()) {
     const MachineBasicBlock *Before = L->getLoopPredecessor();
     Numbers[L] = P.Loops.size();
     P.Loops.push_back({Numbers.lookup(L->getParentLoop()),
                        IndexByNumber[L->getHeader()->getNumber()],
-                       Before ? IndexByNumber[Before->getNumber()] : Nothing});
+                       Before ? IndexByNumber[Before->getNumber()] : NoIndex});
   }
   return Numbers;
 }
@@ -143,7 +145,7 @@ static LoopNumbers describeLoops(Program &P, const MachineLoopInfo &Loops,
 static Block describeBlock(const MachineBasicBlock &MBB,
                            ArrayRef<uint32_t> IndexByNumber) {
   const MachineFunction &MF = *MBB.getParent();
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   Block B;
   B.Returns = MBB.isReturnBlock();
   if (!MF.getProperties().hasTracksLiveness())
@@ -151,18 +153,18 @@ static Block describeBlock(const MachineBasicBlock &MBB,
   for (const MachineBasicBlock *Succ : MBB.successors()) {
     B.Succs.push_back(IndexByNumber[Succ->getNumber()]);
     for (const auto &LiveIn : Succ->liveins_dbg())
-      assignScalars(B.ScalarLiveOut, Table[LiveIn.PhysReg].Whole, true);
+      assignScalars(B.ScalarLiveOut, Bindings[LiveIn.PhysReg].Whole, true);
   }
   return B;
 }
 
 static const VgprSet *clobbersOf(const MachineInstr &MI, LiftedFunction &F,
-                                 const Names &Table) {
+                                 const TargetBindings &Bindings) {
   for (const MachineOperand &MO : MI.operands())
     if (MO.isRegMask()) {
       auto [It, IsNew] = F.ClobbersByMask.try_emplace(MO.getRegMask());
       if (IsNew)
-        It->second = ~preservedBy(MO.getRegMask(), Table);
+        It->second = ~preservedBy(MO.getRegMask(), Bindings);
       return &It->second;
     }
   return nullptr;
@@ -170,7 +172,7 @@ static const VgprSet *clobbersOf(const MachineInstr &MI, LiftedFunction &F,
 
 LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
                             const MachineLoopInfo &Loops, NodeReader &Reader) {
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   LiftedFunction F;
   F.P.Target = &Target;
   F.P.WaveSize = waveSizeOf(MF);
@@ -179,8 +181,8 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
   for (MachineBasicBlock &MBB : MF) {
     IndexByNumber[MBB.getNumber()] = F.Blocks.size();
     F.Blocks.push_back(&MBB);
-    Was.takeApart(MBB, Table);
-    markUndefinedScalars(MBB, Table);
+    Was.takeApart(MBB, Bindings);
+    markUndefinedScalars(MBB, Bindings);
   }
 
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
@@ -191,7 +193,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
     B.LoopDepth = Loops.getLoopDepth(&MBB);
     B.LoopIndex = Numbers.lookup(Loops.getLoopFor(&MBB));
     for (MachineInstr &MI : make_early_inc_range(MBB)) {
-      if (isVgprKill(MI, Table)) {
+      if (isVgprKill(MI, Bindings)) {
         MI.eraseFromParent();
         continue;
       }
@@ -199,7 +201,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
         continue;
       Node N = Reader.read(MI);
       N.Origin = F.Instrs.size();
-      N.Clobbers = MI.isCall() ? clobbersOf(MI, F, Table) : nullptr;
+      N.Clobbers = MI.isCall() ? clobbersOf(MI, F, Bindings) : nullptr;
       N.ContinuesClause = Was.ContinuesClause.contains(&MI);
       N.MustStayAlone = DppReaders.contains(&MI);
       N.MayPairWithTwoScalars = Was.HasTwoScalars.contains(&MI);
@@ -210,6 +212,6 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
     }
   }
   setRegisterLimits(F, MF);
-  pinAtHiddenRejoins(F);
+  pinAtExecRestores(F);
   return F;
 }

@@ -9,7 +9,7 @@
 #define TANDEM_LIB_CODEGEN_LIFTING_H
 
 #include "NodeReader.h"
-#include "tandem/Schedule/Scheduler.h"
+#include "tandem/Opt/Pipeline.h"
 #include <map>
 
 namespace llvm {
@@ -35,7 +35,7 @@ LiftedFunction lift(llvm::MachineFunction &MF, const Chip &Target,
                     const llvm::MachineLoopInfo &Loops, NodeReader &Reader);
 
 /// Rewrites the machine function as the program now stands.
-void lower(LiftedFunction &F, const ScheduleResult &Result);
+void lower(LiftedFunction &F, const PipelineResult &Result);
 
 /// Sets which registers the scheduler may move values from and to, and which
 /// the function shares with its callers.
@@ -43,13 +43,13 @@ void setRegisterLimits(LiftedFunction &F, const llvm::MachineFunction &MF);
 
 /// Keeps values in their registers where lanes come back on that no edge of the
 /// control flow graph accounts for.
-void pinAtHiddenRejoins(LiftedFunction &F);
+void pinAtExecRestores(LiftedFunction &F);
 
 /// Debug information, which has no node so that it cannot change the code.
 bool isAnnotation(const llvm::MachineInstr &MI);
 
 /// The VGPRs that survive a call with this register mask.
-VgprSet preservedBy(const uint32_t *Mask, const Names &Table);
+VgprSet preservedBy(const uint32_t *Mask, const TargetBindings &Bindings);
 
 } // namespace tandem
 

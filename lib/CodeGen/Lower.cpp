@@ -16,17 +16,18 @@ using namespace llvm;
 using namespace tandem;
 
 /// Gives the VGPR operands of \p MI the registers that \p N has.
-static void rename(MachineInstr &MI, const Node &N, const Names &Table) {
+static void rename(MachineInstr &MI, const Node &N,
+                   const TargetBindings &Bindings) {
   const Operand *Def = N.Defs.begin(), *Src = N.Srcs.begin();
   for (MachineOperand &MO : MI.operands()) {
-    if (!operandOf(MO, Table).isVgpr())
+    if (!operandOf(MO, Bindings).isVgpr())
       continue;
     Register New = MO.getReg();
     if (MO.readsReg() || MO.isDef()) {
       const Operand *&Next = MO.isDef() ? Def : Src;
       while (!Next->isVgpr())
         ++Next;
-      New = Table.registerFor(*Next++, Table[MO.getReg()].Part);
+      New = Bindings.registerFor(*Next++, Bindings[MO.getReg()].Part);
     } else if (MO.isTied()) {
       New = MI.getOperand(MI.findTiedOperandIdx(MO.getOperandNo())).getReg();
     }
@@ -36,7 +37,7 @@ static void rename(MachineInstr &MI, const Node &N, const Names &Table) {
 }
 
 static MachineInstr *buildRewritten(MachineFunction &MF, const Node &N) {
-  Spellings Forms = spell(N);
+  PairForms Forms = pairFormsOf(N);
   return Forms.Halves.empty() ? buildVop3(MF, *asHalf(N), N.Neg, N.Abs)
                               : buildAlone(MF, Forms.Halves[0]);
 }
@@ -44,9 +45,9 @@ static MachineInstr *buildRewritten(MachineFunction &MF, const Node &N) {
 /// VGPRs lose their kill and dead flags, which nothing later needs, and a read
 /// of registers that hold nothing becomes undef.
 static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
-                           const Names &Table) {
+                           const TargetBindings &Bindings) {
   for (MachineOperand &MO : mi_bundle_ops(MI)) {
-    Operand O = operandOf(MO, Table);
+    Operand O = operandOf(MO, Bindings);
     if (!O.isVgpr())
       continue;
     if (MO.isDef()) {
@@ -55,25 +56,26 @@ static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
     }
     MO.setIsKill(false);
     bool HoldsValue = MO.isInternalRead();
-    forEachSlot(O, [&](Slot S) { HoldsValue |= Defined.test(S); });
+    forEachVgpr(O, [&](VgprId S) { HoldsValue |= Defined.test(S); });
     if (!HoldsValue)
       MO.setIsUndef();
   }
 }
 
 /// Later peepholes use the kill flags of SGPRs, so only the wrong ones go.
-static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
+static void dropStaleScalarKills(MachineBasicBlock &MBB,
+                                 const TargetBindings &Bindings) {
   ScalarSet ReadLater;
   for (MachineInstr &MI : reverse(MBB)) {
     if (MI.isDebugInstr())
       continue;
     for (const MachineOperand &MO : MI.all_defs())
-      if (Operand O = operandOf(MO, Table); O.isSgpr() && !MO.isImplicit())
+      if (Operand O = operandOf(MO, Bindings); O.isSgpr() && !MO.isImplicit())
         for (unsigned I = 0; I != O.Width; ++I)
           ReadLater.reset(O.Value + I);
     ScalarSet ReadHere;
     for (MachineOperand &MO : MI.all_uses())
-      if (Operand O = operandOf(MO, Table); O.isSgpr())
+      if (Operand O = operandOf(MO, Bindings); O.isSgpr())
         for (unsigned I = 0; I != O.Width; ++I) {
           ReadHere.set(O.Value + I);
           if (ReadLater[O.Value + I] && !MI.isBundle())
@@ -84,14 +86,14 @@ static void dropStaleScalarKills(MachineBasicBlock &MBB, const Names &Table) {
 }
 
 static void setVgprLiveIns(MachineBasicBlock &MBB, const VgprSet &LiveIn,
-                           const Names &Table) {
+                           const TargetBindings &Bindings) {
   std::vector<MachineBasicBlock::RegisterMaskPair> Old;
   MBB.clearLiveIns(Old);
   for (const auto &Entry : Old)
-    if (!Table[Entry.PhysReg].Whole.isVgpr())
+    if (!Bindings[Entry.PhysReg].Whole.isVgpr())
       MBB.addLiveIn(Entry);
   LiveIn.forEach(
-      [&](Slot S) { MBB.addLiveIn(Table.registerFor(Operand::vgpr(S))); });
+      [&](VgprId S) { MBB.addLiveIn(Bindings.registerFor(Operand::vgpr(S))); });
 }
 
 namespace {
@@ -100,7 +102,7 @@ class BlockWriter {
 public:
   BlockWriter(LiftedFunction &F, MachineBasicBlock &MBB, const VgprSet &LiveIn,
               ArrayRef<std::pair<uint8_t, uint8_t>> EntryMoves)
-      : F(F), MBB(MBB), Table(Names::get(*MBB.getParent())),
+      : F(F), MBB(MBB), Bindings(TargetBindings::get(*MBB.getParent())),
         Debug(MBB, EntryMoves), Defined(LiveIn) {}
 
   /// Appends the new code behind the old, moving over what it can keep.
@@ -117,16 +119,16 @@ public:
     }
     MBB.erase(MBB.begin(), std::next(MachineBasicBlock::iterator(Divider)));
     Debug.placeTheRest();
-    dropStaleScalarKills(MBB, Table);
+    dropStaleScalarKills(MBB, Bindings);
   }
 
 private:
   MachineInstr *originOf(Step S) const {
     uint32_t Origin = F.P.Nodes[S.Id].Origin;
-    return Origin == Nothing ? nullptr : F.Instrs[Origin];
+    return Origin == NoIndex ? nullptr : F.Instrs[Origin];
   }
-  Half halfOf(Step S) const {
-    return spell(F.P.Nodes[S.Id]).Halves[S.Spelling];
+  PairHalf halfOf(Step S) const {
+    return pairFormsOf(F.P.Nodes[S.Id]).Halves[S.Form];
   }
 
   MachineInstr *appendPair(Step First, Step Second) {
@@ -158,9 +160,9 @@ private:
       return New;
     }
     if (N.IsRewritten)
-      MI->getOperand(0).setReg(Table.registerFor(N.Defs[0]));
+      MI->getOperand(0).setReg(Bindings.registerFor(N.Defs[0]));
     if (!N.IsPinned)
-      rename(*MI, N, Table);
+      rename(*MI, N, Bindings);
     MBB.splice(MBB.end(), &MBB, MI);
     return MI;
   }
@@ -168,7 +170,7 @@ private:
   void append(ArrayRef<Step> Steps) {
     MachineInstr *MI = Steps.size() == 2 ? appendPair(Steps[0], Steps[1])
                                          : appendAlone(Steps[0]);
-    resetVgprFlags(*MI, Defined, Table);
+    resetVgprFlags(*MI, Defined, Bindings);
     for (Step S : Steps) {
       const Node &N = F.P.Nodes[S.Id];
       if (N.Clobbers)
@@ -176,7 +178,7 @@ private:
       Debug.noteWrites(originOf(S), N);
     }
     for (const MachineOperand &MO : MI->all_defs())
-      forEachSlot(operandOf(MO, Table), [&](Slot S) { Defined.set(S); });
+      forEachVgpr(operandOf(MO, Bindings), [&](VgprId S) { Defined.set(S); });
     for (Step S : Steps)
       if (MachineInstr *Origin = originOf(S))
         Debug.placeBehind(Origin);
@@ -184,18 +186,18 @@ private:
 
   LiftedFunction &F;
   MachineBasicBlock &MBB;
-  const Names &Table;
+  const TargetBindings &Bindings;
   DebugInfoMover Debug;
   VgprSet Defined;
 };
 
 } // namespace
 
-void tandem::lower(LiftedFunction &F, const ScheduleResult &Result) {
+void tandem::lower(LiftedFunction &F, const PipelineResult &Result) {
   std::vector<VgprSet> LiveIn = computeLiveness(F.P);
   for (auto [MBB, B, Live, Moves] :
        zip_equal(F.Blocks, F.P.Blocks, LiveIn, Result.EntryMoves)) {
     BlockWriter(F, *MBB, Live, Moves).write(B.Steps);
-    setVgprLiveIns(*MBB, Live, Names::get(*MBB->getParent()));
+    setVgprLiveIns(*MBB, Live, TargetBindings::get(*MBB->getParent()));
   }
 }

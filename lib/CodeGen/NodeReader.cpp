@@ -63,13 +63,14 @@ static const NodeReader::PlainForm *findPlainForm(StringRef Name) {
 /// Whether some operand's register class lacks the upper VGPRs.
 static bool needsLowVgprs(const MachineInstr &MI) {
   const MachineFunction &MF = *MI.getMF();
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   for (unsigned Index = 0; Index != MI.getDesc().getNumOperands(); ++Index)
     if (const TargetRegisterClass *RC = TII.getRegClass(MI.getDesc(), Index))
       for (auto Part : {RegisterInfo::Full, RegisterInfo::Low16})
-        if (RC->contains(Table.registerFor(Operand::vgpr(0), Part)) &&
-            !RC->contains(Table.registerFor(Operand::vgpr(MaxVgprs - 1), Part)))
+        if (RC->contains(Bindings.registerFor(Operand::vgpr(0), Part)) &&
+            !RC->contains(
+                Bindings.registerFor(Operand::vgpr(MaxVgprs - 1), Part)))
           return true;
   return false;
 }
@@ -89,7 +90,7 @@ const NodeReader::OpcodeFacts &NodeReader::factsOf(const MachineInstr &MI) {
 /// Fills in the sources of \p N, unless \p MI has more to it than they say.
 static bool readPlainSources(const MachineInstr &MI,
                              const NodeReader::PlainForm &Form,
-                             const Names &Table, Node &N) {
+                             const TargetBindings &Bindings, Node &N) {
   ArrayRef<MachineOperand> Rest(MI.operands_begin() + 1,
                                 MI.getNumExplicitOperands() - 1);
   bool IsVop3 = Rest.size() >= Form.NumSources + Form.NumModified;
@@ -104,7 +105,7 @@ static bool readPlainSources(const MachineInstr &MI,
       N.Abs |= bool(Modifiers & AbsModifier) << I;
     }
     const MachineOperand &MO = Rest.consume_front();
-    Operand O = operandOf(MO, Table);
+    Operand O = operandOf(MO, Bindings);
     if (O.Kind == Operand::None || (MO.isReg() && MO.isUndef()) ||
         O == Operand::sgpr(sreg::Null))
       return false;
@@ -117,24 +118,27 @@ static bool readPlainSources(const MachineInstr &MI,
   });
 }
 
-static void dropTupleOperands(MachineInstr &MI, const Names &Table) {
+static void dropTupleOperands(MachineInstr &MI,
+                              const TargetBindings &Bindings) {
   for (unsigned I = MI.getNumOperands(); I-- != MI.getNumExplicitOperands();)
-    if (operandOf(MI.getOperand(I), Table).isVgpr())
+    if (operandOf(MI.getOperand(I), Bindings).isVgpr())
       MI.removeOperand(I);
 }
 
 /// Whether \p MI names a register beyond those of its opcode, or an undefined
 /// one.
-static bool hasExtraOperands(const MachineInstr &MI, const Names &Table) {
+static bool hasExtraOperands(const MachineInstr &MI,
+                             const TargetBindings &Bindings) {
   return any_of(MI.implicit_operands(), [&](const MachineOperand &MO) {
-    Operand O = operandOf(MO, Table);
+    Operand O = operandOf(MO, Bindings);
     return MO.isReg() && (MO.isDef() || MO.isUndef() || O.isVgpr());
   });
 }
 
-static void readResults(const MachineInstr &MI, const Names &Table, Node &N) {
+static void readResults(const MachineInstr &MI, const TargetBindings &Bindings,
+                        Node &N) {
   for (const MachineOperand &MO : MI.all_defs()) {
-    const RegisterInfo &Reg = Table[MO.getReg().asMCReg()];
+    const RegisterInfo &Reg = Bindings[MO.getReg().asMCReg()];
     N.IsBarrier |= !Reg.Whole.isReg() || Reg.isExec();
     if (!Reg.Whole.isReg())
       continue;
@@ -160,10 +164,11 @@ static void readResults(const MachineInstr &MI, const Names &Table, Node &N) {
   }
 }
 
-static void readSources(const MachineInstr &MI, const Names &Table, Node &N) {
+static void readSources(const MachineInstr &MI, const TargetBindings &Bindings,
+                        Node &N) {
   ArrayRef<MCOperandInfo> Described = MI.getDesc().operands();
   for (auto [Index, MO] : enumerate(MI.operands())) {
-    Operand O = operandOf(MO, Table);
+    Operand O = operandOf(MO, Bindings);
     if (!MO.isReg()) {
       if (Index < Described.size() && Described[Index].RegClass >= 0)
         N.Srcs.push_back(O);
@@ -171,7 +176,7 @@ static void readSources(const MachineInstr &MI, const Names &Table, Node &N) {
     }
     N.IsPinned |= MO.isImplicit() && O.isVgpr();
     if (MO.isDef() ||
-        (MO.isImplicit() && (!O.isReg() || Table[MO.getReg()].isExec())))
+        (MO.isImplicit() && (!O.isReg() || Bindings[MO.getReg()].isExec())))
       continue;
     // A special register may change in ways that no operand shows.
     N.IsBarrier |= !O.isReg() && MO.getReg();
@@ -180,25 +185,25 @@ static void readSources(const MachineInstr &MI, const Names &Table, Node &N) {
 }
 
 Node NodeReader::read(MachineInstr &MI) {
-  const Names &Table = Names::get(*MI.getMF());
+  const TargetBindings &Bindings = TargetBindings::get(*MI.getMF());
   const OpcodeFacts &Known = factsOf(MI);
   Node N;
   N.Op = Known.Op;
   N.IsDpp = Known.IsDpp;
   N.NeedsLowVgprs = Known.NeedsLowVgprs;
-  if (N.Op == &plainOpcode(DualOp::Mov) && Known.Form)
-    dropTupleOperands(MI, Table);
-  N.IsPlain = Known.Form && !hasExtraOperands(MI, Table) &&
-              readPlainSources(MI, *Known.Form, Table, N);
+  if (N.Op == &plainOpcode(OpId::Mov) && Known.Form)
+    dropTupleOperands(MI, Bindings);
+  N.IsPlain = Known.Form && !hasExtraOperands(MI, Bindings) &&
+              readPlainSources(MI, *Known.Form, Bindings, N);
   if (!N.IsPlain) {
     N.Srcs.clear();
     N.Neg = N.Abs = 0;
-    readSources(MI, Table, N);
+    readSources(MI, Bindings, N);
   }
-  readResults(MI, Table, N);
+  readResults(MI, Bindings, N);
 
   bool IsOpaque = MI.isCall() || MI.isInlineAsm() || MI.isBundle() ||
-                  MI.isReturn() || Table.halvesOf(MI.getOpcode());
+                  MI.isReturn() || Bindings.halvesOf(MI.getOpcode());
   N.IsPinned |= IsOpaque || MI.isKill();
   N.IsBarrier |= IsOpaque || MI.isTerminator() || MI.isPosition() ||
                  MI.hasUnmodeledSideEffects();

@@ -8,8 +8,8 @@
 #ifndef TANDEM_LIB_CODEGEN_NODEREADER_H
 #define TANDEM_LIB_CODEGEN_NODEREADER_H
 
-#include "Names.h"
-#include "tandem/Schedule/Program.h"
+#include "tandem/IR/Program.h"
+#include "tandem/Isa/TargetBindings.h"
 
 namespace llvm {
 class MachineInstr;

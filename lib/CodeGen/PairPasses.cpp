@@ -30,23 +30,23 @@ static cl::opt<std::string> SeedFault(
 
 /// Gives the first instruction that reads a VGPR the wrong one.
 static void seedFault(MachineFunction &MF) {
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB)
       for (MachineOperand &MO : MI.explicit_uses())
-        if (Operand O = operandOf(MO, Table);
+        if (Operand O = operandOf(MO, Bindings);
             O.isVgpr() && O.Width == 1 && !MO.isTied() && !MO.isUndef()) {
-          MO.setReg(Table.registerFor(Operand::vgpr(O.Value ^ 4)));
+          MO.setReg(Bindings.registerFor(Operand::vgpr(O.Value ^ 4)));
           return;
         }
 }
 
 static unsigned countPairs(const MachineFunction &MF) {
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   unsigned Count = 0;
   for (const MachineBasicBlock &MBB : MF)
     for (const MachineInstr &MI : MBB)
-      Count += Table.halvesOf(MI.getOpcode()).has_value();
+      Count += Bindings.halvesOf(MI.getOpcode()).has_value();
   return Count;
 }
 
@@ -119,7 +119,7 @@ bool PairPass::reschedule(MachineFunction &MF, const Chip &Target,
       getAnalysis<MachineLoopInfoWrapperPass>().getLI();
   Snapshot Safe(MF);
   LiftedFunction F = lift(MF, Target, Loops, Reader);
-  ScheduleResult Result = schedule(F.P);
+  PipelineResult Result = schedule(F.P);
   PendingRemarks Remarks;
   if (F.P.WaveSize == 32 && remarks().allowExtraAnalysis(PairPassName))
     Remarks = remarksOnPairs(F, Result, Stock, Loops);

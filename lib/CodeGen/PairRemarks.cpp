@@ -22,19 +22,19 @@ struct Tally {
   struct Missed {
     unsigned Count = 0;
     const MachineInstr *First = nullptr;
-  } Misses[NumMisses];
+  } Misses[NumMissReasons];
 };
 
 } // namespace
 
-static void count(const LiftedFunction &F, const ScheduleResult &Result,
+static void count(const LiftedFunction &F, const PipelineResult &Result,
                   ArrayRef<Step> Steps, Tally &T) {
   for (; !Steps.empty(); Steps = Steps.drop_front(1 + Steps[0].StartsPair)) {
     const Node &N = F.P.Nodes[Steps[0].Id];
     T.Slots += N.Op->isValu();
     T.Pairs += Steps[0].StartsPair;
-    Miss Reason = Result.missOf(F.P, Steps[0]);
-    if (Reason == Miss::None || N.Origin == Nothing)
+    MissReason Reason = Result.missOf(F.P, Steps[0]);
+    if (Reason == MissReason::None || N.Origin == NoIndex)
       continue;
     Tally::Missed &M = T.Misses[unsigned(Reason)];
     if (!M.Count++ || !M.First->getDebugLoc())
@@ -59,12 +59,13 @@ static void remarkOnMisses(const Tally &T, const MachineLoop *Loop,
       << " in '" << NV("Kernel", M.First->getMF()->getName()) << "'";
     if (Loop)
       R << ", in a loop of depth " << NV("Depth", Loop->getLoopDepth()) << ",";
-    hold(Remarks, R << " not paired: " << NV("Reason", describe(Miss(Reason))));
+    hold(Remarks,
+         R << " not paired: " << NV("Reason", describe(MissReason(Reason))));
   }
 }
 
 PendingRemarks tandem::remarksOnPairs(const LiftedFunction &F,
-                                      const ScheduleResult &Result,
+                                      const PipelineResult &Result,
                                       StockPairs Stock,
                                       const MachineLoopInfo &Loops) {
   PendingRemarks Remarks;

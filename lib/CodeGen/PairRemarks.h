@@ -27,7 +27,7 @@ using PendingRemarks =
 /// Call it between schedule() and lower(). The caller emits the remarks once it
 /// knows that this version of the function is kept.
 PendingRemarks remarksOnPairs(const LiftedFunction &F,
-                              const ScheduleResult &Result, StockPairs Stock,
+                              const PipelineResult &Result, StockPairs Stock,
                               const llvm::MachineLoopInfo &Loops);
 
 } // namespace tandem

@@ -15,54 +15,56 @@
 using namespace llvm;
 using namespace tandem;
 
-static unsigned numExplicitSources(DualOp Op) {
-  if (Op == DualOp::Mov)
+static unsigned numExplicitSources(OpId Op) {
+  if (Op == OpId::Mov)
     return 1;
-  return info(Op).Accumulates || Op == DualOp::Fmaak || Op == DualOp::Fmamk ? 3
-                                                                            : 2;
+  return info(Op).Accumulates || Op == OpId::Fmaak || Op == OpId::Fmamk ? 3 : 2;
 }
 
 static ArrayRef<MachineOperand>
-sourcesOf(const MachineInstr &Pair, std::array<DualOp, 2> Ops, unsigned Side) {
+sourcesOf(const MachineInstr &Pair, std::array<OpId, 2> Ops, unsigned Side) {
   return {Pair.operands_begin() + 2 + Side * numExplicitSources(Ops[0]),
           numExplicitSources(Ops[Side])};
 }
 
-Operand tandem::operandOf(const MachineOperand &MO, const Names &Table) {
+Operand tandem::operandOf(const MachineOperand &MO,
+                          const TargetBindings &Bindings) {
   if (MO.isReg())
-    return Table[MO.getReg().asMCReg()].Whole;
+    return Bindings[MO.getReg().asMCReg()].Whole;
   return MO.isImm() ? Operand::constant(MO.getImm()) : Operand();
 }
 
-std::optional<std::array<Half, 2>> tandem::readPair(const MachineInstr &MI,
-                                                    const Names &Table) {
-  std::optional<std::array<DualOp, 2>> Ops = Table.halvesOf(MI.getOpcode());
+std::optional<std::array<PairHalf, 2>>
+tandem::readPair(const MachineInstr &MI, const TargetBindings &Bindings) {
+  std::optional<std::array<OpId, 2>> Ops = Bindings.halvesOf(MI.getOpcode());
   if (!Ops)
     return std::nullopt;
-  std::array<Half, 2> Halves;
+  std::array<PairHalf, 2> Halves;
   for (auto [Side, Op] : enumerate(*Ops)) {
-    Operation Plain{&plainOpcode(Op), {operandOf(MI.getOperand(Side), Table)}};
+    Operation Plain{&plainOpcode(Op),
+                    {operandOf(MI.getOperand(Side), Bindings)}};
     for (const MachineOperand &MO : sourcesOf(MI, *Ops, Side))
       Plain.Srcs.push_back(isDot2(Op) && MO.isImm()
                                ? dot2Constant(Op, MO.getImm())
-                               : operandOf(MO, Table));
-    if (Op == DualOp::Cndmask)
+                               : operandOf(MO, Bindings));
+    if (Op == OpId::Cndmask)
       Plain.Srcs.push_back(Operand::sgpr(sreg::VccLo));
     Halves[Side] = *asHalf(Plain);
   }
   return Halves;
 }
 
-static MachineOperand machineOperand(Operand O, const Names &Table) {
-  return O.isReg() ? MachineOperand::CreateReg(Table.registerFor(O), false)
+static MachineOperand machineOperand(Operand O,
+                                     const TargetBindings &Bindings) {
+  return O.isReg() ? MachineOperand::CreateReg(Bindings.registerFor(O), false)
                    : MachineOperand::CreateImm(int32_t(O.Value));
 }
 
-static SmallVector<MachineOperand, 3> machineSources(const Half &H,
-                                                     const Names &Table) {
+static SmallVector<MachineOperand, 3>
+machineSources(const PairHalf &H, const TargetBindings &Bindings) {
   SmallVector<MachineOperand, 3> Sources;
   for (Operand O : ArrayRef(H.Srcs).take_front(numExplicitSources(H.Op)))
-    Sources.push_back(machineOperand(O, Table));
+    Sources.push_back(machineOperand(O, Bindings));
   return Sources;
 }
 
@@ -70,36 +72,36 @@ static MachineInstrBuilder startWave32(MachineFunction &MF, unsigned Opcode,
                                        const DebugLoc &Location) {
   MachineInstrBuilder MIB =
       BuildMI(MF, Location, MF.getSubtarget().getInstrInfo()->get(Opcode));
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   for (MachineOperand &MO : MIB->operands())
-    if (operandOf(MO, Table) == Operand::sgpr(sreg::VccLo, 2))
-      MO.setReg(Table.registerFor(Operand::sgpr(sreg::VccLo)));
+    if (operandOf(MO, Bindings) == Operand::sgpr(sreg::VccLo, 2))
+      MO.setReg(Bindings.registerFor(Operand::sgpr(sreg::VccLo)));
   return MIB;
 }
 
-MachineInstr *tandem::buildPair(MachineFunction &MF, const Half &A,
-                                const Half &B, const DebugLoc &Location) {
+MachineInstr *tandem::buildPair(MachineFunction &MF, const PairHalf &A,
+                                const PairHalf &B, const DebugLoc &Location) {
   if (!fitsSideX(A.Op))
     return buildPair(MF, B, A, Location);
-  const Names &Table = Names::get(MF);
-  return startWave32(MF, Table.pairOpcode(A.Op, B.Op), Location)
-      .addDef(Table.registerFor(Operand::vgpr(A.Dst)))
-      .addDef(Table.registerFor(Operand::vgpr(B.Dst)))
-      .add(machineSources(A, Table))
-      .add(machineSources(B, Table));
+  const TargetBindings &Bindings = TargetBindings::get(MF);
+  return startWave32(MF, Bindings.pairOpcode(A.Op, B.Op), Location)
+      .addDef(Bindings.registerFor(Operand::vgpr(A.Dst)))
+      .addDef(Bindings.registerFor(Operand::vgpr(B.Dst)))
+      .add(machineSources(A, Bindings))
+      .add(machineSources(B, Bindings));
 }
 
-static MachineInstr *buildHalf(MachineFunction &MF, DualOp Op, Register Dst,
+static MachineInstr *buildHalf(MachineFunction &MF, OpId Op, Register Dst,
                                ArrayRef<MachineOperand> Sources,
                                const DebugLoc &Location) {
-  const Names &Table = Names::get(MF);
-  if (Op != DualOp::Dot2Bf16) {
-    unsigned Opcode = Table.opcode("V_" + info(Op).LlvmName.str());
+  const TargetBindings &Bindings = TargetBindings::get(MF);
+  if (Op != OpId::Dot2Bf16) {
+    unsigned Opcode = Bindings.opcode("V_" + info(Op).LlvmName.str());
     return startWave32(MF, Opcode, Location).addDef(Dst).add(Sources);
   }
   // Outside a pair, gfx11 has only the packed form.
   MachineInstrBuilder MIB =
-      startWave32(MF, Table.opcode("V_DOT2_F32_BF16"), Location).addDef(Dst);
+      startWave32(MF, Bindings.opcode("V_DOT2_F32_BF16"), Location).addDef(Dst);
   for (const MachineOperand &MO : Sources)
     MIB.addImm(PackedSourceDefault).add(MO);
   while (MIB->getNumOperands() - MIB->getDesc().implicit_uses().size() !=
@@ -108,28 +110,28 @@ static MachineInstr *buildHalf(MachineFunction &MF, DualOp Op, Register Dst,
   return MIB;
 }
 
-MachineInstr *tandem::buildAlone(MachineFunction &MF, const Half &H) {
-  const Names &Table = Names::get(MF);
-  return buildHalf(MF, H.Op, Table.registerFor(Operand::vgpr(H.Dst)),
-                   machineSources(H, Table), DebugLoc());
+MachineInstr *tandem::buildAlone(MachineFunction &MF, const PairHalf &H) {
+  const TargetBindings &Bindings = TargetBindings::get(MF);
+  return buildHalf(MF, H.Op, Bindings.registerFor(Operand::vgpr(H.Dst)),
+                   machineSources(H, Bindings), DebugLoc());
 }
 
-MachineInstr *tandem::buildVop3(MachineFunction &MF, const Half &H,
+MachineInstr *tandem::buildVop3(MachineFunction &MF, const PairHalf &H,
                                 unsigned Neg, unsigned Abs) {
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   StringRef Name = info(H.Op).LlvmName.drop_back(2);
   MachineInstrBuilder MIB =
-      startWave32(MF, Table.opcode(("V_" + Name + "64").str()), DebugLoc())
-          .addDef(Table.registerFor(Operand::vgpr(H.Dst)));
+      startWave32(MF, Bindings.opcode(("V_" + Name + "64").str()), DebugLoc())
+          .addDef(Bindings.registerFor(Operand::vgpr(H.Dst)));
   for (unsigned Port : {0, 1}) {
-    if (H.Op == DualOp::Cndmask)
+    if (H.Op == OpId::Cndmask)
       MIB.addImm((Neg >> Port & 1) * NegModifier |
                  (Abs >> Port & 1) * AbsModifier);
-    MIB.add(machineOperand(H.Srcs[Port], Table));
+    MIB.add(machineOperand(H.Srcs[Port], Bindings));
   }
-  if (H.Op == DualOp::Cndmask)
-    MIB.add(machineOperand(H.Srcs[2], Table));
-  if (H.Op == DualOp::AddU32)
+  if (H.Op == OpId::Cndmask)
+    MIB.add(machineOperand(H.Srcs[2], Bindings));
+  if (H.Op == OpId::AddU32)
     MIB.addImm(/*clamp*/ 0);
   return MIB;
 }
@@ -140,7 +142,7 @@ static void inheritTupleOperands(const MachineInstr &Pair, MachineInstr &First,
   MachineFunction &MF = *First.getMF();
   const TargetRegisterInfo *TRI = MF.getSubtarget().getRegisterInfo();
   for (MachineOperand MO : Pair.implicit_operands()) {
-    Operand O = operandOf(MO, Names::get(MF));
+    Operand O = operandOf(MO, TargetBindings::get(MF));
     if (!O.isVgpr() && !(O.isSgpr() && O.Value < sreg::VccLo))
       continue;
     for (MachineInstr *MI : {&First, &Second}) {
@@ -156,7 +158,7 @@ static void inheritTupleOperands(const MachineInstr &Pair, MachineInstr &First,
 
 MachineInstr *tandem::splitPair(MachineInstr &Pair) {
   MachineFunction &MF = *Pair.getMF();
-  std::array<Half, 2> Halves = *readPair(Pair, Names::get(MF));
+  std::array<PairHalf, 2> Halves = *readPair(Pair, TargetBindings::get(MF));
   auto ReadsOther = [&](unsigned Side) {
     return is_contained(Halves[Side].Srcs, Operand::vgpr(Halves[!Side].Dst));
   };

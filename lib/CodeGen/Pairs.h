@@ -8,7 +8,7 @@
 #ifndef TANDEM_LIB_CODEGEN_PAIRS_H
 #define TANDEM_LIB_CODEGEN_PAIRS_H
 
-#include "Names.h"
+#include "tandem/Isa/TargetBindings.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
 
 namespace tandem {
@@ -20,19 +20,21 @@ inline constexpr int64_t PackedSourceDefault = 8;
 
 /// What a register or constant operand holds. Of kind None for anything else,
 /// such as a symbol.
-Operand operandOf(const llvm::MachineOperand &MO, const Names &Table);
+Operand operandOf(const llvm::MachineOperand &MO,
+                  const TargetBindings &Bindings);
 
 /// The X and Y halves, if \p MI is a pair.
-std::optional<std::array<Half, 2>> readPair(const llvm::MachineInstr &MI,
-                                            const Names &Table);
+std::optional<std::array<PairHalf, 2>> readPair(const llvm::MachineInstr &MI,
+                                                const TargetBindings &Bindings);
 
 /// These make an instruction that is in no block yet.
-llvm::MachineInstr *buildPair(llvm::MachineFunction &MF, const Half &A,
-                              const Half &B, const llvm::DebugLoc &Location);
-llvm::MachineInstr *buildAlone(llvm::MachineFunction &MF, const Half &H);
+llvm::MachineInstr *buildPair(llvm::MachineFunction &MF, const PairHalf &A,
+                              const PairHalf &B,
+                              const llvm::DebugLoc &Location);
+llvm::MachineInstr *buildAlone(llvm::MachineFunction &MF, const PairHalf &H);
 /// For a select, an integer addition or an `and`, with any sources. Bit i of
 /// \p Neg and \p Abs is for source i of a select.
-llvm::MachineInstr *buildVop3(llvm::MachineFunction &MF, const Half &H,
+llvm::MachineInstr *buildVop3(llvm::MachineFunction &MF, const PairHalf &H,
                               unsigned Neg, unsigned Abs);
 
 /// Replaces a pair with its halves and returns the first. Returns null, and

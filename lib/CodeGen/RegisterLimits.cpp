@@ -29,7 +29,7 @@ static bool entersWholeWave(const Node &N) {
 /// control flow graph says nothing about those lanes.
 static VgprSet findWholeWaveRegisters(const Program &P) {
   VgprSet Found;
-  auto Add = [&](Slot S) { Found.set(S); };
+  auto Add = [&](VgprId S) { Found.set(S); };
   const Opcode *ReadLane = &lookupOpcode("v_readlane_b32");
   const Opcode *WriteLane = &lookupOpcode("v_writelane_b32");
   for (const Block &B : P.Blocks) {
@@ -39,9 +39,9 @@ static VgprSet findWholeWaveRegisters(const Program &P) {
       if (N.IsBarrier && N.writesExec())
         InWholeWave = entersWholeWave(N);
       if (InWholeWave || N.Op == WriteLane)
-        forEachSlot(N.Defs, Add);
+        forEachVgpr(N.Defs, Add);
       if (InWholeWave || N.Op == ReadLane)
-        forEachSlot(N.Srcs, Add);
+        forEachVgpr(N.Srcs, Add);
     }
   }
   return Found;
@@ -54,12 +54,12 @@ static bool hasPlainConvention(const MachineFunction &MF) {
 
 void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
   Program &P = F.P;
-  const Names &Table = Names::get(MF);
+  const TargetBindings &Bindings = TargetBindings::get(MF);
   VgprSet Written;
   unsigned Count = 1;
   for (const Node &N : P.Nodes) {
     if (!N.IsMarker && !N.Clobbers)
-      forEachSlot(N.Defs, [&](Slot S) { Written.set(S); });
+      forEachVgpr(N.Defs, [&](VgprId S) { Written.set(S); });
     if (!N.IsMarker)
       for (const Operand &O : concat<const Operand>(N.Defs, N.Srcs))
         if (O.isVgpr())
@@ -71,8 +71,8 @@ void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
     P.Usable =
         VgprSet::below(maxVgprsAtSameOccupancy(*P.Target, P.WaveSize, Count));
     for (const auto &LiveIn : MF.front().liveins())
-      forEachSlot(Table[LiveIn.PhysReg].Whole,
-                  [&](Slot S) { P.Inputs.set(S); });
+      forEachVgpr(Bindings[LiveIn.PhysReg].Whole,
+                  [&](VgprId S) { P.Inputs.set(S); });
   } else {
     P.Inputs = P.Preserved = VgprSet::below(MaxVgprs);
     if (hasPlainConvention(MF)) {
@@ -80,13 +80,13 @@ void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
       P.Preserved =
           preservedBy(MF.getSubtarget().getRegisterInfo()->getCallPreservedMask(
                           MF, MF.getFunction().getCallingConv()),
-                      Table);
+                      Bindings);
     }
   }
 
   P.Usable = P.Usable & ~findWholeWaveRegisters(P);
-  VgprSet(P.Usable).forEach([&](Slot S) {
-    if (MF.getRegInfo().isReserved(Table.registerFor(Operand::vgpr(S))))
+  VgprSet(P.Usable).forEach([&](VgprId S) {
+    if (MF.getRegInfo().isReserved(Bindings.registerFor(Operand::vgpr(S))))
       P.Usable.reset(S);
   });
 }

@@ -15,7 +15,7 @@
 using namespace llvm;
 using namespace tandem;
 
-static constexpr DualOpInfo DualOps[NumDualOps] = {
+static constexpr DualOpInfo DualOps[NumPairOps] = {
     {"fmac_f32", "FMAC_F32_e32", true},
     {"fmaak_f32", "FMAAK_F32", false},
     {"fmamk_f32", "FMAMK_F32", false},
@@ -35,13 +35,13 @@ static constexpr DualOpInfo DualOps[NumDualOps] = {
     {"and_b32", "AND_B32_e32", false},
 };
 
-const DualOpInfo &tandem::info(DualOp Op) {
+const DualOpInfo &tandem::info(OpId Op) {
   return DualOps[static_cast<unsigned>(Op)];
 }
 
-const Opcode &tandem::plainOpcode(DualOp Op) {
+const Opcode &tandem::plainOpcode(OpId Op) {
   static const auto Plain = [] {
-    std::array<const Opcode *, NumDualOps> Result;
+    std::array<const Opcode *, NumPairOps> Result;
     for (auto [Index, Info] : enumerate(DualOps))
       Result[Index] = &lookupOpcode("v_" + Info.Name.str());
     return Result;
@@ -49,31 +49,31 @@ const Opcode &tandem::plainOpcode(DualOp Op) {
   return *Plain[static_cast<unsigned>(Op)];
 }
 
-std::optional<DualOp> tandem::findDualOp(StringRef Name) {
+std::optional<OpId> tandem::findPairOp(StringRef Name) {
   for (auto [Index, Info] : enumerate(DualOps))
     if (Name.equals_insensitive(Info.Name) ||
         Name.equals_insensitive(Info.LlvmName))
-      return static_cast<DualOp>(Index);
+      return static_cast<OpId>(Index);
   return std::nullopt;
 }
 
-std::optional<Half> tandem::asHalf(const Operation &Op) {
+std::optional<PairHalf> tandem::asHalf(const Operation &Op) {
   if (!Op.Op || Op.Defs.empty() || Op.Srcs.size() > 3)
     return std::nullopt;
-  for (unsigned Index = 0; Index != NumDualOps; ++Index) {
-    auto Dual = static_cast<DualOp>(Index);
+  for (unsigned Index = 0; Index != NumPairOps; ++Index) {
+    auto Dual = static_cast<OpId>(Index);
     if (&plainOpcode(Dual) != Op.Op)
       continue;
-    Half H{Dual, Op.Defs[0].Value, {}};
+    PairHalf H{Dual, Op.Defs[0].Value, {}};
     copy(Op.Srcs, H.Srcs.begin());
-    if (Dual == DualOp::Fmamk || Dual == DualOp::Fmaak)
-      H.Srcs[Dual == DualOp::Fmamk ? 1 : 2].Kind = Operand::Literal;
+    if (Dual == OpId::Fmamk || Dual == OpId::Fmaak)
+      H.Srcs[Dual == OpId::Fmamk ? 1 : 2].Kind = Operand::Literal;
     return H;
   }
   return std::nullopt;
 }
 
-Operation tandem::asOperation(const Half &H) {
+Operation tandem::asOperation(const PairHalf &H) {
   Operation Result{&plainOpcode(H.Op), {Operand::vgpr(H.Dst)}, {}};
   for (const Operand &Src : H.Srcs)
     if (Src.Kind != Operand::None)
@@ -81,11 +81,11 @@ Operation tandem::asOperation(const Half &H) {
   return Result;
 }
 
-Operand tandem::dot2Constant(DualOp Op, uint32_t Bits) {
+Operand tandem::dot2Constant(OpId Op, uint32_t Bits) {
   // 0.5, 1, 2 and 4, which take either sign, and then 1/(2 pi).
   static constexpr uint32_t F16[] = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
   static constexpr uint32_t Bf16[] = {0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22};
-  ArrayRef<uint32_t> Floats = Op == DualOp::Dot2F16 ? F16 : Bf16;
+  ArrayRef<uint32_t> Floats = Op == OpId::Dot2F16 ? F16 : Bf16;
   bool IsInline = isInlineInteger(Bits) || Bits == Floats.back() ||
                   is_contained(Floats.drop_back(), Bits & ~0x8000U);
   return {IsInline ? Operand::Inline : Operand::Literal, 1, Bits};
@@ -95,7 +95,7 @@ static bool usesScalarBus(Operand O) {
   return O.isSgpr() || O.Kind == Operand::Literal;
 }
 
-bool tandem::hasTwoScalars(const Half &H) {
+bool tandem::hasTwoScalars(const PairHalf &H) {
   return !all_equal(make_filter_range(H.Srcs, usesScalarBus));
 }
 
@@ -129,14 +129,13 @@ StringRef tandem::describe(PairFault F) {
   llvm_unreachable("unknown pair fault");
 }
 
-PairFault tandem::checkOperandKinds(const Half &A, const Half &B) {
+PairFault tandem::checkOperandKinds(const PairHalf &A, const PairHalf &B) {
   if (!fitsSideX(A.Op) && !fitsSideX(B.Op))
     return PairFault::BothSideY;
   Operand Scalars[6];
   unsigned NumScalars = 0, NumLiterals = 0;
-  for (const Half *H : {&A, &B}) {
-    if (H->Op != DualOp::Mov &&
-        !H->Srcs[H->Op == DualOp::Fmamk ? 2 : 1].isVgpr())
+  for (const PairHalf *H : {&A, &B}) {
+    if (H->Op != OpId::Mov && !H->Srcs[H->Op == OpId::Fmamk ? 2 : 1].isVgpr())
       return PairFault::Src1NotVgpr;
     for (const Operand &Src : H->Srcs) {
       if (!usesScalarBus(Src) ||
@@ -151,7 +150,7 @@ PairFault tandem::checkOperandKinds(const Half &A, const Half &B) {
   return NumScalars > 2 ? PairFault::TooManyScalars : PairFault::None;
 }
 
-PairFault tandem::checkPair(const Half &A, const Half &B) {
+PairFault tandem::checkPair(const PairHalf &A, const PairHalf &B) {
   if (PairFault F = checkOperandKinds(A, B); F != PairFault::None)
     return F;
   auto Congruent = [&](unsigned Port, unsigned Modulus) {
@@ -166,7 +165,7 @@ PairFault tandem::checkPair(const Half &A, const Half &B) {
     return PairFault::Src1Bank;
   if (Congruent(2, 2))
     return PairFault::Src2Parity;
-  for (const Half *H : {&A, &B})
+  for (const PairHalf *H : {&A, &B})
     if (isDot2(H->Op) && H->Srcs[0].Kind == Operand::Inline && H->Srcs[0].Value)
       return PairFault::Dot2InlineConstant;
   if (Congruent(0, 2))

@@ -24,7 +24,7 @@ namespace {
 /// What all instructions with one of LLVM's opcodes share.
 struct OpcodeShape {
   const Opcode *Op = nullptr;
-  std::optional<DualOp> X, Y;
+  std::optional<OpId> X, Y;
   SmallVector<Operand, 2> ImplicitDefs, ImplicitSrcs;
   bool IsDpp = false;
   /// fmaak and fmamk: a literal is part of the opcode.
@@ -127,8 +127,8 @@ const OpcodeShape &Decoder::Impl::shapeOf(unsigned McOpcode) {
   Shape.HasConstant = Name.contains("FMAAK") || Name.contains("FMAMK");
   if (Name.consume_front("V_DUAL_")) {
     auto [X, Y] = Name.rsplit("_gfx").first.split("_X_");
-    Shape.X = findDualOp(X);
-    Shape.Y = findDualOp(Y);
+    Shape.X = findPairOp(X);
+    Shape.Y = findPairOp(Y);
     return Shape;
   }
   Shape.Op = &lookupOpcode(Name);
@@ -167,15 +167,15 @@ bool Decoder::Impl::adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC,
     return false;
   unsigned Next = 2;
   for (auto [Side, Op] : enumerate(std::array{*Shape.X, *Shape.Y})) {
-    bool HasConstant = Op == DualOp::Fmaak || Op == DualOp::Fmamk;
+    bool HasConstant = Op == OpId::Fmaak || Op == OpId::Fmamk;
     unsigned NumSources =
-        Op == DualOp::Mov ? 1 : 2 + (HasConstant || info(Op).Accumulates);
+        Op == OpId::Mov ? 1 : 2 + (HasConstant || info(Op).Accumulates);
     if (Next + NumSources > MC.size())
       return false;
     // LLVM decodes Y's accumulator without the lowest bit of its number.
     if (info(Op).Accumulates)
       MC.getOperand(Next + 2) = MC.getOperand(Side);
-    Half H{Op, registerOperand(MC.getOperand(Side).getReg()).Value, {}};
+    PairHalf H{Op, registerOperand(MC.getOperand(Side).getReg()).Value, {}};
     for (unsigned Port = 0; Port != NumSources; ++Port)
       H.Srcs[Port] = source(MC.getOperand(Next++), Literal);
     // A literal can have the value of an inline constant; the field tells.
@@ -183,7 +183,7 @@ bool Decoder::Impl::adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC,
     unsigned Src0 = support::endian::read16le(&Bytes[4 * Side]) & Src0Mask;
     if (H.Srcs[0].isConstant())
       H.Srcs[0].Kind = Src0 == LiteralCode ? Operand::Literal : Operand::Inline;
-    if (Op == DualOp::Cndmask)
+    if (Op == OpId::Cndmask)
       H.Srcs[2] = Operand::sgpr(sreg::VccLo);
     (Side ? Result.Y : Result) = asOperation(H);
   }

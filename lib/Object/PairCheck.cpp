@@ -70,7 +70,7 @@ std::vector<PairFinding> tandem::checkPairs(const CodeObject &Object,
     const DecodedInst &I = F.Insts[Index];
     if (!I.isPair())
       continue;
-    Half X = *asHalf(I), Y = *asHalf(I.Y);
+    PairHalf X = *asHalf(I), Y = *asHalf(I.Y);
     PairFault Fault = checkPair(X, Y);
     if (F.WaveSize == 64 || F.IsCalledInWave64)
       Findings.push_back({Index, false, "wave64", "wave64 code skips pairs"});

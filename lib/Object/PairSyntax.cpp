@@ -17,11 +17,11 @@
 using namespace llvm;
 using namespace tandem;
 
-static std::optional<uint32_t> parseReal(MCAsmParser &Parser, DualOp Op) {
+static std::optional<uint32_t> parseReal(MCAsmParser &Parser, OpId Op) {
   bool IsNegative = Parser.parseOptionalToken(AsmToken::Minus);
-  APFloat Value(Op == DualOp::Dot2F16    ? APFloat::IEEEhalf()
-                : Op == DualOp::Dot2Bf16 ? APFloat::BFloat()
-                                         : APFloat::IEEEsingle());
+  APFloat Value(Op == OpId::Dot2F16    ? APFloat::IEEEhalf()
+                : Op == OpId::Dot2Bf16 ? APFloat::BFloat()
+                                       : APFloat::IEEEsingle());
   if (!expectedToOptional(Value.convertFromString(
           Parser.getTok().getString(), APFloat::rmNearestTiesToEven)))
     return std::nullopt;
@@ -29,7 +29,7 @@ static std::optional<uint32_t> parseReal(MCAsmParser &Parser, DualOp Op) {
   return (IsNegative ? -Value : Value).bitcastToAPInt().getZExtValue();
 }
 
-static std::optional<uint32_t> parseConstant(MCAsmParser &Parser, DualOp Op) {
+static std::optional<uint32_t> parseConstant(MCAsmParser &Parser, OpId Op) {
   if (Parser.getTok().is(AsmToken::Real) ||
       (Parser.getTok().is(AsmToken::Minus) &&
        Parser.getLexer().peekTok().is(AsmToken::Real)))
@@ -50,7 +50,7 @@ static void rewind(MCAsmParser &Parser, StringRef Buffer, SMLoc Loc) {
 }
 
 static std::optional<Operand> parseOperand(MCTargetAsmParser &Target,
-                                           StringRef Buffer, DualOp Op) {
+                                           StringRef Buffer, OpId Op) {
   MCAsmParser &Parser = Target.getParser();
   if (Parser.getTok().is(AsmToken::Identifier)) {
     SMLoc Loc = Parser.getTok().getLoc(), Start, End;
@@ -67,11 +67,11 @@ static std::optional<Operand> parseOperand(MCTargetAsmParser &Target,
   return isDot2(Op) ? dot2Constant(Op, *Bits) : Operand::constant(*Bits);
 }
 
-static std::optional<Half> parseHalf(MCTargetAsmParser &Target,
-                                     StringRef Buffer, StringRef Mnemonic) {
+static std::optional<PairHalf> parseHalf(MCTargetAsmParser &Target,
+                                         StringRef Buffer, StringRef Mnemonic) {
   if (!Mnemonic.consume_front_insensitive("v_dual_"))
     return std::nullopt;
-  std::optional<DualOp> Op = findDualOp(Mnemonic);
+  std::optional<OpId> Op = findPairOp(Mnemonic);
   if (!Op)
     return std::nullopt;
   SmallVector<Operand, 4> Parsed;
@@ -81,36 +81,36 @@ static std::optional<Half> parseHalf(MCTargetAsmParser &Target,
       return std::nullopt;
     Parsed.push_back(*Next);
   } while (Target.getParser().parseOptionalToken(AsmToken::Comma));
-  bool HasConstant = Op == DualOp::Fmaak || Op == DualOp::Fmamk;
-  if (Parsed.size() != (Op == DualOp::Mov ? 2u : 3u + HasConstant) ||
+  bool HasConstant = Op == OpId::Fmaak || Op == OpId::Fmamk;
+  if (Parsed.size() != (Op == OpId::Mov ? 2u : 3u + HasConstant) ||
       !Parsed[0].isVgpr())
     return std::nullopt;
-  Half H{*Op, Parsed[0].Value, {}};
+  PairHalf H{*Op, Parsed[0].Value, {}};
   copy(drop_begin(Parsed), H.Srcs.begin());
   if (HasConstant)
-    H.Srcs[Op == DualOp::Fmamk ? 1 : 2].Kind = Operand::Literal;
+    H.Srcs[Op == OpId::Fmamk ? 1 : 2].Kind = Operand::Literal;
   else if (info(*Op).Accumulates)
     H.Srcs[2] = Parsed[0];
-  else if (Op == DualOp::Cndmask)
+  else if (Op == OpId::Cndmask)
     H.Srcs[2] = Operand::sgpr(sreg::VccLo);
   return H;
 }
 
-static std::optional<std::array<Half, 2>>
+static std::optional<std::array<PairHalf, 2>>
 parsePair(MCTargetAsmParser &Target, StringRef Buffer, StringRef Mnemonic) {
   MCAsmParser &Parser = Target.getParser();
-  std::optional<Half> X = parseHalf(Target, Buffer, Mnemonic);
+  std::optional<PairHalf> X = parseHalf(Target, Buffer, Mnemonic);
   if (!X || !Parser.parseOptionalToken(AsmToken::Colon) ||
       !Parser.parseOptionalToken(AsmToken::Colon) ||
       Parser.parseIdentifier(Mnemonic))
     return std::nullopt;
-  std::optional<Half> Y = parseHalf(Target, Buffer, Mnemonic);
+  std::optional<PairHalf> Y = parseHalf(Target, Buffer, Mnemonic);
   if (!Y || Parser.getTok().isNot(AsmToken::EndOfStatement))
     return std::nullopt;
   return std::array{*X, *Y};
 }
 
-static bool hasEncoding(const Half &X, const Half &Y) {
+static bool hasEncoding(const PairHalf &X, const PairHalf &Y) {
   PairFault Fault = checkPair(X, Y);
   return fitsSideX(X.Op) && (Fault == PairFault::None || isHazard(Fault));
 }

@@ -23,13 +23,13 @@ using namespace llvm;
 using namespace tandem;
 
 /// If \p MI repeats inline constants, the pair half with its input format.
-static std::optional<DualOp> repeatingDot2(const MachineInstr &MI) {
+static std::optional<OpId> repeatingDot2(const MachineInstr &MI) {
   StringRef Name = opcodeName(MI);
   if (Name.starts_with("V_DOT2_F16_F16"))
-    return DualOp::Dot2F16;
+    return OpId::Dot2F16;
   if (Name.starts_with("V_DOT2_F32_BF16") ||
       Name.starts_with("V_DOT2_BF16_BF16"))
-    return DualOp::Dot2Bf16;
+    return OpId::Dot2Bf16;
   return std::nullopt;
 }
 
@@ -45,7 +45,7 @@ static SmallVector<MachineOperand *, 2> factorsOf(MachineInstr &MI) {
 }
 
 /// Zero is the same in both halves, and a negative integer is a NaN in both.
-static bool isMisread(const MachineOperand &Factor, DualOp Format) {
+static bool isMisread(const MachineOperand &Factor, OpId Format) {
   return Factor.isImm() && int32_t(Factor.getImm()) > 0 &&
          dot2Constant(Format, Factor.getImm()).Kind == Operand::Inline;
 }
@@ -61,7 +61,7 @@ struct Dot2Repair : MachineRepair {
       return;
     for (MachineBasicBlock &MBB : MF)
       for (MachineInstr &MI : MBB)
-        if (std::optional<DualOp> Format = repeatingDot2(MI))
+        if (std::optional<OpId> Format = repeatingDot2(MI))
           for (MachineOperand *Factor : factorsOf(MI))
             if (isMisread(*Factor, *Format))
               moveToRegister(*Factor);

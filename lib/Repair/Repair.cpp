@@ -27,15 +27,15 @@ namespace {
 struct RepairNameParser : cl::parser<std::string> {
   using parser::parser;
   bool parse(cl::Option &Flag, StringRef, StringRef Text, std::string &Value) {
-    static constexpr StringRef Names[] = {
+    static constexpr StringRef TargetBindings[] = {
         "all",
 #define REPAIR(Name, Factory, Side, StockPass) Name,
 #include "Repairs.def"
     };
     Value = Text.str();
-    return !is_contained(Names, Text) &&
+    return !is_contained(TargetBindings, Text) &&
            Flag.error("unknown repair '" + Text + "'; the valid ones are " +
-                      join(ArrayRef(Names), ", "));
+                      join(ArrayRef(TargetBindings), ", "));
   }
 };
 } // namespace

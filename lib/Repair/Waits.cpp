@@ -172,12 +172,12 @@ void WaitRepair::restore(MachineBasicBlock &MBB, Position At, Counters Lost) {
                .addImm(0);
   assert(Wait && "no counter was lost");
 
-  SmallVector<StringRef, 3> Names;
+  SmallVector<StringRef, 3> TargetBindings;
   for (auto [Counter, Name] :
        {std::pair(Vmcnt, "vmcnt"), {Lgkmcnt, "lgkmcnt"}, {Vscnt, "vscnt"}})
     if (Lost & Counter)
-      Names.push_back(Name);
-  report(*Wait, "restored a fence's wait for " + join(Names, " and ") +
+      TargetBindings.push_back(Name);
+  report(*Wait, "restored a fence's wait for " + join(TargetBindings, " and ") +
                     " that LLVM deleted");
 }
 

@@ -16,7 +16,7 @@
 namespace tandem {
 
 /// The 17 operations that a pair can hold. The last three fit side Y only.
-enum class DualOp : uint8_t {
+enum class OpId : uint8_t {
   Fmac,
   Fmaak,
   Fmamk,
@@ -35,9 +35,9 @@ enum class DualOp : uint8_t {
   Lshlrev,
   And,
 };
-inline constexpr unsigned NumDualOps = 17;
+inline constexpr unsigned NumPairOps = 17;
 
-inline bool fitsSideX(DualOp Op) { return Op < DualOp::AddU32; }
+inline bool fitsSideX(OpId Op) { return Op < OpId::AddU32; }
 
 struct DualOpInfo {
   /// The mnemonic after "v_dual_".
@@ -47,37 +47,37 @@ struct DualOpInfo {
   /// The destination is also the third source.
   bool Accumulates;
 };
-const DualOpInfo &info(DualOp Op);
+const DualOpInfo &info(OpId Op);
 
 /// The entry of the opcode table for the same operation issued alone.
-const Opcode &plainOpcode(DualOp Op);
+const Opcode &plainOpcode(OpId Op);
 
 /// Takes the names of both DualOpInfo columns, in any case.
-std::optional<DualOp> findDualOp(llvm::StringRef Name);
+std::optional<OpId> findPairOp(llvm::StringRef Name);
 
 /// One half of a pair. Srcs is indexed by port: the constant of fmamk sits in
 /// port 1 and that of fmaak in port 2 (always as a Literal); port 2 also holds
 /// an accumulator, the addend of fmamk and the VCC of cndmask.
-struct Half {
-  DualOp Op = DualOp::Mov;
+struct PairHalf {
+  OpId Op = OpId::Mov;
   uint32_t Dst = 0;
   std::array<Operand, 3> Srcs;
 };
 
 /// The half that \p Op describes, if it has one of the 17 opcodes.
-std::optional<Half> asHalf(const Operation &Op);
-Operation asOperation(const Half &H);
+std::optional<PairHalf> asHalf(const Operation &Op);
+Operation asOperation(const PairHalf &H);
 
-inline bool isDot2(DualOp Op) {
-  return Op == DualOp::Dot2F16 || Op == DualOp::Dot2Bf16;
+inline bool isDot2(OpId Op) {
+  return Op == OpId::Dot2F16 || Op == OpId::Dot2Bf16;
 }
 
 /// Inline or Literal, as LLVM encodes \p Bits in a factor of the dot2 \p Op.
-Operand dot2Constant(DualOp Op, uint32_t Bits);
+Operand dot2Constant(OpId Op, uint32_t Bits);
 
 /// Whether \p H reads two different SGPRs or literals. The assembler takes such
 /// a half, but the ISA guide allows only one.
-bool hasTwoScalars(const Half &H);
+bool hasTwoScalars(const PairHalf &H);
 
 enum class PairFault : uint8_t {
   None,
@@ -102,10 +102,10 @@ inline bool isHazard(PairFault F) { return F >= PairFault::Dot2InlineConstant; }
 llvm::StringRef describe(PairFault F);
 
 /// The rules that no choice of VGPRs can change. Either half may be X.
-PairFault checkOperandKinds(const Half &A, const Half &B);
+PairFault checkOperandKinds(const PairHalf &A, const PairHalf &B);
 
 /// All rules on the pair itself. Either half may be X.
-PairFault checkPair(const Half &A, const Half &B);
+PairFault checkPair(const PairHalf &A, const PairHalf &B);
 
 } // namespace tandem
 

@@ -1,0 +1,279 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// First-fit colouring by priority. Tuples and long ranges go first; a group
+/// that got no register, or the wrong parity, goes earlier in the next round.
+//===----------------------------------------------------------------------===//
+
+#include "Coloring.h"
+#include "BankPreferences.h"
+#include "tandem/IR/Editing.h"
+#include "tandem/IR/LiveRanges.h"
+#include "tandem/Wmma/TileBanks.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+#include <numeric>
+
+using namespace llvm;
+using namespace tandem;
+
+static constexpr uint16_t Unassigned = MaxVgprs;
+static constexpr unsigned MaxRounds = 4;
+/// Shorter ranges go in order of their start, which is optimal for intervals.
+static constexpr uint32_t LongRange = 64;
+
+namespace {
+
+class Colorer {
+public:
+  Colorer(const Program &P, const Webs &W, const ParityClasses &Parities,
+          bool HoldUnreadLoads);
+
+  VgprAssignment fromScratch();
+  VgprAssignment fromOriginal();
+  VgprAssignment fromTiles(ArrayRef<TilePlace> Tiles);
+
+private:
+  struct Demand {
+    uint32_t Start = NoIndex, Length = 0;
+    /// What the wrong parity costs.
+    float PairWeight = 0;
+    ParityClasses::Member Class;
+    bool NeedsLowVgprs = false;
+    unsigned Boost = 0;
+  };
+  enum Polarity : uint8_t { Even, Odd, Open };
+
+  void clear();
+  void mark(VgprId S, bool IsTaken);
+  void place(uint32_t GroupIndex, unsigned Base);
+  VgprSet freeBases(uint32_t GroupIndex) const;
+  bool hasWrongParity(uint32_t GroupIndex, unsigned Base) const;
+  unsigned bestBase(uint32_t GroupIndex, bool SpreadBanks) const;
+  std::vector<uint32_t> priorityOrder() const;
+
+  const Program &P;
+  const Webs &W;
+  LiveRanges Ranges;
+  BankPreferences Preferences;
+  std::vector<Demand> Demands;
+  ParityClasses::Member ClassOfV0;
+
+  /// By point.
+  std::vector<VgprSet> Taken;
+  VgprAssignment Registers;
+  /// By class root.
+  std::vector<Polarity> RootParity;
+};
+
+} // namespace
+
+Colorer::Colorer(const Program &P, const Webs &W, const ParityClasses &Parities,
+                 bool HoldUnreadLoads)
+    : P(P), W(W), Ranges(P, HoldUnreadLoads), Preferences(P),
+      Demands(W.Groups.size()), ClassOfV0(Parities.find(0)) {
+  for (auto [G, D] : zip(W.Groups, Demands)) {
+    D.Class = Parities.find(G.First);
+    for (VgprId S = G.First; S != G.First + G.Width; ++S) {
+      D.PairWeight += Preferences.pairWeight(S);
+      for (LiveRanges::Segment Points : Ranges[S]) {
+        D.Start = std::min(D.Start, Points.Begin);
+        D.Length += Points.End - Points.Begin;
+      }
+    }
+  }
+  for (const Node &N : P.Nodes)
+    if (N.NeedsLowVgprs)
+      for (const Operand &O : concat<const Operand>(N.Defs, N.Srcs))
+        if (O.isVgpr() && O.Value >= MaxVgprs)
+          Demands[W.GroupOf[O.Value]].NeedsLowVgprs = true;
+}
+
+void Colorer::mark(VgprId S, bool IsTaken) {
+  unsigned Reg = Registers[S];
+  for (auto [Begin, End] : Ranges[S])
+    for (VgprSet &At : MutableArrayRef(Taken).slice(Begin, End - Begin))
+      IsTaken ? At.set(Reg) : At.reset(Reg);
+}
+
+void Colorer::clear() {
+  Taken.assign(Ranges.numPoints(), VgprSet());
+  for (auto [Point, Clobbers] : Ranges.Calls)
+    Taken[Point] |= *Clobbers;
+  Registers.assign(P.NumVgprs, Unassigned);
+  std::iota(Registers.begin(), Registers.begin() + MaxVgprs, 0);
+  P.Usable.forEach([&](VgprId S) { mark(S, /*IsTaken=*/true); });
+  RootParity.assign(P.NumVgprs, Open);
+  RootParity[ClassOfV0.Root] = Polarity(ClassOfV0.Differs);
+}
+
+void Colorer::place(uint32_t GroupIndex, unsigned Base) {
+  const VgprGroup &G = W.Groups[GroupIndex];
+  for (unsigned I = 0; I != G.Width; ++I) {
+    Registers[G.First + I] = Base + I;
+    mark(G.First + I, /*IsTaken=*/true);
+  }
+}
+
+VgprSet Colorer::freeBases(uint32_t GroupIndex) const {
+  const VgprGroup &G = W.Groups[GroupIndex];
+  VgprSet Blocked = ~P.Usable;
+  if (Demands[GroupIndex].NeedsLowVgprs)
+    Blocked |= ~VgprSet::below(MaxVgprs / 2);
+  VgprSet Bases = VgprSet::below(MaxVgprs);
+  for (unsigned I = 0; I != G.Width; ++I) {
+    VgprSet Busy = Blocked;
+    for (auto [Begin, End] : Ranges[G.First + I])
+      for (const VgprSet &At : ArrayRef(Taken).slice(Begin, End - Begin))
+        Busy |= At;
+    Bases = Bases & (~Busy >> I);
+  }
+  return Bases;
+}
+
+bool Colorer::hasWrongParity(uint32_t GroupIndex, unsigned Base) const {
+  ParityClasses::Member Class = Demands[GroupIndex].Class;
+  return RootParity[Class.Root] != Open &&
+         (Base + Class.Differs) % 2 != RootParity[Class.Root];
+}
+
+unsigned Colorer::bestBase(uint32_t GroupIndex, bool SpreadBanks) const {
+  const VgprGroup &G = W.Groups[GroupIndex];
+  float Clashes[NumVgprBanks] = {};
+  if (SpreadBanks)
+    for (unsigned I = 0; I != G.Width; ++I)
+      for (const BankPreferences::Preference &Preference :
+           Preferences[G.First + I])
+        if (Registers[Preference.Other] != Unassigned &&
+            W.GroupOf[Preference.Other] != GroupIndex)
+          Clashes[(Registers[Preference.Other] - I) % NumVgprBanks] +=
+              Preference.Cost;
+
+  VgprSet Free = freeBases(GroupIndex);
+  std::tuple<bool, float, unsigned> Best = {true, HUGE_VALF, Unassigned};
+  for (unsigned Bank = 0; Bank != NumVgprBanks; ++Bank)
+    if (unsigned Base = (Free & VgprSet::inBank(Bank)).first();
+        Base != Unassigned)
+      Best = std::min(Best, {Demands[GroupIndex].PairWeight &&
+                                 hasWrongParity(GroupIndex, Base),
+                             Clashes[Bank], Base});
+  return std::get<unsigned>(Best);
+}
+
+std::vector<uint32_t> Colorer::priorityOrder() const {
+  std::vector<std::pair<uint64_t, uint32_t>> Keyed;
+  for (auto [Index, G, D] : enumerate(W.Groups, Demands)) {
+    if (!D.Length)
+      continue;
+    uint64_t Rank = D.Boost << 8 | D.NeedsLowVgprs << 7 | G.Width;
+    uint32_t Within = D.Length >= LongRange * G.Width ? 1U << 31 | D.Length
+                                                      : (1U << 30) - D.Start;
+    Keyed.push_back({~(Rank << 32 | Within), Index});
+  }
+  sort(Keyed);
+  auto Indices = make_second_range(Keyed);
+  return {Indices.begin(), Indices.end()};
+}
+
+VgprAssignment Colorer::fromScratch() {
+  VgprAssignment Best;
+  float LowestLoss = HUGE_VALF;
+  bool SpreadBanks = true;
+  for (unsigned Round = 0; Round != MaxRounds && LowestLoss; ++Round) {
+    clear();
+    float Loss = 0;
+    for (uint32_t Index : priorityOrder()) {
+      Demand &D = Demands[Index];
+      unsigned Base = bestBase(Index, SpreadBanks);
+      if (Base == Unassigned) {
+        D.Boost += 2;
+        Loss = HUGE_VALF;
+        continue;
+      }
+      if (D.PairWeight && hasWrongParity(Index, Base)) {
+        ++D.Boost;
+        Loss += D.PairWeight;
+      } else if (RootParity[D.Class.Root] == Open) {
+        RootParity[D.Class.Root] = Polarity((Base + D.Class.Differs) % 2);
+      }
+      place(Index, Base);
+    }
+    if (Loss < LowestLoss) {
+      LowestLoss = Loss;
+      Best = Registers;
+    }
+    // First fit packs tighter without the wishes.
+    if (Best.empty() && Round)
+      SpreadBanks = false;
+  }
+  return Best;
+}
+
+VgprAssignment Colorer::fromOriginal() {
+  clear();
+  // Each class takes the parity that most of its weight has already.
+  std::vector<float> OddVotes(P.NumVgprs, 0);
+  for (auto [Index, G, D] : enumerate(W.Groups, Demands)) {
+    place(Index, G.Original);
+    OddVotes[D.Class.Root] +=
+        (G.Original + D.Class.Differs) % 2 ? D.PairWeight : -D.PairWeight;
+  }
+  for (auto [Parity, Votes] : zip(RootParity, OddVotes))
+    if (Parity == Open)
+      Parity = Polarity(Votes > 0);
+
+  for (unsigned Round = 0; Round != MaxRounds; ++Round)
+    for (auto [Index, G, D] : enumerate(W.Groups, Demands)) {
+      unsigned Old = Registers[G.First];
+      if (Round && !(D.PairWeight && hasWrongParity(Index, Old)))
+        continue;
+      for (unsigned I = 0; I != G.Width; ++I)
+        mark(G.First + I, /*IsTaken=*/false);
+      unsigned New = bestBase(Index, /*SpreadBanks=*/true);
+      place(Index, New == Unassigned ? Old : New);
+    }
+  return Registers;
+}
+
+VgprAssignment Colorer::fromTiles(ArrayRef<TilePlace> Tiles) {
+  clear();
+  auto Settle = [&](uint32_t Index, unsigned Base) {
+    if (Base == Unassigned)
+      Base = bestBase(Index, /*SpreadBanks=*/true);
+    if (Base == Unassigned)
+      return false;
+    ParityClasses::Member Class = Demands[Index].Class;
+    if (RootParity[Class.Root] == Open)
+      RootParity[Class.Root] = Polarity((Base + Class.Differs) % 2);
+    place(Index, Base);
+    return true;
+  };
+  for (auto [Index, Bank] : Tiles)
+    if (!Settle(Index, (freeBases(Index) & VgprSet::inBank(Bank)).first()))
+      return {};
+  for (uint32_t Index : priorityOrder())
+    if (Registers[W.Groups[Index].First] == Unassigned &&
+        !Settle(Index, Unassigned))
+      return {};
+  return Registers;
+}
+
+VgprAssignment tandem::chooseRegisters(const Program &P, const Webs &W,
+                                       const ParityClasses &Parities) {
+  Colorer C(P, W, Parities, /*HoldUnreadLoads=*/true);
+  return spreadWmmaTiles(P, W, C.fromScratch(),
+                         [&](auto Tiles) { return C.fromTiles(Tiles); });
+}
+
+VgprAssignment tandem::improveRegisters(const Program &P, const Webs &W,
+                                        const ParityClasses &Parities) {
+  Colorer C(P, W, Parities, /*HoldUnreadLoads=*/false);
+  return spreadWmmaTiles(P, W, C.fromOriginal(),
+                         [&](auto Tiles) { return C.fromTiles(Tiles); });
+}
+
+void tandem::applyAssignment(Program &P, const VgprAssignment &Registers) {
+  renameVgprs(P, [&](VgprId S) { return Registers[S]; });
+  P.NumVgprs = MaxVgprs;
+}

@@ -1,0 +1,173 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The scheduler on programs that are built by hand.
+//===----------------------------------------------------------------------===//
+
+#include "tandem/Opt/Pipeline.h"
+#include "gtest/gtest.h"
+
+using namespace llvm;
+using namespace tandem;
+
+namespace {
+
+Operand v(unsigned Number) { return Operand::vgpr(Number); }
+
+Node plain(StringRef Name, unsigned Result, ArrayRef<Operand> Sources,
+           uint8_t Neg = 0) {
+  Node N;
+  N.Op = &lookupOpcode(Name);
+  N.Defs = {v(Result)};
+  N.Srcs.assign(Sources);
+  N.Neg = Neg;
+  N.IsPlain = true;
+  return N;
+}
+
+/// Reads \p Values, wherever they end up.
+Node use(ArrayRef<Operand> Values) {
+  Node N;
+  N.Op = &lookupOpcode("global_store_b32");
+  N.Srcs.assign(Values);
+  N.AccessesMemory = true;
+  return N;
+}
+
+/// One block, whose inputs are v0 to v7.
+Program straightLine(std::vector<Node> Nodes, unsigned Usable = 32) {
+  Program P;
+  P.Target = findChip("gfx1100");
+  P.Waves = 16;
+  P.Usable = VgprSet::below(Usable);
+  P.Inputs = VgprSet::below(8);
+  P.Nodes = std::move(Nodes);
+  P.Blocks.emplace_back();
+  for (auto [Id, N] : enumerate(P.Nodes)) {
+    N.Origin = Id;
+    P.Blocks[0].Steps.push_back({NodeId(Id)});
+  }
+  return P;
+}
+
+/// Also checks each pair against the rules.
+unsigned countLegalPairs(const Program &P) {
+  ArrayRef<Step> Steps = P.Blocks[0].Steps;
+  auto HalfAt = [&](size_t I) {
+    return pairFormsOf(P.Nodes[Steps[I].Id]).Halves[Steps[I].Form];
+  };
+  unsigned Count = 0;
+  for (auto [I, At] : enumerate(Steps))
+    if (At.StartsPair) {
+      EXPECT_EQ(checkPair(HalfAt(I), HalfAt(I + 1)), PairFault::None);
+      ++Count;
+    }
+  return Count;
+}
+
+TEST(Form, SignMovesIntoTheOpcodeOrAConstant) {
+  PairForms Sum = pairFormsOf(plain("v_add_f32", 0, {v(1), v(2)}, /*Neg=*/2));
+  ASSERT_EQ(Sum.Halves.size(), 2U);
+  EXPECT_EQ(Sum.Halves[0].Op, OpId::Sub);
+  EXPECT_EQ(Sum.Halves[1].Op, OpId::Subrev);
+  EXPECT_EQ(Sum.Halves[1].Srcs[0], v(2));
+
+  PairForms Product = pairFormsOf(
+      plain("v_mul_f32", 0, {v(1), Operand::constant(0x40400000)}, /*Neg=*/1));
+  ASSERT_EQ(Product.Halves.size(), 1U);
+  EXPECT_EQ(Product.Halves[0].Srcs[0], Operand::constant(0xc0400000));
+}
+
+TEST(Form, ObstaclesAreNamed) {
+  auto Obstacle = [](const Node &N) { return pairFormsOf(N).Obstacle; };
+  Operand S = Operand::sgpr(4);
+  EXPECT_EQ(Obstacle(plain("v_add_f32", 0, {v(1), v(2)}, 3)),
+            MissReason::Modifier);
+  EXPECT_EQ(Obstacle(plain("v_lshlrev_b32", 0, {v(1), S})),
+            MissReason::ScalarSrc1);
+  EXPECT_EQ(Obstacle(plain("v_cndmask_b32", 0, {v(1), v(2), S})),
+            MissReason::MaskNotInVcc);
+  EXPECT_EQ(Obstacle(plain("v_fma_f32", 0, {v(1), v(2), v(3)})),
+            MissReason::AddendNotDestination);
+}
+
+TEST(Schedule, ResultsTakeTheParitiesOfAPair) {
+  Program P =
+      straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
+                    plain("v_mul_f32", 10, {v(2), v(3)}), use({v(8), v(10)})});
+  EXPECT_TRUE(schedule(P).IsChanged);
+  EXPECT_EQ(countLegalPairs(P), 1U);
+}
+
+TEST(Schedule, InputsOfOneParityStayAlone) {
+  Program P =
+      straightLine({plain("v_mul_f32", 8, {v(0), v(2)}),
+                    plain("v_mul_f32", 9, {v(4), v(6)}), use({v(8), v(9)})});
+  PipelineResult Result = schedule(P);
+  EXPECT_EQ(countLegalPairs(P), 0U);
+  EXPECT_EQ(Result.missOf(P, P.Blocks[0].Steps[0]), MissReason::Parity);
+}
+
+TEST(Schedule, ChainStaysAlone) {
+  Program P = straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
+                            plain("v_add_f32", 9, {v(8), v(3)}), use(v(9))});
+  EXPECT_FALSE(schedule(P).IsChanged);
+  EXPECT_EQ(countLegalPairs(P), 0U);
+}
+
+TEST(Schedule, Wave64HasNoPairs) {
+  Program P =
+      straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
+                    plain("v_mul_f32", 9, {v(3), v(2)}), use({v(8), v(9)})});
+  P.WaveSize = 64;
+  schedule(P);
+  EXPECT_EQ(countLegalPairs(P), 0U);
+}
+
+TEST(Schedule, FmaTakesTheRegisterOfAnAddendThatDies) {
+  auto PairsWith = [](ArrayRef<Operand> Results) {
+    Program P = straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
+                              plain("v_mul_f32", 9, {v(3), v(2)}),
+                              plain("v_fma_f32", 10, {v(4), v(5), v(8)}),
+                              plain("v_fma_f32", 11, {v(7), v(6), v(9)}),
+                              use(Results)});
+    schedule(P);
+    return countLegalPairs(P);
+  };
+  EXPECT_EQ(PairsWith({v(10), v(11)}), 2U);
+  EXPECT_EQ(PairsWith({v(10), v(11), v(8), v(9)}), 1U);
+}
+
+TEST(Schedule, CopyGoesWhenItsReaderCanComeFirst) {
+  // The addition overwrites v8 while the subtraction still needs the old value.
+  Node Add = plain("v_fmac_f32", 8, {v(0), v(1), v(8)});
+  Add.TiedDefs = 1;
+  Program P = straightLine(
+      {plain("v_mul_f32", 8, {v(2), v(3)}), plain("v_mov_b32", 9, v(8)), Add,
+       plain("v_sub_f32", 10, {v(9), v(4)}), use({v(8), v(10)})});
+  schedule(P);
+  std::vector<NodeId> Order;
+  for (Step At : P.Blocks[0].Steps)
+    Order.push_back(At.Id);
+  EXPECT_EQ(Order, (std::vector<NodeId>{0, 3, 2, 4}));
+  EXPECT_EQ(P.Nodes[3].Srcs[0], P.Nodes[0].Defs[0]);
+}
+
+TEST(Schedule, OnlyUsableRegistersAreTaken) {
+  std::vector<Node> Nodes;
+  for (unsigned I = 0; I != 8; ++I) {
+    Nodes.push_back(plain("v_mul_f32", 8, {v(I), v((I + 1) % 8)}));
+    Nodes.push_back(use(v(8)));
+  }
+  Nodes.push_back(use({v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)}));
+  Program Tight = straightLine(Nodes, 9), Roomy = straightLine(Nodes, 16);
+  schedule(Tight);
+  schedule(Roomy);
+  EXPECT_EQ(countLegalPairs(Tight), 0U);
+  EXPECT_EQ(countLegalPairs(Roomy), 4U);
+  for (const Node &N : Tight.Nodes)
+    forEachVgpr(N.Defs, [](VgprId S) { EXPECT_EQ(S, 8U); });
+}
+
+} // namespace
