@@ -4,6 +4,7 @@ project(Tandem VERSION 0.1.0 LANGUAGES C CXX
 
 option(TANDEM_BUILD_TESTS "Build the lit and unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(TANDEM_ASSERTIONS "Keep assertions, counters and debug traces" ${TANDEM_BUILD_TESTS})
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -14,6 +14,7 @@ function(tandem_configure_compiler target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
     -Wno-missing-field-initializers -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti> $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${TANDEM_ASSERTIONS}>:-UNDEBUG>)
   # As in LLVM's own build: GCC warns falsely about SmallVector and std::optional.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   set_target_properties(${target} PROPERTIES
@@ -40,11 +41,12 @@ function(tandem_configure_module target)
     LIBRARY_OUTPUT_DIRECTORY "$<1:${Tandem_BINARY_DIR}/lib>")
 endfunction()
 
-# One layer: every source of the current folder, and the layers it may use.
+# One layer: every source in and below the current folder, and the layers it may use.
 function(tandem_add_library name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(Tandem${name} STATIC ${sources})
+  target_include_directories(Tandem${name} PRIVATE .)
   tandem_configure_target(Tandem${name})
   list(TRANSFORM ARG_USES PREPEND Tandem)
   target_link_libraries(Tandem${name} PUBLIC ${ARG_USES})

@@ -19,8 +19,6 @@ using namespace llvm;
 using namespace tandem;
 
 static constexpr uint32_t None = ControlFlow::None;
-/// Deeper loops count as running once, or they would drown all other code.
-static constexpr unsigned MaxWeightedDepth = 3;
 static constexpr unsigned MaxCallDepth = 32;
 static constexpr unsigned UsualWorkgroupSize = 256;
 
@@ -45,9 +43,7 @@ struct CostAnalysis::Impl {
   double trips(const DecodedFunction &F, const ControlFlow::Loop &L,
                unsigned Depth);
   double weight(const DecodedFunction &F, const ControlFlow::Loop &L) {
-    return std::pow(Options.TripCount,
-                    std::min(L.Depth - 1, MaxWeightedDepth)) *
-           trips(F, L, L.Depth);
+    return loopWeight(L.Depth - 1, Options.TripCount) * trips(F, L, L.Depth);
   }
 
   const Profile &profile(const DecodedFunction &F);

@@ -1,1 +1,1 @@
-tandem_add_library(CodeGen USES Support Object Schedule Validate)
+tandem_add_library(CodeGen USES Support Object Opt Validate)

@@ -13,7 +13,7 @@ using namespace tandem;
 
 DebugInfoMover::DebugInfoMover(MachineBasicBlock &MBB,
                                ArrayRef<std::pair<uint8_t, uint8_t>> EntryMoves)
-    : MBB(MBB), Bindings(TargetBindings::get(*MBB.getParent())) {
+    : MBB(MBB), Bindings(bindingsOf(*MBB.getParent())) {
   if (none_of(MBB, isAnnotation))
     return;
   DenseMap<unsigned, ValueId> OldValueIn;
@@ -48,7 +48,7 @@ void DebugInfoMover::hold(unsigned Reg, ValueId Value) {
 void DebugInfoMover::noteWrites(const MachineInstr *Original, const Node &N) {
   if (Behind.empty())
     return;
-  // Values that the scheduler made get numbers that no old register has.
+  // Values that the optimiser made get numbers that no old register has.
   unsigned Count = Original ? 0 : MaxVgprs;
   forEachVgpr(N.Defs, [&](VgprId S) { hold(S, {Original, Count++}); });
 }

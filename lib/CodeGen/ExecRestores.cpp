@@ -2,19 +2,25 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
+/// Finds the EXEC restores at which VGPRs must not be renamed.
+///
 /// Lanes that skip an `if` come back on where EXEC is restored. Usually that is
-/// the start of the block to which the skip branch leads, and liveness along
-/// the edges describes them. But tail duplication copies that block into the
-/// end of the `if`, and no edge takes the lanes to the copy. So around such a
-/// restore, every live value keeps its register.
+/// the start of the block to which the skip branch leads, so liveness along
+/// that edge describes their registers. But tail duplication can copy the
+/// restore into the end of the `if`:
+///
+///   s_and_saveexec_b32 s0, vcc_lo
+///   s_cbranch_execz bb.2
+///   bb.1: v_mov_b32 v1, 1.0 ; s_or_b32 exec_lo, exec_lo, s0 ; ... reads v1
+///   bb.2: s_or_b32 exec_lo, exec_lo, s0 ; ... reads v1
+///
+/// The read in bb.1 sees the old v1 in the lanes that were off, though no edge
+/// brings that value there. So both values must stay in v1.
 //===----------------------------------------------------------------------===//
 
 #include "Lifting.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/IntEqClasses.h"
-#include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -25,16 +31,15 @@ struct Restore {
   uint32_t BlockIndex, Place;
   /// The other writes to EXEC since its mask was saved.
   std::vector<NodeId> Between;
-  /// Its block has written VGPRs that the lanes which come back have missed.
+  /// Its block writes VGPRs before it, while the returning lanes are still off.
   bool IsLate;
-  /// It only ends whole-wave mode.
-  bool Narrows = false;
+  /// It ends whole-wave mode, so it turns no lane on.
+  bool EndsWholeWave = false;
 };
 
 class RestoreFinder {
 public:
-  explicit RestoreFinder(LiftedFunction &F)
-      : F(F), P(F.P), Preds(P.Blocks.size()) {
+  explicit RestoreFinder(Program &P) : P(P), Preds(P.Blocks.size()) {
     for (auto [Index, B] : enumerate(P.Blocks))
       for (uint32_t Succ : B.Succs)
         Preds[Succ].push_back(Index);
@@ -43,17 +48,11 @@ public:
   void run();
 
 private:
-  StringRef nameOf(const Node &N) const {
-    const MachineInstr &MI = *F.Instrs[N.Origin];
-    return MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
-  }
-  std::optional<uint32_t> maskOf(const Node &N, bool IsCopy) const;
   void findRestores();
   void noteOrigin(unsigned Index, NodeId Writer);
   void traceMask(unsigned Index);
   VgprSet liveAt(const Restore &R) const;
 
-  LiftedFunction &F;
   Program &P;
   std::vector<SmallVector<uint32_t, 2>> Preds;
   std::vector<Restore> Restores;
@@ -64,25 +63,12 @@ private:
 
 } // namespace
 
-/// The SGPR from which \p N restores EXEC, or which it copies.
-std::optional<uint32_t> RestoreFinder::maskOf(const Node &N,
-                                              bool IsCopy) const {
-  StringRef Name = nameOf(N);
-  if (Name.starts_with("S_MOV_B") ||
-      (!IsCopy &&
-       (Name.starts_with("S_OR_") || Name.starts_with("S_ANDN2_SAVEEXEC"))))
-    for (Operand O : N.Srcs)
-      if (O.isSgpr() && O.Value < sreg::ExecLo)
-        return O.Value;
-  return std::nullopt;
-}
-
 void RestoreFinder::findRestores() {
   for (auto [Index, B] : enumerate(P.Blocks)) {
     bool IsLate = false;
     for (auto [Place, At] : enumerate(B.Steps)) {
       const Node &N = P.Nodes[At.Id];
-      if (N.writesExec() && maskOf(N, /*IsCopy=*/false))
+      if (classifyExecWrite(N) == ExecWrite::Restores)
         Restores.push_back({uint32_t(Index), uint32_t(Place), {}, IsLate});
       if (!N.IsMarker)
         forEachVgpr(N.Defs, [&](VgprId S) { IsLate |= P.Usable.test(S); });
@@ -94,21 +80,21 @@ void RestoreFinder::noteOrigin(unsigned Index, NodeId Writer) {
   const Node &N = P.Nodes[Writer];
   std::array<uint32_t, 3> Origin = {Writer, 0, 0};
   // A spilled mask is reloaded in each copy, from one lane of one VGPR.
-  if (nameOf(N).starts_with("V_READLANE"))
+  if (N.Op->is(OpId::ReadLane))
     Origin = {NoIndex, N.Srcs[0].Value, N.Srcs[1].Value};
   Copies.join(Index, FirstWithOrigin.try_emplace(Origin, Index).first->second);
-  Restores[Index].Narrows |= nameOf(N).contains("SAVEEXEC") &&
-                             is_contained(N.Srcs, Operand::constant(~0U));
+  Restores[Index].EndsWholeWave |= classifyExecWrite(N) == ExecWrite::WholeWave;
 }
 
+/// Walks back from a restore, through copies, to whatever saved its mask.
 void RestoreFinder::traceMask(unsigned Index) {
   Restore &R = Restores[Index];
-  struct ReadyList {
+  struct Search {
     uint32_t BlockIndex, End, Mask;
   };
   const Node &Restoring = P.Nodes[P.Blocks[R.BlockIndex].Steps[R.Place].Id];
-  SmallVector<ReadyList> Pending = {
-      {R.BlockIndex, R.Place, *maskOf(Restoring, /*IsCopy=*/false)}};
+  SmallVector<Search> Pending = {
+      {R.BlockIndex, R.Place, *savedMaskOf(Restoring)}};
   DenseSet<std::pair<uint32_t, uint32_t>> Seen;
   DenseSet<NodeId> Followed;
   while (!Pending.empty()) {
@@ -121,15 +107,17 @@ void RestoreFinder::traceMask(unsigned Index) {
         R.Between.push_back(Id);
       if (!overlaps(N.Defs, Operand::sgpr(Mask)))
         continue;
-      if (std::optional<uint32_t> Source = maskOf(N, /*IsCopy=*/true);
-          Source && overlaps(N.Defs[0], Operand::sgpr(Mask))) {
+      if (std::optional<uint32_t> Source = savedMaskOf(N);
+          Source && N.Op->is(OpId::ScalarMov32, OpId::ScalarMov64) &&
+          overlaps(N.Defs[0], Operand::sgpr(Mask))) {
         Mask = *Source + Mask - N.Defs[0].Value;
         continue;
       }
       noteOrigin(Index, Id);
       IsFound = true;
-      // A loop gathers the lanes that leave it, perhaps in several places.
-      if (nameOf(N).starts_with("S_OR_B") && Followed.insert(Id).second)
+      // A loop collects the lanes that leave it with s_or, perhaps at several
+      // exits, so both sources are masks too.
+      if (N.Op->is(OpId::ScalarOr) && Followed.insert(Id).second)
         for (Operand O : N.Srcs)
           if (O.isSgpr() && O.Value < sreg::ExecLo)
             Pending.push_back({BlockIndex, End, O.Value});
@@ -163,7 +151,8 @@ void RestoreFinder::run() {
     ++NumCopies[Copies.findLeader(Index)];
   SmallVector<unsigned> Hidden;
   for (auto [Index, R] : enumerate(Restores))
-    if (NumCopies[Copies.findLeader(Index)] > 1 || (R.IsLate && !R.Narrows))
+    if (NumCopies[Copies.findLeader(Index)] > 1 ||
+        (R.IsLate && !R.EndsWholeWave))
       Hidden.push_back(Index);
   if (Hidden.empty())
     return;
@@ -177,7 +166,8 @@ void RestoreFinder::run() {
     const Restore &R = Restores[Index];
     const VgprSet &Live = LiveByClass[Copies.findLeader(Index)];
     Kept[P.Blocks[R.BlockIndex].Steps[R.Place].Id] |= Live;
-    // With no copy that an edge leads to, only this ties the two sides.
+    // No other copy is pinned on the path of the lanes that skipped, so pin
+    // their values where they were turned off.
     if (NumCopies[Copies.findLeader(Index)] == 1)
       for (NodeId Id : R.Between)
         Kept[Id] |= Live;
@@ -189,4 +179,4 @@ void RestoreFinder::run() {
   }
 }
 
-void tandem::pinAtExecRestores(LiftedFunction &F) { RestoreFinder(F).run(); }
+void tandem::pinAtExecRestores(Program &P) { RestoreFinder(P).run(); }

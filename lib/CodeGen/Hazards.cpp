@@ -22,14 +22,13 @@ static bool stepOver(const MachineInstr &MI, VgprSet &Tainted) {
   if (MI.isMetaInstruction() || MI.isBundle())
     return false;
   const MachineFunction &MF = *MI.getMF();
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   bool Reads = false;
   for (const MachineOperand &MO : MI.explicit_uses())
     forEachVgpr(operandOf(MO, Bindings),
                 [&](VgprId S) { Reads |= Tainted.test(S); });
   bool Taints =
-      MI.isCall() || MI.isInlineAsm() ||
-      isDppName(MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
+      MI.isCall() || MI.isInlineAsm() || Bindings.isDpp(MI.getOpcode());
   for (const MachineOperand &MO : MI.all_defs()) {
     const RegisterInfo &Reg = Bindings[MO.getReg().asMCReg()];
     forEachVgpr(Reg.Whole, [&](VgprId S) {
@@ -70,7 +69,7 @@ DenseSet<const MachineInstr *> tandem::findDppReaders(const MachineFunction &MF,
 SmallVector<BadPair> tandem::findBadPairs(MachineFunction &MF,
                                           const Chip &Target) {
   SmallVector<BadPair> Bad;
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   DenseSet<const MachineInstr *> DppReaders = findDppReaders(MF, Target);
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB) {

@@ -8,7 +8,6 @@
 
 #include "InlineAsmPairs.h"
 #include "tandem/CodeGen/Target.h"
-#include "tandem/Isa/TargetBindings.h"
 #include "tandem/Object/PairCheck.h"
 #include "tandem/Object/Reader.h"
 #include "tandem/Support/Warnings.h"
@@ -41,7 +40,7 @@ static std::string assemblyText(const MachineOperand &MO,
                                 const MachineFunction &MF) {
   if (!MO.isReg())
     return std::to_string(MO.isImm() ? MO.getImm() : 0);
-  const RegisterInfo &Reg = TargetBindings::get(MF)[MO.getReg().asMCReg()];
+  const RegisterInfo &Reg = bindingsOf(MF)[MO.getReg().asMCReg()];
   Operand O = Reg.Whole;
   if (!O.isVgpr() && !(O.isSgpr() && O.Value < sreg::VccLo))
     return StringRef(MF.getSubtarget().getRegisterInfo()->getName(MO.getReg()))

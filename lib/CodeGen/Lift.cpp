@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// From a machine function to the scheduler's Program.
+/// From a machine function to the IR.
 //===----------------------------------------------------------------------===//
 
 #include "Hazards.h"
@@ -49,12 +49,14 @@ static bool isMemoryClause(MachineInstr &MI) {
 static bool isVgprKill(const MachineInstr &MI, const TargetBindings &Bindings) {
   return MI.isKill() && all_of(MI.operands(), [&](const MachineOperand &MO) {
            Operand O = operandOf(MO, Bindings);
-           return O.isVgpr() || (RegisterInfo{O}.isExec() && MO.isUse());
+           return O.isVgpr() || (O.isExec() && MO.isUse());
          });
 }
 
-/// The moves of a tuple copy also name the whole SGPR tuple, which excuses
-/// those that read a part without a value. A pair will not name it.
+/// LLVM copies an SGPR tuple to VGPRs with moves that carry the whole tuple as
+/// an implicit operand, so the machine verifier accepts a move of a part that
+/// holds no value. A pair has no such operand. So this drops it, and marks
+/// those parts undef.
 static void markUndefinedScalars(MachineBasicBlock &MBB,
                                  const TargetBindings &Bindings) {
   auto ScalarTupleOf = [&](const MachineInstr &MI) {
@@ -87,7 +89,7 @@ static void markUndefinedScalars(MachineBasicBlock &MBB,
 
 namespace {
 
-/// What the loose instructions were part of.
+/// Takes pairs and memory clauses apart, and remembers what they held.
 struct Groupings {
   DenseSet<const MachineInstr *> StartsPair, ContinuesClause, HasTwoScalars;
 
@@ -108,6 +110,7 @@ struct Groupings {
   void dissolvePair(MachineInstr &Pair, const TargetBindings &Bindings) {
     std::array<PairHalf, 2> Halves = *readPair(Pair, Bindings);
     MachineInstr *First = splitPair(Pair);
+    assert(First && "LLVM forms no pair whose halves swap two registers");
     StartsPair.insert(First);
     for (const MachineInstr *MI : {First, First->getNextNode()})
       for (const PairHalf &H : Halves)
@@ -145,7 +148,7 @@ static LoopNumbers describeLoops(Program &P, const MachineLoopInfo &Loops,
 static Block describeBlock(const MachineBasicBlock &MBB,
                            ArrayRef<uint32_t> IndexByNumber) {
   const MachineFunction &MF = *MBB.getParent();
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   Block B;
   B.Returns = MBB.isReturnBlock();
   if (!MF.getProperties().hasTracksLiveness())
@@ -172,8 +175,9 @@ static const VgprSet *clobbersOf(const MachineInstr &MI, LiftedFunction &F,
 
 LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
                             const MachineLoopInfo &Loops, NodeReader &Reader) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   LiftedFunction F;
+  F.P.Name = MF.getName();
   F.P.Target = &Target;
   F.P.WaveSize = waveSizeOf(MF);
   Groupings Was;
@@ -212,6 +216,6 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
     }
   }
   setRegisterLimits(F, MF);
-  pinAtExecRestores(F);
+  pinAtExecRestores(F.P);
   return F;
 }

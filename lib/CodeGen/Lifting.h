@@ -2,13 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Takes a machine function to the scheduler's Program and back.
+/// Takes a machine function to the IR and back.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_CODEGEN_LIFTING_H
 #define TANDEM_LIB_CODEGEN_LIFTING_H
 
 #include "NodeReader.h"
+#include "tandem/IR/Liveness.h"
 #include "tandem/Opt/Pipeline.h"
 #include <map>
 
@@ -37,13 +38,12 @@ LiftedFunction lift(llvm::MachineFunction &MF, const Chip &Target,
 /// Rewrites the machine function as the program now stands.
 void lower(LiftedFunction &F, const PipelineResult &Result);
 
-/// Sets which registers the scheduler may move values from and to, and which
+/// Sets which registers the optimiser may move values from and to, and which
 /// the function shares with its callers.
 void setRegisterLimits(LiftedFunction &F, const llvm::MachineFunction &MF);
 
-/// Keeps values in their registers where lanes come back on that no edge of the
-/// control flow graph accounts for.
-void pinAtExecRestores(LiftedFunction &F);
+/// Pins the live VGPRs at each EXEC restore whose lanes arrive along no edge.
+void pinAtExecRestores(Program &P);
 
 /// Debug information, which has no node so that it cannot change the code.
 bool isAnnotation(const llvm::MachineInstr &MI);

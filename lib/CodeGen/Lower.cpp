@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// From the scheduler's Program back to the machine function.
+/// From the IR back to the machine function.
 //===----------------------------------------------------------------------===//
 
 #include "DebugInfo.h"
@@ -62,7 +62,8 @@ static void resetVgprFlags(MachineInstr &MI, const VgprSet &Defined,
   }
 }
 
-/// Later peepholes use the kill flags of SGPRs, so only the wrong ones go.
+/// Clears the kill flag of an SGPR that is now read again later. The other
+/// flags stay, because LLVM's late peepholes rely on them.
 static void dropStaleScalarKills(MachineBasicBlock &MBB,
                                  const TargetBindings &Bindings) {
   ScalarSet ReadLater;
@@ -70,17 +71,16 @@ static void dropStaleScalarKills(MachineBasicBlock &MBB,
     if (MI.isDebugInstr())
       continue;
     for (const MachineOperand &MO : MI.all_defs())
-      if (Operand O = operandOf(MO, Bindings); O.isSgpr() && !MO.isImplicit())
-        for (unsigned I = 0; I != O.Width; ++I)
-          ReadLater.reset(O.Value + I);
+      if (!MO.isImplicit())
+        assignScalars(ReadLater, operandOf(MO, Bindings), false);
     ScalarSet ReadHere;
-    for (MachineOperand &MO : MI.all_uses())
-      if (Operand O = operandOf(MO, Bindings); O.isSgpr())
-        for (unsigned I = 0; I != O.Width; ++I) {
-          ReadHere.set(O.Value + I);
-          if (ReadLater[O.Value + I] && !MI.isBundle())
-            MO.setIsKill(false);
-        }
+    for (MachineOperand &MO : MI.all_uses()) {
+      ScalarSet Read;
+      assignScalars(Read, operandOf(MO, Bindings), true);
+      if ((Read & ReadLater).any() && !MI.isBundle())
+        MO.setIsKill(false);
+      ReadHere |= Read;
+    }
     ReadLater |= ReadHere;
   }
 }
@@ -102,10 +102,11 @@ class BlockWriter {
 public:
   BlockWriter(LiftedFunction &F, MachineBasicBlock &MBB, const VgprSet &LiveIn,
               ArrayRef<std::pair<uint8_t, uint8_t>> EntryMoves)
-      : F(F), MBB(MBB), Bindings(TargetBindings::get(*MBB.getParent())),
+      : F(F), MBB(MBB), Bindings(bindingsOf(*MBB.getParent())),
         Debug(MBB, EntryMoves), Defined(LiveIn) {}
 
-  /// Appends the new code behind the old, moving over what it can keep.
+  /// Builds the new code at the block's end, moving the instructions that can
+  /// be reused, and then erases what is left of the old.
   void write(ArrayRef<Step> Steps) {
     MachineFunction &MF = *MBB.getParent();
     MachineInstr *Divider = MF.CreateMachineInstr(
@@ -198,6 +199,6 @@ void tandem::lower(LiftedFunction &F, const PipelineResult &Result) {
   for (auto [MBB, B, Live, Moves] :
        zip_equal(F.Blocks, F.P.Blocks, LiveIn, Result.EntryMoves)) {
     BlockWriter(F, *MBB, Live, Moves).write(B.Steps);
-    setVgprLiveIns(*MBB, Live, TargetBindings::get(*MBB->getParent()));
+    setVgprLiveIns(*MBB, Live, bindingsOf(*MBB->getParent()));
   }
 }

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The one adapter from a MachineInstr to the scheduler's Node.
+/// The one adapter from a MachineInstr to a Node.
 //===----------------------------------------------------------------------===//
 
 #include "NodeReader.h"
@@ -15,55 +15,10 @@
 using namespace llvm;
 using namespace tandem;
 
-/// An opcode whose operands Tandem understands in full: a result, then the
-/// sources, then only flags that must be zero.
-struct NodeReader::PlainForm {
-  StringLiteral LlvmName, Mnemonic;
-  uint8_t NumSources;
-  /// How many of the sources follow a modifier operand in the VOP3 form.
-  uint8_t NumModified;
-};
-
-static constexpr NodeReader::PlainForm PlainForms[] = {
-    {"V_FMA_F32", "v_fma_f32", 3, 3},
-    {"V_FMAC_F32", "v_fmac_f32", 3, 3},
-    {"V_FMAAK_F32", "v_fmaak_f32", 3, 0},
-    {"V_FMAMK_F32", "v_fmamk_f32", 3, 0},
-    {"V_MUL_F32", "v_mul_f32", 2, 2},
-    {"V_MUL_LEGACY_F32", "v_mul_dx9_zero_f32", 2, 2},
-    {"V_ADD_F32", "v_add_f32", 2, 2},
-    {"V_SUB_F32", "v_sub_f32", 2, 2},
-    {"V_SUBREV_F32", "v_subrev_f32", 2, 2},
-    {"V_MAX_F32", "v_max_f32", 2, 2},
-    {"V_MIN_F32", "v_min_f32", 2, 2},
-    {"V_MOV_B32", "v_mov_b32", 1, 0},
-    {"V_BFREV_B32", "v_bfrev_b32", 1, 0},
-    {"V_NOT_B32", "v_not_b32", 1, 0},
-    {"V_CNDMASK_B32", "v_cndmask_b32", 3, 2},
-    {"V_DOT2C_F32_F16", "v_dot2acc_f32_f16", 3, 3},
-    {"V_DOT2_F32_F16", "v_dot2_f32_f16", 3, 3},
-    {"V_DOT2_F32_BF16", "v_dot2_f32_bf16", 3, 3},
-    {"V_ADD_U32", "v_add_nc_u32", 2, 0},
-    {"V_SUB_U32", "v_sub_nc_u32", 2, 0},
-    {"V_SUBREV_U32", "v_subrev_nc_u32", 2, 0},
-    {"V_LSHLREV_B32", "v_lshlrev_b32", 2, 0},
-    {"V_AND_B32", "v_and_b32", 2, 0},
-    {"V_BFE_U32", "v_bfe_u32", 3, 0},
-};
-
-static const NodeReader::PlainForm *findPlainForm(StringRef Name) {
-  if (!Name.consume_back("_e32"))
-    Name.consume_back("_e64");
-  for (const NodeReader::PlainForm &Form : PlainForms)
-    if (Form.LlvmName == Name)
-      return &Form;
-  return nullptr;
-}
-
 /// Whether some operand's register class lacks the upper VGPRs.
 static bool needsLowVgprs(const MachineInstr &MI) {
   const MachineFunction &MF = *MI.getMF();
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   for (unsigned Index = 0; Index != MI.getDesc().getNumOperands(); ++Index)
     if (const TargetRegisterClass *RC = TII.getRegClass(MI.getDesc(), Index))
@@ -76,25 +31,32 @@ static bool needsLowVgprs(const MachineInstr &MI) {
 }
 
 const NodeReader::OpcodeFacts &NodeReader::factsOf(const MachineInstr &MI) {
-  auto [It, IsNew] = Facts.try_emplace(MI.getOpcode());
-  if (IsNew) {
-    StringRef Name =
-        MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
-    const PlainForm *Form = findPlainForm(Name);
-    It->second = {&lookupOpcode(Form ? StringRef(Form->Mnemonic) : Name), Form,
-                  isDppName(Name), needsLowVgprs(MI)};
-  }
-  return It->second;
+  unsigned Number = MI.getOpcode();
+  auto [It, IsNew] = Facts.try_emplace(Number);
+  if (!IsNew)
+    return It->second;
+  const TargetBindings &Bindings = bindingsOf(*MI.getMF());
+  const Opcode &Op = Bindings.opcode(Number);
+  // Variants such as DPP or indirect moves share the entry, but are not plain.
+  bool HasPlainRow =
+      !Op.is(OpId::Other) && rowOf(Op.Id).NumSources &&
+      any_of(
+          std::array{OpSuffix::None, OpSuffix::E32, OpSuffix::E64},
+          [&](OpSuffix S) { return Bindings.llvmOpcode(Op.Id, S) == Number; });
+  return It->second = {&Op, HasPlainRow, Bindings.isDpp(Number),
+                       needsLowVgprs(MI)};
 }
 
-/// Fills in the sources of \p N, unless \p MI has more to it than they say.
+/// Fills in the sources and modifiers of \p N. Fails if \p MI has something
+/// that a plain node cannot express, such as a clamp or an undefined source.
 static bool readPlainSources(const MachineInstr &MI,
-                             const NodeReader::PlainForm &Form,
                              const TargetBindings &Bindings, Node &N) {
+  const OpcodeRow &Form = rowOf(N.Op->Id);
   ArrayRef<MachineOperand> Rest(MI.operands_begin() + 1,
                                 MI.getNumExplicitOperands() - 1);
   bool IsVop3 = Rest.size() >= Form.NumSources + Form.NumModified;
-  bool IsPacked = Form.LlvmName.starts_with("V_DOT2");
+  bool IsPacked =
+      isDot2(N.Op->Id) || N.Op->is(OpId::PackedDot2F16, OpId::PackedDot2Bf16);
   for (unsigned I = 0; I != Form.NumSources && !Rest.empty(); ++I) {
     if (IsVop3 && I < Form.NumModified) {
       int64_t Modifiers = Rest.consume_front().getImm();
@@ -139,16 +101,17 @@ static void readResults(const MachineInstr &MI, const TargetBindings &Bindings,
                         Node &N) {
   for (const MachineOperand &MO : MI.all_defs()) {
     const RegisterInfo &Reg = Bindings[MO.getReg().asMCReg()];
-    N.IsBarrier |= !Reg.Whole.isReg() || Reg.isExec();
+    N.IsBarrier |= !Reg.Whole.isReg() || Reg.Whole.isExec();
     if (!Reg.Whole.isReg())
       continue;
     N.IsEarlyClobber |= MO.isEarlyClobber();
-    // An implicit definition may be no more than a note on liveness.
-    bool IsNote =
+    // An implicit definition that the opcode does not have only tells LLVM that
+    // a tuple is live. The register keeps its value.
+    bool IsLivenessOnly =
         MO.isImplicit() && !MI.isCall() &&
         !MI.getDesc().hasImplicitDefOfPhysReg(
             MO.getReg(), MI.getMF()->getSubtarget().getRegisterInfo());
-    bool KeepsOldValue = IsNote || Reg.Part != RegisterInfo::Full;
+    bool KeepsOldValue = IsLivenessOnly || Reg.Part != RegisterInfo::Full;
     if (KeepsOldValue)
       N.Srcs.push_back(Reg.Whole);
     bool IsTied =
@@ -175,8 +138,7 @@ static void readSources(const MachineInstr &MI, const TargetBindings &Bindings,
       continue;
     }
     N.IsPinned |= MO.isImplicit() && O.isVgpr();
-    if (MO.isDef() ||
-        (MO.isImplicit() && (!O.isReg() || Bindings[MO.getReg()].isExec())))
+    if (MO.isDef() || (MO.isImplicit() && (!O.isReg() || O.isExec())))
       continue;
     // A special register may change in ways that no operand shows.
     N.IsBarrier |= !O.isReg() && MO.getReg();
@@ -185,16 +147,16 @@ static void readSources(const MachineInstr &MI, const TargetBindings &Bindings,
 }
 
 Node NodeReader::read(MachineInstr &MI) {
-  const TargetBindings &Bindings = TargetBindings::get(*MI.getMF());
+  const TargetBindings &Bindings = bindingsOf(*MI.getMF());
   const OpcodeFacts &Known = factsOf(MI);
   Node N;
   N.Op = Known.Op;
   N.IsDpp = Known.IsDpp;
   N.NeedsLowVgprs = Known.NeedsLowVgprs;
-  if (N.Op == &plainOpcode(OpId::Mov) && Known.Form)
+  if (N.Op->is(OpId::Mov) && Known.HasPlainRow)
     dropTupleOperands(MI, Bindings);
-  N.IsPlain = Known.Form && !hasExtraOperands(MI, Bindings) &&
-              readPlainSources(MI, *Known.Form, Bindings, N);
+  N.IsPlain = Known.HasPlainRow && !hasExtraOperands(MI, Bindings) &&
+              readPlainSources(MI, Bindings, N);
   if (!N.IsPlain) {
     N.Srcs.clear();
     N.Neg = N.Abs = 0;

@@ -2,14 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The one adapter from a MachineInstr to the scheduler's Node.
+/// The one adapter from a MachineInstr to a Node.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_CODEGEN_NODEREADER_H
 #define TANDEM_LIB_CODEGEN_NODEREADER_H
 
+#include "tandem/CodeGen/Target.h"
 #include "tandem/IR/Program.h"
-#include "tandem/Isa/TargetBindings.h"
 
 namespace llvm {
 class MachineInstr;
@@ -25,13 +25,10 @@ public:
   /// that only say which tuple is live.
   Node read(llvm::MachineInstr &MI);
 
-  struct PlainForm;
-
 private:
   struct OpcodeFacts {
     const Opcode *Op;
-    const PlainForm *Form;
-    bool IsDpp, NeedsLowVgprs;
+    bool HasPlainRow, IsDpp, NeedsLowVgprs;
   };
   const OpcodeFacts &factsOf(const llvm::MachineInstr &MI);
 

@@ -15,14 +15,22 @@
 #include "tandem/Support/Options.h"
 #include "tandem/Support/Warnings.h"
 #include "tandem/Validate/Validator.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/CommandLine.h"
 
+#define DEBUG_TYPE "tandem-pair"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumStockPairs, "Pairs that LLVM formed");
+STATISTIC(NumSplit, "Of those, split as hazardous");
+STATISTIC(NumPairs, "Pairs in the final code");
+STATISTIC(NumUnproved, "Functions whose proof failed");
 
 static cl::opt<std::string> SeedFault(
     "tandem-seed-fault", cl::Hidden, cl::value_desc("function"),
@@ -30,7 +38,7 @@ static cl::opt<std::string> SeedFault(
 
 /// Gives the first instruction that reads a VGPR the wrong one.
 static void seedFault(MachineFunction &MF) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB)
       for (MachineOperand &MO : MI.explicit_uses())
@@ -42,7 +50,7 @@ static void seedFault(MachineFunction &MF) {
 }
 
 static unsigned countPairs(const MachineFunction &MF) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   unsigned Count = 0;
   for (const MachineBasicBlock &MBB : MF)
     for (const MachineInstr &MI : MBB)
@@ -103,6 +111,8 @@ public:
           "a pair that the hardware can get wrong is left in the code: " +
               Bad.Reason + "; -amdgpu-enable-vopd=0 avoids all pairs");
     warnOfInlineAsmPairs(MF, *Target);
+    if (AreStatisticsEnabled())
+      NumPairs += countPairs(MF);
     return false;
   }
 };
@@ -119,7 +129,7 @@ bool PairPass::reschedule(MachineFunction &MF, const Chip &Target,
       getAnalysis<MachineLoopInfoWrapperPass>().getLI();
   Snapshot Safe(MF);
   LiftedFunction F = lift(MF, Target, Loops, Reader);
-  PipelineResult Result = schedule(F.P);
+  PipelineResult Result = optimize(F.P);
   PendingRemarks Remarks;
   if (F.P.WaveSize == 32 && remarks().allowExtraAnalysis(PairPassName))
     Remarks = remarksOnPairs(F, Result, Stock, Loops);
@@ -132,6 +142,7 @@ bool PairPass::reschedule(MachineFunction &MF, const Chip &Target,
     seedFault(MF);
 
   if (Error Failure = Proof.check(MF)) {
+    ++NumUnproved;
     Safe.restore();
     reportOwnFault(MF.getFunction(),
                    "the function keeps its pair=safe code, because the "
@@ -157,6 +168,8 @@ bool PairPass::runOnMachineFunction(MachineFunction &MF) {
   StockPairs Stock;
   Stock.Total = countPairs(MF);
   Stock.Hazardous = splitBadPairs(MF, *Target);
+  NumStockPairs += Stock.Total;
+  NumSplit += Stock.Hazardous;
   if (Reschedules && reschedule(MF, *Target, Stock, Proof))
     return true;
   if (!Stock.Hazardous)

@@ -15,12 +15,6 @@
 using namespace llvm;
 using namespace tandem;
 
-static unsigned numExplicitSources(OpId Op) {
-  if (Op == OpId::Mov)
-    return 1;
-  return info(Op).Accumulates || Op == OpId::Fmaak || Op == OpId::Fmamk ? 3 : 2;
-}
-
 static ArrayRef<MachineOperand>
 sourcesOf(const MachineInstr &Pair, std::array<OpId, 2> Ops, unsigned Side) {
   return {Pair.operands_begin() + 2 + Side * numExplicitSources(Ops[0]),
@@ -41,8 +35,7 @@ tandem::readPair(const MachineInstr &MI, const TargetBindings &Bindings) {
     return std::nullopt;
   std::array<PairHalf, 2> Halves;
   for (auto [Side, Op] : enumerate(*Ops)) {
-    Operation Plain{&plainOpcode(Op),
-                    {operandOf(MI.getOperand(Side), Bindings)}};
+    Operation Plain{&opcodeOf(Op), {operandOf(MI.getOperand(Side), Bindings)}};
     for (const MachineOperand &MO : sourcesOf(MI, *Ops, Side))
       Plain.Srcs.push_back(isDot2(Op) && MO.isImm()
                                ? dot2Constant(Op, MO.getImm())
@@ -68,11 +61,13 @@ machineSources(const PairHalf &H, const TargetBindings &Bindings) {
   return Sources;
 }
 
+/// LLVM's tables name all of VCC as an implicit operand, but wave32 uses
+/// VCC_LO.
 static MachineInstrBuilder startWave32(MachineFunction &MF, unsigned Opcode,
                                        const DebugLoc &Location) {
   MachineInstrBuilder MIB =
       BuildMI(MF, Location, MF.getSubtarget().getInstrInfo()->get(Opcode));
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   for (MachineOperand &MO : MIB->operands())
     if (operandOf(MO, Bindings) == Operand::sgpr(sreg::VccLo, 2))
       MO.setReg(Bindings.registerFor(Operand::sgpr(sreg::VccLo)));
@@ -83,7 +78,7 @@ MachineInstr *tandem::buildPair(MachineFunction &MF, const PairHalf &A,
                                 const PairHalf &B, const DebugLoc &Location) {
   if (!fitsSideX(A.Op))
     return buildPair(MF, B, A, Location);
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   return startWave32(MF, Bindings.pairOpcode(A.Op, B.Op), Location)
       .addDef(Bindings.registerFor(Operand::vgpr(A.Dst)))
       .addDef(Bindings.registerFor(Operand::vgpr(B.Dst)))
@@ -94,14 +89,15 @@ MachineInstr *tandem::buildPair(MachineFunction &MF, const PairHalf &A,
 static MachineInstr *buildHalf(MachineFunction &MF, OpId Op, Register Dst,
                                ArrayRef<MachineOperand> Sources,
                                const DebugLoc &Location) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   if (Op != OpId::Dot2Bf16) {
-    unsigned Opcode = Bindings.opcode("V_" + info(Op).LlvmName.str());
+    unsigned Opcode = Bindings.llvmOpcode(Op);
     return startWave32(MF, Opcode, Location).addDef(Dst).add(Sources);
   }
   // Outside a pair, gfx11 has only the packed form.
   MachineInstrBuilder MIB =
-      startWave32(MF, Bindings.opcode("V_DOT2_F32_BF16"), Location).addDef(Dst);
+      startWave32(MF, Bindings.llvmOpcode(OpId::PackedDot2Bf16), Location)
+          .addDef(Dst);
   for (const MachineOperand &MO : Sources)
     MIB.addImm(PackedSourceDefault).add(MO);
   while (MIB->getNumOperands() - MIB->getDesc().implicit_uses().size() !=
@@ -111,17 +107,18 @@ static MachineInstr *buildHalf(MachineFunction &MF, OpId Op, Register Dst,
 }
 
 MachineInstr *tandem::buildAlone(MachineFunction &MF, const PairHalf &H) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   return buildHalf(MF, H.Op, Bindings.registerFor(Operand::vgpr(H.Dst)),
                    machineSources(H, Bindings), DebugLoc());
 }
 
 MachineInstr *tandem::buildVop3(MachineFunction &MF, const PairHalf &H,
                                 unsigned Neg, unsigned Abs) {
-  const TargetBindings &Bindings = TargetBindings::get(MF);
-  StringRef Name = info(H.Op).LlvmName.drop_back(2);
+  const TargetBindings &Bindings = bindingsOf(MF);
+  assert(is_contained({OpId::Cndmask, OpId::AddU32, OpId::And}, H.Op) &&
+         "the VOP3 operands of this opcode are not known here");
   MachineInstrBuilder MIB =
-      startWave32(MF, Bindings.opcode(("V_" + Name + "64").str()), DebugLoc())
+      startWave32(MF, Bindings.llvmOpcode(H.Op, OpSuffix::E64), DebugLoc())
           .addDef(Bindings.registerFor(Operand::vgpr(H.Dst)));
   for (unsigned Port : {0, 1}) {
     if (H.Op == OpId::Cndmask)
@@ -136,13 +133,14 @@ MachineInstr *tandem::buildVop3(MachineFunction &MF, const PairHalf &H,
   return MIB;
 }
 
-/// Moves that came from a tuple copy name the tuples, to say what is live.
+/// The moves that LLVM makes of a tuple copy carry the tuples as implicit
+/// operands, to keep them live. Each half gets those that overlap it.
 static void inheritTupleOperands(const MachineInstr &Pair, MachineInstr &First,
                                  MachineInstr &Second) {
   MachineFunction &MF = *First.getMF();
   const TargetRegisterInfo *TRI = MF.getSubtarget().getRegisterInfo();
   for (MachineOperand MO : Pair.implicit_operands()) {
-    Operand O = operandOf(MO, TargetBindings::get(MF));
+    Operand O = operandOf(MO, bindingsOf(MF));
     if (!O.isVgpr() && !(O.isSgpr() && O.Value < sreg::VccLo))
       continue;
     for (MachineInstr *MI : {&First, &Second}) {
@@ -158,7 +156,7 @@ static void inheritTupleOperands(const MachineInstr &Pair, MachineInstr &First,
 
 MachineInstr *tandem::splitPair(MachineInstr &Pair) {
   MachineFunction &MF = *Pair.getMF();
-  std::array<PairHalf, 2> Halves = *readPair(Pair, TargetBindings::get(MF));
+  std::array<PairHalf, 2> Halves = *readPair(Pair, bindingsOf(MF));
   auto ReadsOther = [&](unsigned Side) {
     return is_contained(Halves[Side].Srcs, Operand::vgpr(Halves[!Side].Dst));
   };

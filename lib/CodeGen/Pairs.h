@@ -8,7 +8,7 @@
 #ifndef TANDEM_LIB_CODEGEN_PAIRS_H
 #define TANDEM_LIB_CODEGEN_PAIRS_H
 
-#include "tandem/Isa/TargetBindings.h"
+#include "tandem/CodeGen/Target.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
 
 namespace tandem {

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Which VGPRs the scheduler may use. A kernel has the rest of its occupancy
+/// Which VGPRs the optimiser may use. A kernel has the rest of its occupancy
 /// step. A callee has only the registers that it already writes, so its
 /// callers see no new clobber and its count cannot rise.
 //===----------------------------------------------------------------------===//
@@ -19,28 +19,20 @@
 using namespace llvm;
 using namespace tandem;
 
-/// Whether an EXEC write may switch on lanes whose work-items are elsewhere.
-static bool entersWholeWave(const Node &N) {
-  return is_contained(N.Srcs, Operand::constant(~0U)) ||
-         N.Op->Name.starts_with("s_not_");
-}
-
 /// The registers whose inactive lanes are read or written. Liveness along the
 /// control flow graph says nothing about those lanes.
 static VgprSet findWholeWaveRegisters(const Program &P) {
   VgprSet Found;
   auto Add = [&](VgprId S) { Found.set(S); };
-  const Opcode *ReadLane = &lookupOpcode("v_readlane_b32");
-  const Opcode *WriteLane = &lookupOpcode("v_writelane_b32");
   for (const Block &B : P.Blocks) {
     bool InWholeWave = false;
     for (Step S : B.Steps) {
       const Node &N = P.Nodes[S.Id];
       if (N.IsBarrier && N.writesExec())
-        InWholeWave = entersWholeWave(N);
-      if (InWholeWave || N.Op == WriteLane)
+        InWholeWave = classifyExecWrite(N) == ExecWrite::WholeWave;
+      if (InWholeWave || N.Op->is(OpId::WriteLane))
         forEachVgpr(N.Defs, Add);
-      if (InWholeWave || N.Op == ReadLane)
+      if (InWholeWave || N.Op->is(OpId::ReadLane))
         forEachVgpr(N.Srcs, Add);
     }
   }
@@ -54,7 +46,7 @@ static bool hasPlainConvention(const MachineFunction &MF) {
 
 void tandem::setRegisterLimits(LiftedFunction &F, const MachineFunction &MF) {
   Program &P = F.P;
-  const TargetBindings &Bindings = TargetBindings::get(MF);
+  const TargetBindings &Bindings = bindingsOf(MF);
   VgprSet Written;
   unsigned Count = 1;
   for (const Node &N : P.Nodes) {

@@ -8,10 +8,23 @@
 #include "tandem/CodeGen/Target.h"
 #include "tandem/Isa/Chip.h"
 #include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;
+
+const tandem::TargetBindings &tandem::bindingsOf(const MachineFunction &MF) {
+  const TargetSubtargetInfo &ST = MF.getSubtarget();
+  static const TargetBindings &Bindings =
+      TargetBindings::get(*ST.getInstrInfo(), *ST.getRegisterInfo());
+  return Bindings;
+}
+
+const tandem::Opcode &tandem::opcodeOf(const MachineInstr &MI) {
+  return bindingsOf(*MI.getMF()).opcode(MI.getOpcode());
+}
 
 const tandem::Chip *tandem::chipOf(const MachineFunction &MF) {
   return findChip(MF.getSubtarget().getCPU());

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The scheduler's questions to the cycle model.
+/// What the cycle model says of a program.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/IR/Costs.h"

@@ -26,7 +26,7 @@ bool tandem::mustKeepOrder(const Node &A, const Node &B) {
 }
 
 bool tandem::isCopy(const Node &N) {
-  return N.IsPlain && N.Op == &plainOpcode(OpId::Mov) && N.Srcs[0].isVgpr();
+  return N.IsPlain && N.Op->is(OpId::Mov) && N.Srcs[0].isVgpr();
 }
 
 bool tandem::sinkFirst(const Program &P, MutableArrayRef<Step> Steps,
@@ -35,7 +35,7 @@ bool tandem::sinkFirst(const Program &P, MutableArrayRef<Step> Steps,
     Steps = Steps.drop_back();
   if (Steps.size() == 1)
     return true;
-  // Its clause may go on.
+  // Steps would land right behind this access, and might split its clause.
   if (P.Nodes[Steps.back().Id].AccessesMemory)
     return false;
   SmallVector<Step, 32> Staying, Sinking;

@@ -57,8 +57,9 @@ private:
 
 } // namespace
 
-/// A load also writes the parts of its result that nobody reads, so reusing
-/// them would wait for it. Returns the point where the wait happens anyway.
+/// The first point at which any of the load's result is read. The wave waits
+/// for the load there, so its unread registers can be reused from then on with
+/// no further wait.
 static uint32_t firstReadOfLoad(const Node &Load, ArrayRef<uint32_t> NextRead,
                                 uint32_t After, uint32_t BlockEnd) {
   uint32_t First = BlockEnd;

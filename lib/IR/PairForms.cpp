@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/IR/PairForms.h"
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -31,40 +30,21 @@ public:
     }
   }
 
-  void commutative(OpId Op) {
-    if (unmodified())
-      bothOrders(Op, Op);
-  }
-  void product(OpId Op) {
-    gatherProductSign();
-    commutative(Op);
-  }
-  void sum(OpId Op);
-  void fma(OpId);
-  void dot2(OpId Op);
-  void select(OpId Op);
-  void move(OpId);
-  void shift(OpId Op);
-  void subtractInteger(OpId Op) { addNegated(Src[0], Src[1]); }
-  void subtractIntegerReversed(OpId Op) { addNegated(Src[1], Src[0]); }
-  void extractBits(OpId Op) {
-    if (Src[1] == Operand::constant(0) && Src[2].isConstant() &&
-        Src[2].Value < 32)
-      offer(Op, Operand::constant(maskTrailingOnes<uint32_t>(Src[2].Value)),
-            Src[0]);
-  }
-  void reverseConstant(OpId Op) {
-    if (Src[0].isConstant())
-      offer(Op, Operand::constant(reverseBits(Src[0].Value)));
-  }
-  void invertConstant(OpId Op) {
-    if (Src[0].isConstant())
-      offer(Op, Operand::constant(~Src[0].Value));
-  }
+  void find(OpId Op);
 
   PairForms Result;
 
 private:
+  void commutative(OpId Op) {
+    if (dropModifiers())
+      bothOrders(Op, Op);
+  }
+  void sum(OpId Op);
+  void fma();
+  void dot2(OpId Op);
+  void select();
+
+  /// Adds a form with these sources, or notes why a pair cannot read them.
   void offer(OpId Op, Operand A, Operand B = {}, Operand C = {}) {
     Operand K = Op == OpId::Fmamk ? B : C;
     if (A.Kind == Operand::Literal && K.Kind == Operand::Literal && A != K)
@@ -102,7 +82,8 @@ private:
     Neg[0] = Neg[1] = false;
     Neg[Src[1].isConstant()] = Negative;
   }
-  bool unmodified() {
+  /// Folds the signs of constants. Fails if a register keeps a modifier.
+  bool dropModifiers() {
     foldConstantSigns();
     if (!HasAbs && !Neg[0] && !Neg[1] && !Neg[2])
       return true;
@@ -117,19 +98,13 @@ private:
   bool HasAbs = false;
 };
 
-struct Rule {
-  StringLiteral Name;
-  void (PairFormFinder::*Spell)(OpId);
-  OpId Op;
-};
-
 } // namespace
 
 void PairFormFinder::sum(OpId Op) {
   if (Op != OpId::Add)
     Neg[Op == OpId::Sub] ^= true;
-  // A constant takes whichever sign leaves at most one operand negated, and a
-  // positive sign where the choice is free.
+  // Read the operation as a sum of two signed terms. A pair can negate one of
+  // them, by subtracting, so `-x + -2` becomes `(-2) - x`.
   for (unsigned I : {0, 1})
     if (Src[I].isConstant() && Neg[0] && Neg[1]) {
       Src[I] = Operand::constant(Src[I].Value ^ SignBit);
@@ -150,9 +125,9 @@ static Operand asLiteral(Operand Constant) {
   return Constant;
 }
 
-void PairFormFinder::fma(OpId) {
+void PairFormFinder::fma() {
   gatherProductSign();
-  if (!unmodified())
+  if (!dropModifiers())
     return;
   Operand Addend = Src[2];
   if (Addend.isConstant())
@@ -181,85 +156,93 @@ void PairFormFinder::dot2(OpId Op) {
     bothOrders(Op, Op, Src[2]);
 }
 
-void PairFormFinder::select(OpId Op) {
-  if (!unmodified())
+void PairFormFinder::select() {
+  if (!dropModifiers())
     return;
   if (!Src[1].isVgpr())
     refuse(MissReason::ScalarSrc1);
-  else if (!fitsScalarLimit({Op, Dst, {Src[0], Src[1], Src[2]}}))
+  else if (!fitsScalarLimit({OpId::Cndmask, Dst, {Src[0], Src[1], Src[2]}}))
     refuse(MissReason::TwoScalars);
   else if (Src[2] != Operand::sgpr(sreg::VccLo))
     refuse(MissReason::MaskNotInVcc);
   else
-    offer(Op, Src[0], Src[1], Src[2]);
+    offer(OpId::Cndmask, Src[0], Src[1], Src[2]);
 }
 
-void PairFormFinder::move(OpId) {
-  offer(OpId::Mov, Src[0]);
-  // The twin reads through the other port.
-  offer(OpId::AddU32, Operand::constant(0), Src[0]);
-}
-
-void PairFormFinder::shift(OpId Op) {
-  offer(Op, Src[0], Src[1]);
-  if (Src[0] == Operand::constant(1))
-    offer(OpId::AddU32, Src[1], Src[1]);
-}
-
-static constexpr Rule Rules[] = {
-    {"v_fma_f32", &PairFormFinder::fma, OpId::Fmac},
-    {"v_fmac_f32", &PairFormFinder::fma, OpId::Fmac},
-    {"v_fmaak_f32", &PairFormFinder::fma, OpId::Fmac},
-    {"v_fmamk_f32", &PairFormFinder::fma, OpId::Fmac},
-    {"v_mul_f32", &PairFormFinder::product, OpId::Mul},
-    {"v_mul_dx9_zero_f32", &PairFormFinder::commutative, OpId::MulDx9},
-    {"v_add_f32", &PairFormFinder::sum, OpId::Add},
-    {"v_sub_f32", &PairFormFinder::sum, OpId::Sub},
-    {"v_subrev_f32", &PairFormFinder::sum, OpId::Subrev},
-    {"v_max_f32", &PairFormFinder::commutative, OpId::Max},
-    {"v_min_f32", &PairFormFinder::commutative, OpId::Min},
-    {"v_mov_b32", &PairFormFinder::move, OpId::Mov},
-    {"v_bfrev_b32", &PairFormFinder::reverseConstant, OpId::Mov},
-    {"v_not_b32", &PairFormFinder::invertConstant, OpId::Mov},
-    {"v_cndmask_b32", &PairFormFinder::select, OpId::Cndmask},
-    {"v_dot2_f32_f16", &PairFormFinder::dot2, OpId::Dot2F16},
-    {"v_dot2acc_f32_f16", &PairFormFinder::dot2, OpId::Dot2F16},
-    {"v_dot2_f32_bf16", &PairFormFinder::dot2, OpId::Dot2Bf16},
-    {"v_dot2acc_f32_bf16", &PairFormFinder::dot2, OpId::Dot2Bf16},
-    {"v_add_nc_u32", &PairFormFinder::commutative, OpId::AddU32},
-    {"v_sub_nc_u32", &PairFormFinder::subtractInteger, OpId::AddU32},
-    {"v_subrev_nc_u32", &PairFormFinder::subtractIntegerReversed, OpId::AddU32},
-    {"v_lshlrev_b32", &PairFormFinder::shift, OpId::Lshlrev},
-    {"v_and_b32", &PairFormFinder::commutative, OpId::And},
-    {"v_bfe_u32", &PairFormFinder::extractBits, OpId::And},
-};
-
-static const Rule *ruleFor(const Opcode &Op) {
-  static const auto ByOpcode = [] {
-    DenseMap<const Opcode *, const Rule *> Map;
-    for (const Rule &R : Rules)
-      Map[&lookupOpcode(R.Name)] = &R;
-    return Map;
-  }();
-  return ByOpcode.lookup(&Op);
+/// Each case needs an identity in lib/Validate/Identities.cpp.
+void PairFormFinder::find(OpId Op) {
+  const Operand Zero = Operand::constant(0);
+  switch (Op) {
+  case OpId::Fma:
+  case OpId::Fmac:
+  case OpId::Fmaak:
+  case OpId::Fmamk:
+    return fma();
+  case OpId::Mul:
+    gatherProductSign();
+    return commutative(Op);
+  case OpId::MulDx9:
+  case OpId::Max:
+  case OpId::Min:
+  case OpId::AddU32:
+  case OpId::And:
+    return commutative(Op);
+  case OpId::Add:
+  case OpId::Sub:
+  case OpId::Subrev:
+    return sum(Op);
+  case OpId::Dot2F16:
+  case OpId::PackedDot2F16:
+    return dot2(OpId::Dot2F16);
+  case OpId::Dot2Bf16:
+  case OpId::PackedDot2Bf16:
+    return dot2(OpId::Dot2Bf16);
+  case OpId::Cndmask:
+    return select();
+  case OpId::Mov:
+    offer(OpId::Mov, Src[0]);
+    // `0 + x` reads x through the other port, where its parity may suit.
+    return offer(OpId::AddU32, Zero, Src[0]);
+  case OpId::Lshlrev:
+    offer(Op, Src[0], Src[1]);
+    if (Src[0] == Operand::constant(1))
+      offer(OpId::AddU32, Src[1], Src[1]);
+    return;
+  case OpId::SubU32:
+    return addNegated(Src[0], Src[1]);
+  case OpId::SubrevU32:
+    return addNegated(Src[1], Src[0]);
+  case OpId::BfeU32:
+    if (Src[1] == Zero && Src[2].isConstant() && Src[2].Value < 32)
+      offer(OpId::And,
+            Operand::constant(maskTrailingOnes<uint32_t>(Src[2].Value)),
+            Src[0]);
+    return;
+  case OpId::Bfrev:
+  case OpId::Not:
+    if (uint32_t Bits = Src[0].Value; Src[0].isConstant())
+      offer(OpId::Mov,
+            Operand::constant(Op == OpId::Not ? ~Bits : reverseBits(Bits)));
+    return;
+  default:
+    llvm_unreachable("a PLAIN row of Opcodes.def has no case here");
+  }
 }
 
 bool tandem::isProduct(const Node &N) {
-  const Rule *R = ruleFor(*N.Op);
-  return R && (R->Op == OpId::Mul || R->Op == OpId::Fmac);
+  return N.Op->is(OpId::Mul, OpId::Fma, OpId::Fmac, OpId::Fmaak, OpId::Fmamk);
 }
 
 PairForms tandem::pairFormsOf(const Node &N) {
-  const Rule *R = N.IsPlain ? ruleFor(*N.Op) : nullptr;
-  if (!R)
+  if (!N.IsPlain)
     return {};
   if (N.MustStayAlone)
     return {{}, MissReason::AfterDpp};
-  PairFormFinder S(N);
-  (S.*R->Spell)(R->Op);
-  if (!S.Result.Halves.empty())
-    S.Result.Obstacle = MissReason::None;
-  return std::move(S.Result);
+  PairFormFinder Finder(N);
+  Finder.find(N.Op->Id);
+  if (!Finder.Result.Halves.empty())
+    Finder.Result.Obstacle = MissReason::None;
+  return std::move(Finder.Result);
 }
 
 StringRef tandem::describe(MissReason Reason) {

@@ -14,7 +14,7 @@ using namespace tandem;
 
 namespace {
 
-/// The live slots during a walk from a block's end to its start.
+/// The live VGPRs during a walk from a block's end to its start.
 class BackwardLiveness {
 public:
   explicit BackwardLiveness(const Program &P) : P(P) {

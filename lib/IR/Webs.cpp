@@ -2,61 +2,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Liveness of physical VGPRs, and the webs that follow from it.
-///
-/// Every work-item follows some path of the control flow graph, and an
-/// instruction writes only the lanes of the work-items that run it. So any
-/// assignment that respects this liveness is right under divergence, just as
-/// the register allocator's is. Registers that are written for inactive lanes
-/// are not in Program::Usable and stay as they are. Where code was duplicated
-/// and lanes take no such path, the caller has pinned the live registers.
+/// Joins the writes and reads of each register into webs.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/IR/Webs.h"
+#include "tandem/IR/Liveness.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace tandem;
-
-void tandem::stepBackward(const Node &N, VgprSet &Live) {
-  if (N.Clobbers)
-    Live = Live & ~*N.Clobbers;
-  forEachVgpr(N.Defs, [&](VgprId S) { Live.reset(S); });
-  forEachVgpr(N.Srcs, [&](VgprId S) { Live.set(S); });
-}
-
-static VgprSet liveOutOf(const Program &P, const Block &B,
-                         ArrayRef<VgprSet> LiveIn) {
-  VgprSet Live = B.Returns ? P.Preserved : VgprSet();
-  for (uint32_t Succ : B.Succs)
-    Live |= LiveIn[Succ];
-  return Live;
-}
-
-std::vector<VgprSet> tandem::computeLiveness(Program &P) {
-  std::vector<VgprSet> LiveIn(P.Blocks.size());
-  std::vector<VgprSet> Passing(P.Blocks.size(), VgprSet::below(MaxVgprs));
-  for (auto [Index, B] : enumerate(P.Blocks))
-    for (Step S : reverse(B.Steps)) {
-      stepBackward(P.Nodes[S.Id], LiveIn[Index]);
-      stepBackward(P.Nodes[S.Id], Passing[Index]);
-    }
-  for (bool Changed = true; Changed;) {
-    Changed = false;
-    for (size_t Index = P.Blocks.size(); Index--;) {
-      VgprSet In = LiveIn[Index] |
-                   (liveOutOf(P, P.Blocks[Index], LiveIn) & Passing[Index]);
-      Changed |= !(In == LiveIn[Index]);
-      LiveIn[Index] = In;
-    }
-  }
-  for (Block &B : P.Blocks) {
-    B.LiveOut.clear();
-    liveOutOf(P, B, LiveIn).forEach([&](VgprId S) { B.LiveOut.push_back(S); });
-  }
-  return LiveIn;
-}
 
 VgprId Webs::addGroup(Program &P, unsigned Width, unsigned Original) {
   VgprId First = P.NumVgprs;
@@ -70,8 +25,9 @@ VgprId Webs::addGroup(Program &P, unsigned Width, unsigned Original) {
 namespace {
 
 /// A piece is one write of one register, or its value at a block's entry.
-/// Pieces that must move together are joined into one class. Their registers
-/// already have the right distances, so a class needs no offsets of its own.
+/// Pieces that must be renamed together, because one read sees both or they are
+/// parts of one tuple, are joined into a class. The old registers of its pieces
+/// give their positions within the new group.
 class WebBuilder {
 public:
   WebBuilder(Program &P, std::vector<std::vector<VgprId>> &EntryVgprs)
@@ -202,7 +158,7 @@ private:
 } // namespace
 
 /// Makes a call define the clobbered registers that are read after it, so that
-/// every live slot has a definition.
+/// every live VGPR has a definition.
 static void defineLiveClobbers(Program &P) {
   for (const Block &B : P.Blocks) {
     VgprSet Live;

@@ -8,6 +8,7 @@
 
 #include "tandem/Isa/Opcode.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -29,7 +30,13 @@ struct Respelling {
 };
 } // namespace
 
-/// The first rule that matches decides.
+static constexpr OpcodeRow Rows[] = {
+#define NAMED(Id, ...) {__VA_ARGS__},
+#define PLAIN(Id, ...) {__VA_ARGS__},
+#include "tandem/Isa/Opcodes.def"
+};
+
+/// The class of every opcode. The first rule that matches decides.
 static constexpr Rule Rules[] = {
     {"v_wmma*iu4*", OpClass::WmmaIu4},
     {"v_wmma*", OpClass::Wmma},
@@ -157,7 +164,7 @@ static StringRef withoutRepetition(StringRef Name) {
   return Name;
 }
 
-std::string tandem::opcodeKey(StringRef Name) {
+static std::string opcodeKey(StringRef Name) {
   Name = withoutRepetition(Name);
   Name = Name.take_front(Name.find("_pad_s_nop"));
   Name = Name.take_front(Name.find("_indirect_"));
@@ -192,6 +199,14 @@ static unsigned accessBytes(StringRef Key) {
   return Key.contains("_2addr") ? 2 * Bytes : Bytes;
 }
 
+static OpId idOf(StringRef Key) {
+  auto Matches = [&](const OpcodeRow &Row) {
+    StringRef Name = Row.Mnemonic;
+    return Name.consume_back("*") ? Key.starts_with(Name) : Key == Name;
+  };
+  return OpId(find_if(Rows, Matches) - Rows);
+}
+
 static Opcode classify(StringRef Key) {
   static const auto Patterns = [] {
     std::vector<GlobPattern> Result;
@@ -203,7 +218,7 @@ static Opcode classify(StringRef Key) {
   for (auto [R, Pattern] : zip_equal(Rules, Patterns)) {
     if (!Pattern.match(Key))
       continue;
-    Opcode Result{Key, R.Class, R.Role};
+    Opcode Result{Key, R.Class, R.Role, /*AccessBytes=*/0, idOf(Key)};
     if (R.Class == OpClass::Lds || R.Class == OpClass::VectorMemory)
       Result.AccessBytes = accessBytes(Key);
     return Result;
@@ -220,4 +235,15 @@ const Opcode &tandem::lookupOpcode(StringRef Name) {
   if (IsNew)
     It->second = classify(It->first());
   return It->second;
+}
+
+const OpcodeRow &tandem::rowOf(OpId Id) {
+  assert(Id != OpId::Other && "this opcode has no row");
+  return Rows[unsigned(Id)];
+}
+
+const Opcode &tandem::opcodeOf(OpId Id) {
+  static const auto Entries = map_to_vector(
+      Rows, [](const OpcodeRow &Row) { return &lookupOpcode(Row.LlvmName); });
+  return *Entries[unsigned(Id)];
 }

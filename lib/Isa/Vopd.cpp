@@ -10,71 +10,34 @@
 #include "tandem/Isa/Chip.h"
 #include "tandem/Isa/Encoding.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/ErrorHandling.h"
 
 using namespace llvm;
 using namespace tandem;
 
-static constexpr DualOpInfo DualOps[NumPairOps] = {
-    {"fmac_f32", "FMAC_F32_e32", true},
-    {"fmaak_f32", "FMAAK_F32", false},
-    {"fmamk_f32", "FMAMK_F32", false},
-    {"mul_f32", "MUL_F32_e32", false},
-    {"add_f32", "ADD_F32_e32", false},
-    {"sub_f32", "SUB_F32_e32", false},
-    {"subrev_f32", "SUBREV_F32_e32", false},
-    {"mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", false},
-    {"mov_b32", "MOV_B32_e32", false},
-    {"cndmask_b32", "CNDMASK_B32_e32", false},
-    {"max_f32", "MAX_F32_e32", false},
-    {"min_f32", "MIN_F32_e32", false},
-    {"dot2acc_f32_f16", "DOT2C_F32_F16_e32", true},
-    {"dot2acc_f32_bf16", "DOT2C_F32_BF16_e32", true},
-    {"add_nc_u32", "ADD_U32_e32", false},
-    {"lshlrev_b32", "LSHLREV_B32_e32", false},
-    {"and_b32", "AND_B32_e32", false},
-};
-
-const DualOpInfo &tandem::info(OpId Op) {
-  return DualOps[static_cast<unsigned>(Op)];
-}
-
-const Opcode &tandem::plainOpcode(OpId Op) {
-  static const auto Plain = [] {
-    std::array<const Opcode *, NumPairOps> Result;
-    for (auto [Index, Info] : enumerate(DualOps))
-      Result[Index] = &lookupOpcode("v_" + Info.Name.str());
-    return Result;
-  }();
-  return *Plain[static_cast<unsigned>(Op)];
-}
-
 std::optional<OpId> tandem::findPairOp(StringRef Name) {
-  for (auto [Index, Info] : enumerate(DualOps))
-    if (Name.equals_insensitive(Info.Name) ||
-        Name.equals_insensitive(Info.LlvmName))
-      return static_cast<OpId>(Index);
+  Name.consume_back("_e32");
+  for (OpId Op : enum_seq_inclusive(OpId::Fmac, OpId::And,
+                                    force_iteration_on_noniterable_enum))
+    if (Name.equals_insensitive(rowOf(Op).Mnemonic.drop_front(2)) ||
+        Name == rowOf(Op).LlvmName.drop_front(2))
+      return Op;
   return std::nullopt;
 }
 
 std::optional<PairHalf> tandem::asHalf(const Operation &Op) {
-  if (!Op.Op || Op.Defs.empty() || Op.Srcs.size() > 3)
+  if (!Op.Op || !fitsPair(Op.Op->Id) || Op.Defs.empty() || Op.Srcs.size() > 3)
     return std::nullopt;
-  for (unsigned Index = 0; Index != NumPairOps; ++Index) {
-    auto Dual = static_cast<OpId>(Index);
-    if (&plainOpcode(Dual) != Op.Op)
-      continue;
-    PairHalf H{Dual, Op.Defs[0].Value, {}};
-    copy(Op.Srcs, H.Srcs.begin());
-    if (Dual == OpId::Fmamk || Dual == OpId::Fmaak)
-      H.Srcs[Dual == OpId::Fmamk ? 1 : 2].Kind = Operand::Literal;
-    return H;
-  }
-  return std::nullopt;
+  PairHalf H{Op.Op->Id, Op.Defs[0].Value, {}};
+  copy(Op.Srcs, H.Srcs.begin());
+  if (H.Op == OpId::Fmamk || H.Op == OpId::Fmaak)
+    H.Srcs[H.Op == OpId::Fmamk ? 1 : 2].Kind = Operand::Literal;
+  return H;
 }
 
 Operation tandem::asOperation(const PairHalf &H) {
-  Operation Result{&plainOpcode(H.Op), {Operand::vgpr(H.Dst)}, {}};
+  Operation Result{&opcodeOf(H.Op), {Operand::vgpr(H.Dst)}, {}};
   for (const Operand &Src : H.Srcs)
     if (Src.Kind != Operand::None)
       Result.Srcs.push_back(Src);

@@ -52,12 +52,6 @@ static bool sourcesShareBank(const uint16_t (&Regs)[NumSourcePorts]) {
          Regs[0] != Regs[1] && (Regs[0] ^ Regs[1]) % NumVgprBanks == 0;
 }
 
-void OperandSupply::reset() {
-  for (auto &Bank : Cached)
-    std::fill_n(Bank, NumSourcePorts, VgprReads::None);
-  BusyBanks = 0;
-}
-
 OperandSupply::Fetch OperandSupply::fetch(const VgprReads &Reads) const {
   bool IsPair = Reads.Shape == VgprReads::Pair;
   uint16_t Missed[2 * NumSourcePorts];
@@ -67,7 +61,7 @@ OperandSupply::Fetch OperandSupply::fetch(const VgprReads &Reads) const {
   for (unsigned Half = 0; Half != (IsPair ? 2 : 1); ++Half)
     for (unsigned Port = 0; Port != NumSourcePorts; ++Port) {
       uint16_t Reg = Reads.Regs[Half][Port];
-      if (Reg == VgprReads::None || isCached(Reg, Port) ||
+      if (Reg == VgprReads::None || Cache.contains(Reg, Port) ||
           std::count(Missed, Missed + NumMissed, Reg))
         continue;
       Missed[NumMissed++] = Reg;
@@ -99,15 +93,8 @@ Cycles OperandSupply::read(const VgprReads &Reads) {
   for (const auto &Half : Reads.Regs)
     for (unsigned Port = 0; Port != NumSourcePorts; ++Port)
       if (Half[Port] != VgprReads::None)
-        Cached[Half[Port] % NumVgprBanks][Port] = Half[Port];
+        Cache.read(Half[Port], Port);
   return F.Stall;
-}
-
-void OperandSupply::write(const Operation &Op) {
-  for (const Operand &Def : Op.Defs)
-    if (Def.isVgpr())
-      for (unsigned Part = 0; Part != Def.Width; ++Part)
-        write(Def.Value + Part);
 }
 
 Cycles OperandSupply::readWave64(const Operation &Op, bool IsDpp,
@@ -141,7 +128,7 @@ Cycles OperandSupply::step(const Inst &I, const Chip &C, unsigned WaveSize) {
     if (I.isPair())
       Stall += readWave64(I.Y, /*IsDpp=*/false, C);
   }
-  write(I);
-  write(I.Y);
+  Cache.write(I);
+  Cache.write(I.Y);
   return Stall;
 }

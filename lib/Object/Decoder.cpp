@@ -167,13 +167,11 @@ bool Decoder::Impl::adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC,
     return false;
   unsigned Next = 2;
   for (auto [Side, Op] : enumerate(std::array{*Shape.X, *Shape.Y})) {
-    bool HasConstant = Op == OpId::Fmaak || Op == OpId::Fmamk;
-    unsigned NumSources =
-        Op == OpId::Mov ? 1 : 2 + (HasConstant || info(Op).Accumulates);
+    unsigned NumSources = numExplicitSources(Op);
     if (Next + NumSources > MC.size())
       return false;
     // LLVM decodes Y's accumulator without the lowest bit of its number.
-    if (info(Op).Accumulates)
+    if (accumulates(Op))
       MC.getOperand(Next + 2) = MC.getOperand(Side);
     PairHalf H{Op, registerOperand(MC.getOperand(Side).getReg()).Value, {}};
     for (unsigned Port = 0; Port != NumSources; ++Port)

@@ -89,7 +89,7 @@ static std::optional<PairHalf> parseHalf(MCTargetAsmParser &Target,
   copy(drop_begin(Parsed), H.Srcs.begin());
   if (HasConstant)
     H.Srcs[Op == OpId::Fmamk ? 1 : 2].Kind = Operand::Literal;
-  else if (info(*Op).Accumulates)
+  else if (accumulates(*Op))
     H.Srcs[2] = Parsed[0];
   else if (Op == OpId::Cndmask)
     H.Srcs[2] = Operand::sgpr(sreg::VccLo);

@@ -1,1 +1,1 @@
-tandem_add_library(Schedule USES Model)
+tandem_add_library(Opt USES IR WmmaTiles)

@@ -2,121 +2,191 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The steps, for one function:
-///
-/// 1. Turn the allocator's registers back into values.
-/// 2. Remove copies, and rewrite operands that keep instructions from pairing.
-/// 3. Choose pairs, hottest region first, and note the parities that they need.
-/// 4. Order each region for latency.
-/// 5. Choose registers again, within the occupancy step. If the values do not
-/// fit, start again without step 2, then with less room; in the end, keep the
-/// old order and move only the values that can move.
-/// 6. Pair again where a parity was not met, and order for operand supply.
-///
-/// The result is kept only if the model prefers it.
+/// The optimiser's pipeline: the list Phases, run on a copy of the function. If
+/// the values do not fit the registers, it starts again with the next of
+/// Attempts. The result is kept only if the model prefers it.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Opt/Pipeline.h"
+#include "Instrumentation.h"
 #include "RegAlloc/Coloring.h"
 #include "Rewrite/Coalescing.h"
 #include "Rewrite/OperandRewrites.h"
 #include "Sched/ListScheduler.h"
 #include "Sched/PairPlanner.h"
 #include "tandem/IR/Costs.h"
-#include "llvm/ADT/STLExtras.h"
+#include "tandem/IR/Editing.h"
+#include "tandem/IR/Liveness.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#define DEBUG_TYPE "tandem-pipeline"
 
 using namespace llvm;
 using namespace tandem;
 
-static void planPairs(Program &P, ArrayRef<Region> Regions,
-                      ParityClasses &Parities, std::vector<MissReason> &Misses,
-                      int PressureLimit) {
-  if (P.WaveSize != 32)
-    return;
-  PairPlanner Planner(P, Parities, Misses);
-  for (const Region &R : Regions)
-    Planner.plan(R, PressureLimit, PairPlanner::Effort::Thorough);
-}
+STATISTIC(NumRetries, "Attempts whose values did not fit the registers");
+STATISTIC(NumKept, "Functions that the model preferred optimised");
+STATISTIC(NumDropped, "Functions that keep LLVM's order and registers");
 
 namespace {
 
-/// A copy of the program on virtual slots.
-struct Draft {
-  Draft(const Program &Old, ArrayRef<VgprSet> LiveIn)
-      : P(Old), W(buildWebs(P, LiveIn, EntryVgprs)), Misses(P.Nodes.size()) {}
-
-  Program P;
-  std::vector<std::vector<VgprId>> EntryVgprs;
-  Webs W;
-  std::vector<MissReason> Misses;
-  /// Empty if the values do not fit.
-  VgprAssignment Registers;
-};
-
-struct Ambition {
-  bool Rewrites;
+struct Attempt {
+  StringLiteral Name;
+  bool Rewrites, Reorders;
   /// The share of the registers to leave free, for the holes that parities and
   /// tuples make.
   float Margin;
 };
 
+/// A copy of the program, and what the phases hand to each other.
+struct Draft {
+  Draft(const Program &Old, ArrayRef<VgprSet> LiveIn, const Attempt &How)
+      : How(How), LiveIn(LiveIn), P(Old), Misses(P.Nodes.size()),
+        PressureLimit(P.Usable.count() - int(P.Usable.count() * How.Margin)) {}
+
+  const Attempt &How;
+  ArrayRef<VgprSet> LiveIn;
+  Program P;
+  std::vector<MissReason> Misses;
+  int PressureLimit;
+
+  /// From build-webs.
+  Webs W;
+  std::vector<std::vector<VgprId>> EntryVgprs;
+  /// From form-pairs, and again from refit-pairs.
+  std::vector<Region> Regions;
+  std::optional<ParityClasses> Parities;
+  /// From assign-registers.
+  VgprAssignment Registers;
+  bool Fits = true;
+};
+
+struct Phase {
+  StringLiteral Name;
+  void (*Run)(Draft &);
+  /// What the verifier may ask of the pairs afterwards.
+  PairState Leaves;
+  /// Set for a phase that can be left out: the attempts that run it.
+  bool Attempt::*OnlyIf = nullptr;
+};
+
 } // namespace
 
-static constexpr Ambition Ambitions[] = {
-    {true, 0.125F}, {false, 0.125F}, {false, 0.33F}};
+static void runBuildWebs(Draft &D) {
+  D.W = buildWebs(D.P, D.LiveIn, D.EntryVgprs);
+}
 
-static void reorder(Draft &D, Ambition A) {
-  int Room = D.P.Usable.count(), Limit = Room - int(Room * A.Margin);
-  if (A.Rewrites) {
-    coalesce(D.P, D.W, D.EntryVgprs);
-    if (D.P.WaveSize == 32)
-      rewriteForPairs(D.P, D.W, Limit);
-  }
-  std::vector<Region> Regions = findRegions(D.P);
-  ParityClasses Parities(D.P, D.W);
-  planPairs(D.P, Regions, Parities, D.Misses, Limit);
+static void runCoalesce(Draft &D) { coalesce(D.P, D.W, D.EntryVgprs); }
+
+static void runRewriteOperands(Draft &D) {
+  if (D.P.WaveSize == 32)
+    rewriteForPairs(D.P, D.W, D.PressureLimit);
+}
+
+static void runFormPairs(Draft &D) {
+  D.Regions = findRegions(D.P);
+  D.Parities.emplace(D.P, D.W);
+  if (D.P.WaveSize != 32)
+    return;
+  // An attempt that may not reorder wants only the parities, for refit-pairs.
+  std::vector<Block> OldOrder =
+      D.How.Reorders ? std::vector<Block>() : D.P.Blocks;
+  PairPlanner Planner(D.P, *D.Parities, D.Misses);
+  for (const Region &R : D.Regions)
+    Planner.plan(R, D.PressureLimit, PairPlanner::Effort::Thorough);
+  if (!D.How.Reorders)
+    D.P.Blocks = std::move(OldOrder);
+}
+
+static void runHideLatency(Draft &D) {
   ListScheduler Scheduler(D.P);
-  for (const Region &R : Regions)
-    Scheduler.hideLatency(R, Limit);
-  D.Registers = chooseRegisters(D.P, D.W, Parities);
+  for (const Region &R : D.Regions)
+    Scheduler.hideLatency(R, D.PressureLimit);
 }
 
-static void renameOnly(Draft &D) {
-  std::vector<Block> FirstOrder = D.P.Blocks;
-  ParityClasses Parities(D.P, D.W);
-  planPairs(D.P, findRegions(D.P), Parities, D.Misses, D.P.Usable.count());
-  D.P.Blocks = std::move(FirstOrder);
-  D.Registers = improveRegisters(D.P, D.W, Parities);
+static void runAssignRegisters(Draft &D) {
+  D.Registers = (D.How.Reorders ? chooseRegisters
+                                : improveRegisters)(D.P, D.W, *D.Parities);
+  D.Fits = !D.Registers.empty();
+  if (!D.Fits)
+    return;
+  renameVgprs(D.P, [&](VgprId Vgpr) { return D.Registers[Vgpr]; });
+  D.P.NumVgprs = MaxVgprs;
 }
 
-static Draft pairAndAssign(const Program &P, ArrayRef<VgprSet> LiveIn) {
-  for (Ambition A : Ambitions) {
-    Draft D(P, LiveIn);
-    reorder(D, A);
-    if (!D.Registers.empty())
-      return D;
-  }
-  Draft D(P, LiveIn);
-  renameOnly(D);
-  return D;
+/// Splits the pairs whose parities were not met, and forms those that the
+/// chosen registers allow.
+static void runRefitPairs(Draft &D) {
+  D.Regions = findRegions(D.P);
+  D.Parities.emplace(D.P, Webs());
+  if (D.P.WaveSize != 32)
+    return;
+  // The reasons of form-pairs say more, since registers were still free there.
+  std::vector<MissReason> Ignored;
+  PairPlanner Planner(D.P, *D.Parities, Ignored);
+  constexpr int NoPressureLimit = 2 * MaxVgprs;
+  for (const Region &R : D.Regions)
+    Planner.plan(R, NoPressureLimit, PairPlanner::Effort::Quick);
 }
 
-static void finishOnPhysicalRegisters(Program &P) {
-  std::vector<Region> Regions = findRegions(P);
-  ParityClasses Parities(P, Webs());
-  std::vector<MissReason> LateMisses;
-  PairPlanner Planner(P, Parities, LateMisses);
-  ListScheduler Scheduler(P);
-  for (const Region &R : Regions) {
-    if (P.WaveSize == 32)
-      Planner.plan(R, MaxVgprs * 2, PairPlanner::Effort::Quick);
+static void runSmoothIssue(Draft &D) {
+  ListScheduler Scheduler(D.P);
+  for (const Region &R : D.Regions)
     Scheduler.smoothIssue(R);
-  }
 }
 
-/// The waits and delays that LLVM adds later can undo a small gain in latency,
-/// so then it is the work that counts.
-static bool isBetter(const Cost &New, const Cost &Old) {
+static constexpr Phase Phases[] = {
+    {"build-webs", runBuildWebs, PairState::Planned},
+    {"coalesce", runCoalesce, PairState::Stale, &Attempt::Rewrites},
+    {"rewrite-operands", runRewriteOperands, PairState::Stale,
+     &Attempt::Rewrites},
+    {"form-pairs", runFormPairs, PairState::Planned},
+    {"hide-latency", runHideLatency, PairState::Planned, &Attempt::Reorders},
+    {"assign-registers", runAssignRegisters, PairState::Planned},
+    {"refit-pairs", runRefitPairs, PairState::Legal},
+    {"smooth-issue", runSmoothIssue, PairState::Legal},
+};
+
+static constexpr Attempt Attempts[] = {
+    {"full", /*Rewrites=*/true, /*Reorders=*/true, /*Margin=*/0.125F},
+    {"no-rewrites", false, true, 0.125F},
+    {"more-room", false, true, 0.33F},
+    // It starts from LLVM's own registers, so it always fits.
+    {"keep-order", false, false, 0},
+};
+
+static Draft runAttempts(const Program &P, ArrayRef<VgprSet> LiveIn,
+                         const Instrumentation &Watch) {
+  for (const Attempt &How : Attempts) {
+    Draft D(P, LiveIn, How);
+    for (const Phase &Next : Phases) {
+      if (Next.OnlyIf && (!(How.*Next.OnlyIf) || Watch.isDisabled(Next.Name)))
+        continue;
+      Watch.before(Next.Name, How.Name, D.P);
+      Next.Run(D);
+      if (!D.Fits)
+        break;
+      Watch.after(Next.Name, How.Name, D.P, Next.Leaves);
+    }
+    if (D.Fits)
+      return D;
+    ++NumRetries;
+    LLVM_DEBUG(dbgs() << P.Name << ": attempt " << How.Name << " does not fit "
+                      << P.Usable.count() << " VGPRs\n");
+  }
+  llvm_unreachable("the last attempt always fits");
+}
+
+/// Whether to keep the optimised code. The waits and delays that LLVM adds
+/// later can undo a small gain in latency, so without less work it takes 2%.
+static bool isBetter(const Program &Optimized, const Program &Original) {
+  Cost New = costOf(Optimized), Old = costOf(Original);
+  LLVM_DEBUG(dbgs() << formatv(
+                 "{0}: {1} slots and {2:F1} cycles become {3} and {4:F1}\n",
+                 Original.Name, Old.Slots, Old.Time, New.Slots, New.Time));
   bool WorksLess = New.Slots < Old.Slots || New.ValuBusy < Old.ValuBusy;
   return New.Time < Old.Time * (WorksLess ? 1.005 : 0.98);
 }
@@ -133,31 +203,28 @@ static void forgetDroppedVersion(const Program &Dropped,
         Misses[At.Id] = Misses[B.Steps[Index + 1].Id] = MissReason::NoGain;
 }
 
-PipelineResult tandem::schedule(Program &P) {
-  PipelineResult Result;
-  Result.Misses.assign(P.Nodes.size(), MissReason::None);
+PipelineResult tandem::optimize(Program &P) {
+  static const Instrumentation Watch(
+      map_to_vector(Phases, [](const Phase &Each) {
+        return Instrumentation::PhaseInfo{Each.Name, bool(Each.OnlyIf)};
+      }));
   std::vector<VgprSet> LiveIn = computeLiveness(P);
-  {
-    ParityClasses Parities(P, Webs());
-    PairPlanner Planner(P, Parities, Result.Misses);
-    for (Block &B : P.Blocks)
-      Planner.adoptPairs(B.Steps);
-  }
+  ParityClasses Physical(P, Webs());
+  for (Block &B : P.Blocks)
+    adoptPairs(P, Physical, B.Steps);
+  Watch.after("lift", "", P, PairState::Legal);
 
-  Draft D = pairAndAssign(P, LiveIn);
-  Program &New = D.P;
-  applyAssignment(New, D.Registers);
-  finishOnPhysicalRegisters(New);
-  Result.Misses = std::move(D.Misses);
-
-  Result.IsChanged = isBetter(costOf(New), costOf(P));
+  Draft D = runAttempts(P, LiveIn, Watch);
+  PipelineResult Result{isBetter(D.P, P), std::move(D.Misses)};
+  ++(Result.IsChanged ? NumKept : NumDropped);
   if (Result.IsChanged)
-    P = std::move(New);
+    P = std::move(D.P);
   else
-    forgetDroppedVersion(New, Result.Misses);
-  for (auto [Live, Slots] : zip(LiveIn, D.EntryVgprs)) {
+    forgetDroppedVersion(D.P, Result.Misses);
+
+  for (auto [Live, Vgprs] : zip_equal(LiveIn, D.EntryVgprs)) {
     auto &Moves = Result.EntryMoves.emplace_back();
-    const VgprId *Next = Slots.data();
+    const VgprId *Next = Vgprs.data();
     Live.forEach([&](VgprId Old) {
       Moves.push_back({Old, Result.IsChanged ? D.Registers[*Next++] : Old});
     });

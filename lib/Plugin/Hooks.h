@@ -48,6 +48,8 @@ void addRepairPasses(const Backend &B);
 /// Leaves the note that says how a code object was compiled.
 void addMarkPasses(const Backend &B);
 
+void addDebugPasses(const Backend &B);
+
 /// Runs the pass \p Inserted after each run of the stock pass \p StockName.
 void insertAfter(const Backend &B, const char *StockName, const void *Inserted);
 /// Runs it before each run. LLVM must add that stock pass by its ID.

@@ -60,6 +60,7 @@ static RegisterTargetPassConfigCallback
       addWmmaPasses(B);
       addPairingPasses(B);
       addMarkPasses(B);
+      addDebugPasses(B);
     });
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo

@@ -9,6 +9,7 @@
 #ifndef TANDEM_ANALYSIS_KERNELCOST_H
 #define TANDEM_ANALYSIS_KERNELCOST_H
 
+#include "tandem/Model/LoopWeight.h"
 #include "tandem/Model/Occupancy.h"
 #include "tandem/Model/Simd.h"
 #include "tandem/Object/CodeObject.h"
@@ -23,7 +24,7 @@ struct CostOptions {
   /// 0 takes the required size, or else the largest allowed up to 256.
   unsigned WorkgroupSize = 0;
   /// The iterations assumed for each loop, down to a depth of three.
-  double TripCount = 8;
+  double TripCount = DefaultTripCount;
   /// The share of the bytes reaching a cache level that it serves.
   double HitRate = 0.5;
   /// In wave64, a divergent loop runs as long as both halves of the wave would

@@ -2,19 +2,25 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Which machine functions Tandem works on.
+/// What a machine function's target is.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_CODEGEN_TARGET_H
 #define TANDEM_CODEGEN_TARGET_H
 
+#include "tandem/Isa/TargetBindings.h"
+
 namespace llvm {
 class MachineFunction;
+class MachineInstr;
 } // namespace llvm
 
 namespace tandem {
 
 struct Chip;
+
+const TargetBindings &bindingsOf(const llvm::MachineFunction &MF);
+const Opcode &opcodeOf(const llvm::MachineInstr &MI);
 
 /// The function's own processor, or null if it is not a gfx11 chip.
 const Chip *chipOf(const llvm::MachineFunction &MF);

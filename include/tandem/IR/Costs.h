@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The scheduler's questions to the cycle model.
+/// What the cycle model says of a program.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_IR_COSTS_H
@@ -26,7 +26,7 @@ void forEachInst(const Program &P, llvm::ArrayRef<Step> Steps, Fn Visit) {
       Visit(instAt(P, Steps));
 }
 
-/// Per wave.
+/// The cost of one wave. Slots counts VALU instructions and pairs.
 struct Cost {
   /// Modelled cycles of the SIMD that the waves share.
   Cycles Time = 0;

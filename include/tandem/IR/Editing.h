@@ -14,7 +14,7 @@
 
 namespace tandem {
 
-/// How many of \p Operands cover the slot.
+/// How many of \p Operands cover the VGPR.
 unsigned countVgpr(llvm::ArrayRef<Operand> Operands, VgprId S);
 
 /// Whether one writes a register that the other reads or writes.

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Where each slot is live, in the present order of a program.
+/// Where each VGPR is live, in the present order of a program.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_IR_LIVERANGES_H

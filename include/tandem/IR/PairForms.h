@@ -14,7 +14,8 @@ namespace tandem {
 
 inline constexpr uint32_t SignBit = 0x80000000;
 
-/// Why an instruction with a pairable operation stands alone.
+/// Why an instruction with a pairable operation stands alone. Where several
+/// reasons hold, the last in this list is given.
 enum class MissReason : uint8_t {
   None,
   Modifier,
@@ -33,14 +34,15 @@ enum class MissReason : uint8_t {
 inline constexpr unsigned NumMissReasons = unsigned(MissReason::NoGain) + 1;
 llvm::StringRef describe(MissReason Reason);
 
-/// Every spelling computes exactly what the instruction does.
+/// The halves that compute exactly what an instruction does.
 struct PairForms {
   llvm::SmallVector<PairHalf, 4> Halves;
-  /// Set if there is no spelling although a pair can hold the operation.
+  /// Set if there is no form although a pair can hold the operation.
   MissReason Obstacle = MissReason::None;
 };
 
-/// The indices stay the same when registers are renamed.
+/// Renaming registers does not change the order of the forms, so Step::Form
+/// stays valid.
 PairForms pairFormsOf(const Node &N);
 
 /// Whether negating both of its first sources leaves the result as it is.

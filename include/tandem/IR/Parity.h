@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Which slots must differ in parity.
+/// Which VGPRs must differ in parity.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_IR_PARITY_H
@@ -19,18 +19,18 @@ class ParityClasses {
 public:
   struct Member {
     VgprId Root;
-    /// Whether the slot's parity differs from its root's.
+    /// Whether the VGPR's parity differs from its root's.
     bool Differs;
   };
 
-  /// Physical slots start in the class of v0, and a group in one class.
+  /// Physical VGPRs start in the class of v0, and a group in one class.
   ParityClasses(const Program &P, const Webs &W) : Links(P.NumVgprs) {
     joinRun(0, MaxVgprs);
     for (const VgprGroup &G : W.Groups)
       joinRun(G.First, G.Width);
   }
 
-  /// Gives each slot that was added since a class of its own.
+  /// Gives each VGPR that was added since a class of its own.
   void grow(VgprId NumVgprs) {
     for (VgprId S = Links.size(); S < NumVgprs; ++S)
       Links.push_back({S, 1, 0});
@@ -53,10 +53,11 @@ public:
     return separate(A.Dst, B.Dst);
   }
 
-  /// The number of merges so far, each of which used up one free choice.
-  size_t mark() const { return Merged.size(); }
-  void undoTo(size_t Mark) {
-    for (; Merged.size() != Mark; Merged.pop_back()) {
+  /// The number of merges so far. Each takes away one free choice of parity, so
+  /// fewer is better. undoTo() goes back to such a count.
+  size_t numMerges() const { return Merged.size(); }
+  void undoTo(size_t Checkpoint) {
+    for (; Merged.size() != Checkpoint; Merged.pop_back()) {
       Link &Child = Links[Merged.back()];
       Links[Child.Parent].Size -= Child.Size;
       Child.Parent = Merged.back();

@@ -16,12 +16,12 @@ namespace tandem {
 struct Region {
   uint32_t BlockIndex, Begin, End;
   unsigned Weight;
-  /// The slots that the region touches and that are live after it.
+  /// The VGPRs that the region touches and that are live after it.
   std::vector<VgprId> LiveOut;
   /// The number of usable registers that hold a value at its start, and at its
   /// fullest point.
   unsigned EntryPressure, PeakPressure;
-  /// The same before each step, in the order that the region was found in.
+  /// The same number before each step, in the order that findRegions() saw.
   std::vector<uint16_t> Pressure;
   ScalarSet ScalarLiveOut;
 
@@ -37,7 +37,7 @@ struct Region {
 /// The regions of two steps or more, hottest first.
 std::vector<Region> findRegions(const Program &P);
 
-/// Whether the slot takes one of the usable registers.
+/// Whether \p S counts against Program::Usable.
 inline bool addsPressure(const Program &P, VgprId S) {
   return S >= MaxVgprs || P.Usable.test(S);
 }

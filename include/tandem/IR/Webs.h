@@ -12,28 +12,31 @@
 
 namespace tandem {
 
-/// Consecutive virtual slots that need consecutive registers. Most have one
-/// slot; tuple operands make wider ones.
+/// Consecutive virtual VGPRs that need consecutive registers. Most groups have
+/// one; tuple operands make wider ones.
 struct VgprGroup {
   VgprId First;
   uint16_t Width;
-  /// The register that held the first slot, or MaxVgprs for a new value.
+  /// The register that held the first VGPR, or MaxVgprs for a new value.
   uint16_t Original;
 };
 
 struct Webs {
   std::vector<VgprGroup> Groups;
-  /// By slot; Nothing for the physical ones.
+  /// By VGPR; NoIndex for the physical ones.
   std::vector<uint32_t> GroupOf;
 
-  /// Adds a group to \p P and returns its first slot.
+  /// Adds a group to \p P and returns its first VGPR.
   VgprId addGroup(Program &P, unsigned Width, unsigned Original);
 };
 
+/// The physical register of each VgprId.
+using VgprAssignment = std::vector<uint16_t>;
+
 /// Gives each web (the writes that reach a common read, with those reads) a
-/// virtual slot. A web that must keep its register keeps its physical slot.
-/// \p LiveIn is what computeLiveness() returned; \p EntrySlots receives the
-/// slots of those registers, in the same order.
+/// virtual VGPR, unless it must keep its register. \p LiveIn is what
+/// computeLiveness() returned; \p EntryVgprs receives the new names of those
+/// registers, in the same order.
 Webs buildWebs(Program &P, llvm::ArrayRef<VgprSet> LiveIn,
                std::vector<std::vector<VgprId>> &EntryVgprs);
 

@@ -11,6 +11,7 @@
 #include "tandem/Isa/Opcode.h"
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
+#include <optional>
 
 namespace tandem {
 
@@ -55,6 +56,9 @@ struct Operand {
   bool isVgpr() const { return Kind == Vgpr; }
   bool isSgpr() const { return Kind == Sgpr; }
   bool isReg() const { return isVgpr() || isSgpr(); }
+  bool isExec() const {
+    return isSgpr() && (Value == sreg::ExecLo || Value == sreg::ExecHi);
+  }
   bool isConstant() const { return Kind == Inline || Kind == Literal; }
   bool operator==(const Operand &Other) const {
     return Kind == Other.Kind && Width == Other.Width && Value == Other.Value;
@@ -74,6 +78,24 @@ struct Operation {
   /// left out.
   llvm::SmallVector<Operand, 4> Srcs;
 };
+
+/// How an instruction changes which lanes are on.
+enum class ExecWrite : uint8_t {
+  None,
+  /// It only turns lanes off, as the start of an `if` does.
+  Narrows,
+  /// It turns on the lanes of a saved mask, as `else` and the end of an `if`
+  /// do.
+  Restores,
+  /// It turns on lanes whatever their work-items are doing, as a spill does.
+  WholeWave,
+  Other,
+};
+ExecWrite classifyExecWrite(const Operation &Op);
+
+/// The first SGPR that \p Op reads besides EXEC and SCC: for a restore or a
+/// copy, the saved mask.
+std::optional<uint32_t> savedMaskOf(const Operation &Op);
 
 struct Inst : Operation {
   /// The Y half of a VOPD pair, whose X half is the base; else Y.Op is null.

@@ -10,7 +10,6 @@
 
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
-#include <string>
 
 namespace tandem {
 
@@ -65,6 +64,22 @@ enum class OpRole : uint8_t {
   LanePermute, ///< Uses the LDS crossbar but no LDS memory.
 };
 
+/// An opcode, or a family of them, that has a row in Opcodes.def.
+enum class OpId : uint8_t {
+#define NAMED(Id, ...) Id,
+#define PLAIN(Id, ...) Id,
+#include "tandem/Isa/Opcodes.def"
+  Other
+};
+inline constexpr unsigned NumOpIds = unsigned(OpId::Other);
+
+struct OpcodeRow {
+  llvm::StringLiteral Mnemonic, LlvmName;
+  /// Zero unless the row is PLAIN.
+  uint8_t NumSources = 0, NumModified = 0;
+};
+const OpcodeRow &rowOf(OpId Id);
+
 struct Opcode {
   /// As in assembly, without encoding suffixes: "v_fmac_f32".
   llvm::StringRef Name;
@@ -72,6 +87,11 @@ struct Opcode {
   OpRole Role = OpRole::None;
   /// The bytes that one lane of an LDS or vector memory instruction moves.
   uint8_t AccessBytes = 0;
+  OpId Id = OpId::Other;
+
+  template <typename... Ids> bool is(Ids... AnyOf) const {
+    return ((Id == AnyOf) || ...);
+  }
 
   bool isValu() const {
     return Class >= OpClass::Valu && Class <= OpClass::WmmaIu4;
@@ -81,15 +101,13 @@ struct Opcode {
   }
 };
 
-/// The key for an assembly mnemonic or one of LLVM's real or pseudo opcode
+/// The entry for an assembly mnemonic or one of LLVM's real or pseudo opcode
 /// names: "V_FMAC_F32_e64_gfx11" gives "v_fmac_f32", and "DS_READ_B64_gfx9"
 /// gives "ds_load_b64". LLVM's names for atomics and for some scalar
-/// instructions keep an older spelling, with the right class.
-std::string opcodeKey(llvm::StringRef Name);
-
-/// The entry for a mnemonic or LLVM opcode name. Entries live for ever and
-/// compare by address. Thread-safe; callers cache the result.
+/// instructions keep an older spelling, with the right class. Entries live for
+/// ever and compare by address. Thread-safe; callers cache the result.
 const Opcode &lookupOpcode(llvm::StringRef Name);
+const Opcode &opcodeOf(OpId Id);
 
 } // namespace tandem
 

@@ -15,44 +15,22 @@
 
 namespace tandem {
 
-/// The 17 operations that a pair can hold. The last three fit side Y only.
-enum class OpId : uint8_t {
-  Fmac,
-  Fmaak,
-  Fmamk,
-  Mul,
-  Add,
-  Sub,
-  Subrev,
-  MulDx9,
-  Mov,
-  Cndmask,
-  Max,
-  Min,
-  Dot2F16,
-  Dot2Bf16,
-  AddU32,
-  Lshlrev,
-  And,
-};
-inline constexpr unsigned NumPairOps = 17;
+/// A pair can hold the first 17 opcodes of Opcodes.def.
+inline constexpr unsigned NumPairOps = unsigned(OpId::And) + 1;
 
+inline bool fitsPair(OpId Op) { return unsigned(Op) < NumPairOps; }
 inline bool fitsSideX(OpId Op) { return Op < OpId::AddU32; }
+inline bool isDot2(OpId Op) {
+  return Op == OpId::Dot2F16 || Op == OpId::Dot2Bf16;
+}
+/// Whether the destination is also the third source.
+inline bool accumulates(OpId Op) { return Op == OpId::Fmac || isDot2(Op); }
+/// The sources that LLVM lists for a half. The VCC of a select is implicit.
+inline unsigned numExplicitSources(OpId Op) {
+  return rowOf(Op).NumSources - (Op == OpId::Cndmask);
+}
 
-struct DualOpInfo {
-  /// The mnemonic after "v_dual_".
-  llvm::StringLiteral Name;
-  /// The part of LLVM's V_DUAL_* opcode names.
-  llvm::StringLiteral LlvmName;
-  /// The destination is also the third source.
-  bool Accumulates;
-};
-const DualOpInfo &info(OpId Op);
-
-/// The entry of the opcode table for the same operation issued alone.
-const Opcode &plainOpcode(OpId Op);
-
-/// Takes the names of both DualOpInfo columns, in any case.
+/// Takes what follows "v_dual_" in assembly, or a half of LLVM's opcode name.
 std::optional<OpId> findPairOp(llvm::StringRef Name);
 
 /// One half of a pair. Srcs is indexed by port: the constant of fmamk sits in
@@ -67,10 +45,6 @@ struct PairHalf {
 /// The half that \p Op describes, if it has one of the 17 opcodes.
 std::optional<PairHalf> asHalf(const Operation &Op);
 Operation asOperation(const PairHalf &H);
-
-inline bool isDot2(OpId Op) {
-  return Op == OpId::Dot2F16 || Op == OpId::Dot2Bf16;
-}
 
 /// Inline or Literal, as LLVM encodes \p Bits in a factor of the dot2 \p Op.
 Operand dot2Constant(OpId Op, uint32_t Bits);

@@ -17,6 +17,7 @@
 #define TANDEM_MODEL_OPERANDSUPPLY_H
 
 #include "tandem/Model/Timing.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace tandem {
 
@@ -41,28 +42,48 @@ struct VgprReads {
   VgprReads(const Operation &Alone, ShapeTy Shape);
 };
 
+/// Keeps, for each source port, the last \p Ways registers that it read from
+/// each of \p Banks banks.
+template <unsigned Banks, unsigned Ways> class OperandCache {
+public:
+  OperandCache() { std::fill_n(&Entries[0][0][0], sizeof(Entries) / 4, Empty); }
+
+  bool contains(uint32_t Vgpr, unsigned Port) const {
+    return llvm::is_contained(Entries[Vgpr % Banks][Port], Vgpr);
+  }
+  void read(uint32_t Vgpr, unsigned Port) {
+    uint32_t *Recent = Entries[Vgpr % Banks][Port];
+    uint32_t *Evicted = std::find(Recent, Recent + Ways - 1, Vgpr);
+    std::move_backward(Recent, Evicted, Evicted + 1);
+    *Recent = Vgpr;
+  }
+  /// A write drops the cached copies of its results.
+  void write(const Operation &Op) {
+    for (const Operand &Def : Op.Defs)
+      for (unsigned Part = 0; Def.isVgpr() && Part != Def.Width; ++Part)
+        for (auto &Recent : Entries[(Def.Value + Part) % Banks])
+          std::replace(Recent, Recent + Ways, Def.Value + Part, Empty);
+  }
+
+private:
+  static constexpr uint32_t Empty = ~0U;
+  uint32_t Entries[Banks][NumSourcePorts][Ways];
+};
+
+/// For virtual VGPRs, whose banks are not known yet. A register usually
+/// survives one other read through its port, which goes to another bank.
+using UnbankedOperandCache = OperandCache<1, 2>;
+
 /// The state that a run of one wave leaves in the banks: free to copy.
 class OperandSupply {
 public:
-  OperandSupply() { reset(); }
-  void reset();
+  void reset() { *this = {}; }
 
   /// The cycles that \p Reads would add to one pass: 0, 0.25 or 1.
   Cycles stall(const VgprReads &Reads) const;
 
   /// Performs the reads, and returns their stall.
   Cycles read(const VgprReads &Reads);
-
-  /// A write drops the cached copy.
-  void write(unsigned Vgpr) {
-    for (uint16_t &Entry : Cached[Vgpr % NumVgprBanks])
-      if (Entry == Vgpr)
-        Entry = VgprReads::None;
-  }
-
-  bool isCached(unsigned Vgpr, unsigned Port) const {
-    return Cached[Vgpr % NumVgprBanks][Port] == Vgpr;
-  }
 
   /// The cycles that banks would add to any instruction, WMMA included.
   Cycles stall(const Inst &I, const Chip &C, unsigned WaveSize) const;
@@ -77,11 +98,10 @@ private:
   };
   Fetch fetch(const VgprReads &Reads) const;
   Cycles readWave64(const Operation &Op, bool IsDpp, const Chip &C);
-  void write(const Operation &Op);
 
-  uint16_t Cached[NumVgprBanks][NumSourcePorts];
+  OperandCache<NumVgprBanks, 1> Cache;
   /// One bit for each bank that the last instruction fetched from.
-  uint8_t BusyBanks;
+  uint8_t BusyBanks = 0;
 };
 
 /// Whether two of a WMMA's A, B and C start in one bank.

@@ -20,20 +20,13 @@ struct PipelineResult {
   /// By block: the old and the new register of each value that enters it.
   std::vector<std::vector<std::pair<uint8_t, uint8_t>>> EntryMoves;
 
-  /// Why the first step of an instruction or pair stands alone.
+  /// Why the instruction that starts at \p S is not in a pair, or None.
   MissReason missOf(const Program &P, Step S) const;
 };
 
 /// Takes and leaves a program on physical registers. Its pairs must be legal,
-/// but their spellings need not be set.
-PipelineResult schedule(Program &P);
-
-/// The registers that are live into each block of a program on physical
-/// registers. Also sets Block::LiveOut.
-std::vector<VgprSet> computeLiveness(Program &P);
-
-/// Turns the registers that are live after \p N into those live before it.
-void stepBackward(const Node &N, VgprSet &Live);
+/// but their forms need not be set.
+PipelineResult optimize(Program &P);
 
 } // namespace tandem
 

@@ -8,7 +8,7 @@
 #ifndef TANDEM_WMMA_TILEBANKS_H
 #define TANDEM_WMMA_TILEBANKS_H
 
-#include "RegAlloc/Coloring.h"
+#include "tandem/IR/Webs.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace tandem {

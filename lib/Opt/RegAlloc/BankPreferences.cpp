@@ -4,7 +4,7 @@
 /// \file
 /// A bank delivers one register per cycle, so the operands that an instruction
 /// fetches should be spread. The model judges the result once registers are
-/// known; these wishes only steer their choice.
+/// known; these preferences only steer their choice.
 //===----------------------------------------------------------------------===//
 
 #include "BankPreferences.h"
@@ -15,41 +15,22 @@
 using namespace llvm;
 using namespace tandem;
 
-namespace {
-
-/// A guess at the operand cache while banks are unknown: the last two slots
-/// that each port read.
-class RecentReads {
-public:
-  bool read(VgprId S, unsigned Port) {
-    VgprId(&Recent)[2] = Slots[Port];
-    if (Recent[0] == S)
-      return true;
-    bool WasCached = Recent[1] == S;
-    Recent[1] = std::exchange(Recent[0], S);
-    return WasCached;
-  }
-  void write(VgprId S) {
-    for (auto &Recent : Slots)
-      std::replace(Recent, Recent + 2, S, NoIndex);
-  }
-
-private:
-  VgprId Slots[NumSourcePorts][2] = {};
-};
-
-} // namespace
-
-/// The slots that \p I fetches from the banks.
-static SmallVector<VgprId, 6> fetchedBy(const Inst &I, RecentReads &Cache) {
+/// The VGPRs that \p I fetches from the banks.
+static SmallVector<VgprId, 6> fetchedBy(const Inst &I,
+                                        UnbankedOperandCache &Cache) {
   SmallVector<VgprId, 6> Fetched;
-  for (const Operation *PairHalf : {static_cast<const Operation *>(&I), &I.Y})
-    for (auto [Port, O] : enumerate(ArrayRef(PairHalf->Srcs).take_front(3)))
-      if (O.isVgpr() && (I.Op->isWmma() || !Cache.read(O.Value, Port)) &&
-          !is_contained(Fetched, O.Value))
+  for (const Operation *Half : {static_cast<const Operation *>(&I), &I.Y})
+    for (auto [Port, O] : enumerate(ArrayRef(Half->Srcs).take_front(3))) {
+      if (!O.isVgpr())
+        continue;
+      bool IsCached = !I.Op->isWmma() && Cache.contains(O.Value, Port);
+      if (!I.Op->isWmma())
+        Cache.read(O.Value, Port);
+      if (!IsCached && !is_contained(Fetched, O.Value))
         Fetched.push_back(O.Value);
-  forEachVgpr(I.Defs, [&](VgprId S) { Cache.write(S); });
-  forEachVgpr(I.Y.Defs, [&](VgprId S) { Cache.write(S); });
+    }
+  Cache.write(I);
+  Cache.write(I.Y);
   return Fetched;
 }
 
@@ -70,7 +51,7 @@ BankPreferences::BankPreferences(const Program &P)
     : FirstPreference(P.NumVgprs + 1, 0), PairWeights(P.NumVgprs, 0) {
   std::vector<Preference> Unsorted;
   for (const Block &B : P.Blocks) {
-    RecentReads Cache;
+    UnbankedOperandCache Cache;
     forEachInst(P, B.Steps, [&](const Inst &I) {
       if (!I.Op->isValu())
         return;

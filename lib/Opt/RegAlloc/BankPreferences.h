@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Which slots would like to be in different banks.
+/// Which VGPRs should be in different banks, and what it costs if they are not.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_OPT_REGALLOC_BANKPREFERENCES_H
@@ -27,7 +27,7 @@ public:
             Preferences.data() + FirstPreference[S + 1]};
   }
 
-  /// The weighted pairs that the slot is an operand of.
+  /// The number of pairs that use \p S, each weighted by its block.
   float pairWeight(VgprId S) const { return PairWeights[S]; }
 
 private:

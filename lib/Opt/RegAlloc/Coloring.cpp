@@ -8,15 +8,21 @@
 
 #include "Coloring.h"
 #include "BankPreferences.h"
-#include "tandem/IR/Editing.h"
 #include "tandem/IR/LiveRanges.h"
 #include "tandem/Wmma/TileBanks.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Support/Format.h"
 #include <cmath>
 #include <numeric>
 
+#define DEBUG_TYPE "tandem-assign-registers"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumRounds, "Rounds of colouring");
 
 static constexpr uint16_t Unassigned = MaxVgprs;
 static constexpr unsigned MaxRounds = 4;
@@ -60,10 +66,10 @@ private:
   std::vector<Demand> Demands;
   ParityClasses::Member ClassOfV0;
 
-  /// By point.
+  /// The registers in use at each point of LiveRanges.
   std::vector<VgprSet> Taken;
   VgprAssignment Registers;
-  /// By class root.
+  /// The parity chosen for the root of each parity class.
   std::vector<Polarity> RootParity;
 };
 
@@ -110,6 +116,7 @@ void Colorer::clear() {
 
 void Colorer::place(uint32_t GroupIndex, unsigned Base) {
   const VgprGroup &G = W.Groups[GroupIndex];
+  assert(Base + G.Width <= MaxVgprs && "the group ends past the last VGPR");
   for (unsigned I = 0; I != G.Width; ++I) {
     Registers[G.First + I] = Base + I;
     mark(G.First + I, /*IsTaken=*/true);
@@ -143,12 +150,10 @@ unsigned Colorer::bestBase(uint32_t GroupIndex, bool SpreadBanks) const {
   float Clashes[NumVgprBanks] = {};
   if (SpreadBanks)
     for (unsigned I = 0; I != G.Width; ++I)
-      for (const BankPreferences::Preference &Preference :
-           Preferences[G.First + I])
-        if (Registers[Preference.Other] != Unassigned &&
-            W.GroupOf[Preference.Other] != GroupIndex)
-          Clashes[(Registers[Preference.Other] - I) % NumVgprBanks] +=
-              Preference.Cost;
+      for (const BankPreferences::Preference &Wanted : Preferences[G.First + I])
+        if (Registers[Wanted.Other] != Unassigned &&
+            W.GroupOf[Wanted.Other] != GroupIndex)
+          Clashes[(Registers[Wanted.Other] - I) % NumVgprBanks] += Wanted.Cost;
 
   VgprSet Free = freeBases(GroupIndex);
   std::tuple<bool, float, unsigned> Best = {true, HUGE_VALF, Unassigned};
@@ -199,11 +204,14 @@ VgprAssignment Colorer::fromScratch() {
       }
       place(Index, Base);
     }
+    ++NumRounds;
+    LLVM_DEBUG(dbgs() << P.Name << ": round " << Round
+                      << " misses parities of weight " << format("%g\n", Loss));
     if (Loss < LowestLoss) {
       LowestLoss = Loss;
       Best = Registers;
     }
-    // First fit packs tighter without the wishes.
+    // First fit packs tighter without the preferences.
     if (Best.empty() && Round)
       SpreadBanks = false;
   }
@@ -271,9 +279,4 @@ VgprAssignment tandem::improveRegisters(const Program &P, const Webs &W,
   Colorer C(P, W, Parities, /*HoldUnreadLoads=*/false);
   return spreadWmmaTiles(P, W, C.fromOriginal(),
                          [&](auto Tiles) { return C.fromTiles(Tiles); });
-}
-
-void tandem::applyAssignment(Program &P, const VgprAssignment &Registers) {
-  renameVgprs(P, [&](VgprId S) { return Registers[S]; });
-  P.NumVgprs = MaxVgprs;
 }

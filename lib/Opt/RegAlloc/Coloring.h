@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Chooses a register for each slot.
+/// Chooses a physical register for each virtual VGPR.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_OPT_REGALLOC_COLORING_H
@@ -12,21 +12,16 @@
 
 namespace tandem {
 
-/// The register of each slot.
-using VgprAssignment = std::vector<uint16_t>;
-
 /// Registers from Program::Usable that give the pairs their parities and spread
 /// operands over the banks, as far as there is room. Empty if the values do not
 /// fit at all.
 VgprAssignment chooseRegisters(const Program &P, const Webs &W,
                                const ParityClasses &Parities);
 
-/// The same for a program that is still in its first order. It starts from the
-/// original registers and moves one group at a time, so it cannot fail.
+/// The same for a program that still has LLVM's order. It starts from LLVM's
+/// registers and moves one group at a time, so it cannot fail.
 VgprAssignment improveRegisters(const Program &P, const Webs &W,
                                 const ParityClasses &Parities);
-
-void applyAssignment(Program &P, const VgprAssignment &Registers);
 
 } // namespace tandem
 

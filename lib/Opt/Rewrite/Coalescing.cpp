@@ -2,21 +2,30 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// A value that lives within one region can often take another's slot after a
-/// small change of order. Any other does so only if the two never overlap.
+/// Two passes. A temporary, which lives within one region, can often take
+/// another value's VGPR after a small change of order. Then any two values are
+/// joined if their live ranges do not overlap.
 //===----------------------------------------------------------------------===//
 
 #include "Coalescing.h"
 #include "tandem/IR/Editing.h"
 #include "tandem/IR/LiveRanges.h"
+#include "tandem/IR/Printer.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
 #include <numeric>
+
+#define DEBUG_TYPE "tandem-coalesce"
 
 using namespace llvm;
 using namespace tandem;
 
-/// The VGPR that \p N would like to overwrite.
+STATISTIC(NumCopies, "Copies removed");
+
+/// The source that \p N gains from overwriting: that of a copy, which then
+/// vanishes, or an addend, which lets an FMA pair as fmac.
 static const Operand *wantedDestination(const Program &P, const Node &N) {
   if (!N.IsPlain)
     return nullptr;
@@ -24,7 +33,7 @@ static const Operand *wantedDestination(const Program &P, const Node &N) {
     return &N.Srcs[0];
   if (P.WaveSize != 32 || N.Srcs.size() != 3 || !N.Srcs[2].isVgpr())
     return nullptr;
-  // The factors' modifiers may go later.
+  // Ignore the modifiers of the factors, which rewrite-operands may remove.
   Node Trial = N;
   Trial.Neg &= 4;
   Trial.Abs &= 4;
@@ -132,7 +141,7 @@ void LocalCoalescer::rename(VgprId Temporary, VgprId Target,
   NumMentions[Target] += std::exchange(NumMentions[Temporary], 0);
 }
 
-/// \p Steps begins with the copy.
+/// Makes the readers of \p Copy read \p Source. \p Steps begins with the copy.
 bool LocalCoalescer::readSourceInstead(MutableArrayRef<Step> Steps, VgprId Copy,
                                        VgprId Source) {
   if (!isTemporary(Copy))
@@ -154,8 +163,8 @@ bool LocalCoalescer::readSourceInstead(MutableArrayRef<Step> Steps, VgprId Copy,
   return true;
 }
 
-/// \p Steps ends with the instruction that reads \p Temporary for the last time
-/// and writes \p Result.
+/// Makes the writer of \p Temporary write \p Result. \p Steps ends with the
+/// instruction that reads the one for the last time and writes the other.
 bool LocalCoalescer::writeResultInstead(MutableArrayRef<Step> Steps,
                                         VgprId Temporary, VgprId Result) {
   if (!isTemporary(Temporary) || mentions(Steps.back(), Result) != 1)
@@ -256,7 +265,11 @@ void tandem::coalesce(Program &P, const Webs &W,
   for (Block &B : P.Blocks)
     erase_if(B.Steps, [&](Step At) {
       const Node &N = P.Nodes[At.Id];
-      return isCopy(N) && N.Defs[0] == N.Srcs[0] &&
-             addsPressure(P, N.Defs[0].Value);
+      if (!isCopy(N) || N.Defs[0] != N.Srcs[0] ||
+          !addsPressure(P, N.Defs[0].Value))
+        return false;
+      ++NumCopies;
+      LLVM_DEBUG(dbgs() << P.Name << ": removing " << N << '\n');
+      return true;
     });
 }

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Gives two values one slot, where that saves a copy or makes an FMA pairable.
+/// Gives two values one VGPR, where that saves a copy or lets an FMA pair.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_OPT_REWRITE_COALESCING_H

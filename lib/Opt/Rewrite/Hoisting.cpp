@@ -12,14 +12,8 @@ using namespace llvm;
 using namespace tandem;
 
 static bool mayEnableLanes(const Node &N) {
-  if (!N.writesExec())
-    return false;
-  StringRef Name = N.Op->Name;
-  bool Narrows = Name.starts_with("v_cmpx") ||
-                 Name.starts_with("s_and_saveexec") ||
-                 (Name.starts_with("s_and") && !Name.contains("exec") &&
-                  N.Srcs[0].isSgpr() && N.Srcs[0].Value == sreg::ExecLo);
-  return !Narrows;
+  return !is_contained({ExecWrite::None, ExecWrite::Narrows},
+                       classifyExecWrite(N));
 }
 
 static size_t firstTerminator(const Program &P, const Block &B) {
@@ -28,7 +22,10 @@ static size_t firstTerminator(const Program &P, const Block &B) {
          B.Steps.begin();
 }
 
-/// Lanes that come on in a later block went off in the loop, and so were on.
+/// Whether every lane that runs \p L is on at the end of its preheader. The
+/// preheader's terminators and the header must not turn lanes on. Other blocks
+/// of the loop may: such a write ends an `if` inside the loop, so it restores
+/// only lanes that entered the loop.
 static bool entersWithAllLanes(const Program &P, const Loop &L) {
   if (L.Preheader == NoIndex)
     return false;
@@ -43,7 +40,7 @@ static bool entersWithAllLanes(const Program &P, const Loop &L) {
 void Hoister::noteWrites(LoopFacts &Into, const Node &N) {
   forEachVgpr(N.Defs, [&](VgprId S) { Into.WrittenVgprs.insert(S); });
   assignScalars(Into.WrittenScalars, N.Defs, true);
-  Into.IsOpen &= !N.Clobbers && !N.Op->Name.starts_with("s_wqm");
+  Into.AllowsHoisting &= !N.Clobbers && !N.Op->is(OpId::WholeQuadMode);
 }
 
 Hoister::Hoister(Program &P, ArrayRef<Region> Regions, int PressureLimit)
@@ -55,14 +52,14 @@ Hoister::Hoister(Program &P, ArrayRef<Region> Regions, int PressureLimit)
     Peak[R.BlockIndex] = std::max(Peak[R.BlockIndex], R.PeakPressure);
   for (auto [L, F] : zip(P.Loops, Facts)) {
     F.Room = PressureLimit;
-    F.IsOpen = entersWithAllLanes(P, L);
+    F.AllowsHoisting = entersWithAllLanes(P, L);
   }
   for (auto [Index, B] : enumerate(P.Blocks))
     for (uint32_t L = B.LoopIndex; L != NoIndex; L = P.Loops[L].Parent) {
       LoopFacts &F = Facts[L];
       F.Room = std::min<int>(F.Room, PressureLimit - Peak[Index]);
-      F.IsOpen &= F.Room > 0;
-      if (!F.IsOpen)
+      F.AllowsHoisting &= F.Room > 0;
+      if (!F.AllowsHoisting)
         continue;
       F.Blocks.push_back(Index);
       for (Step At : B.Steps)
@@ -74,7 +71,7 @@ bool Hoister::isInvariant(uint32_t LoopIndex, Operand Source) const {
   if (LoopIndex == NoIndex)
     return false;
   const LoopFacts &F = Facts[LoopIndex];
-  if (!F.IsOpen)
+  if (!F.AllowsHoisting)
     return false;
   if (Source.isSgpr())
     return !F.WrittenScalars[Source.Value];
@@ -88,6 +85,7 @@ bool Hoister::contains(uint32_t Outer, uint32_t Inner) const {
 }
 
 void Hoister::hoist(uint32_t LoopIndex, NodeId Helper) {
+  assert(Facts[LoopIndex].AllowsHoisting && "the value is not invariant");
   Facts[LoopIndex].Helpers.push_back(Helper);
   for (auto [Other, F] : enumerate(Facts))
     F.Room -= contains(LoopIndex, Other) || contains(Other, LoopIndex);

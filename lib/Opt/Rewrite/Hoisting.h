@@ -22,7 +22,8 @@ public:
   bool isInvariant(uint32_t LoopIndex, Operand Source) const;
   int room(uint32_t LoopIndex) const { return Facts[LoopIndex].Room; }
 
-  /// Books a register for the result of \p Helper. finish() places the node.
+  /// Reserves a register throughout the loop for the result of \p Helper.
+  /// finish() puts the node into the preheader.
   void hoist(uint32_t LoopIndex, NodeId Helper);
   void finish();
 
@@ -33,7 +34,7 @@ private:
     std::vector<uint32_t> Blocks;
     std::vector<NodeId> Helpers;
     int Room;
-    bool IsOpen = true;
+    bool AllowsHoisting = true;
   };
 
   void noteWrites(LoopFacts &Into, const Node &N);

@@ -17,12 +17,13 @@ static uint64_t keyOf(Operand O, unsigned Offset = 0) {
   return uint64_t(O.Kind) << 32 | (O.Value + Offset);
 }
 
-/// The validator folds these, and could not once the constant is in a VGPR.
+/// Whether the validator simplifies \p N by this constant. It could not do so
+/// with the constant in a VGPR, and the proof would fail.
 static bool foldsConstant(const Node &N, uint32_t Bits) {
-  if (N.Op == &plainOpcode(OpId::Cndmask))
+  if (N.Op->is(OpId::Cndmask))
     return false;
   return all_of(N.Srcs, [](Operand O) { return O.isConstant(); }) ||
-         (N.Op == &plainOpcode(OpId::AddU32) && !(Bits & ~SignBit));
+         (N.Op->is(OpId::AddU32) && !(Bits & ~SignBit));
 }
 
 /// Whether a VGPR with this value could remove the obstacle.
@@ -122,7 +123,7 @@ OperandCopier::chooseValues(const Region &R, ArrayRef<MissReason> Misses,
 
 NodeId OperandCopier::helperFor(const Value &V) {
   Node N;
-  N.Op = &plainOpcode(V.Neg ? OpId::AddU32 : V.Abs ? OpId::And : OpId::Mov);
+  N.Op = &opcodeOf(V.Neg ? OpId::AddU32 : V.Abs ? OpId::And : OpId::Mov);
   N.Defs = {Operand::vgpr(W.addGroup(P, 1, MaxVgprs))};
   if (V.Neg || V.Abs)
     N.Srcs = {Operand::constant(V.Neg ? SignBit : ~SignBit)};

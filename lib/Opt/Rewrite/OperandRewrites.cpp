@@ -10,13 +10,22 @@
 #include "OperandRewrites.h"
 #include "Sched/PairPlanner.h"
 #include "tandem/IR/Editing.h"
+#include "tandem/IR/Printer.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "tandem-rewrite-operands"
 
 using namespace llvm;
 using namespace tandem;
 
+STATISTIC(NumRewrites, "Operands copied and compares sunk");
+STATISTIC(NumHoisted, "Of those, hoisted out of a loop");
+
 static constexpr unsigned MaxRounds = 4;
 
 void OperandRewrite::apply(Node &N, User U, Operand NewSource) {
+  assert(N.IsPlain && "only a plain instruction can be rewritten");
   N.Srcs[U.Port] = NewSource;
   N.Neg = (N.Neg ^ (U.FlipsSigns ? 3 : 0)) & ~(1U << U.Port);
   N.Abs &= ~(1U << U.Port);
@@ -110,9 +119,9 @@ float Rewriter::countSlots(const Region &R, std::vector<Step> Steps) {
   Trial.Begin = 0;
   Trial.End = Steps.size();
   P.Blocks.push_back({std::move(Steps)});
-  size_t Mark = Parities.mark();
+  size_t Checkpoint = Parities.numMerges();
   Planner.plan(Trial, PressureLimit, PairPlanner::Effort::Quick);
-  Parities.undoTo(Mark);
+  Parities.undoTo(Checkpoint);
   Steps = std::move(P.Blocks.back().Steps);
   P.Blocks.pop_back();
   for (auto [Index, At] : enumerate(Steps))
@@ -127,10 +136,11 @@ float Rewriter::priceOfHoisting(const Region &R,
                   [&](const OperandRewrite &Each) {
                     return Each.IsHoisted && !Copier.isInPlace(Each);
                   }) /
-         float(Block::LoopWeight);
+         float(DefaultTripCount);
 }
 
-/// Returns whether it dropped any rewrite or user.
+/// Drops the rewrites that did not pay in the last trial, and returns whether
+/// there were any.
 bool Rewriter::dropUseless(const Region &R,
                            std::vector<OperandRewrite> &Rewrites) {
   auto IsAlone = [&](OperandRewrite::User U) {
@@ -138,7 +148,8 @@ bool Rewriter::dropUseless(const Region &R,
   };
   size_t OldSize = Rewrites.size();
   erase_if(Rewrites, [&](const OperandRewrite &Each) {
-    // In half slots.
+    // In half issue slots: a user that pairs saves one, and a helper that does
+    // not costs two.
     size_t Gain = Each.Users.size() - count_if(Each.Users, IsAlone), Price = 0;
     if (!Each.IsHoisted && Each.Replaced == NoIndex)
       Price = Misses[Each.Helper] == MissReason::None ? 0 : 2;
@@ -192,9 +203,14 @@ void Rewriter::run() {
     if (Chosen.empty())
       continue;
     Changed.emplace_back(&R, apply(R, Chosen));
-    for (const OperandRewrite &Each : Chosen)
+    for (const OperandRewrite &Each : Chosen) {
+      ++NumRewrites;
+      NumHoisted += Each.IsHoisted;
+      LLVM_DEBUG(dbgs() << P.Name << ": " << Each.Users.size() << " users read "
+                        << P.Nodes[Each.Helper] << '\n');
       if (Each.IsHoisted)
         Copier.accept(R, Each);
+    }
   }
   // Later regions first, so that the places of the others hold.
   sort(Changed, [](const auto &A, const auto &B) {

@@ -2,7 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Rewrites that make instructions pairable at a price.
+/// Rewrites that let instructions pair, at the price of a register or of a
+/// helper instruction. For example, a pair has no neg modifier:
+///
+///   %2 = v_mul_f32 -%0, %1    becomes    %3 = v_add_nc_u32 0x80000000, %0
+///                                        %2 = v_mul_f32 %3, %1
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_OPT_REWRITE_OPERANDREWRITES_H
@@ -33,7 +37,8 @@ struct OperandRewrite {
   /// The step that the helper stands in for.
   uint32_t Replaced = NoIndex;
   bool IsHoisted = false;
-  /// Each user that pairs takes along one that kept the old source.
+  /// The rewrite gives half of a value's readers a copy of the other parity.
+  /// Each of them that pairs also frees a reader of the original.
   bool PairsWithOthers = false;
 
   /// Makes \p N, which is \p U, read the helper's result.
@@ -51,9 +56,9 @@ public:
   OperandCopier(Program &P, Webs &W, Hoister &Loops, int PressureLimit)
       : P(P), W(W), Loops(Loops), PressureLimit(PressureLimit) {}
 
-  /// \p Found holds the steered conditions. \p Misses is by place. A shared
-  /// value has one parity, which suits only half of a tuple; \p WithTwins gives
-  /// every second reader a second copy.
+  /// Adds to \p Found, which holds the sunk compares. \p Misses is by place. A
+  /// value has one parity, so it can pair beside only half of a tuple's
+  /// registers; \p WithTwins gives every second reader a twin, a second copy.
   void find(const Region &R, llvm::ArrayRef<MissReason> Misses, bool WithTwins,
             std::vector<OperandRewrite> &Found);
 
@@ -68,7 +73,7 @@ private:
     bool Neg = false, Abs = false;
     /// The loop that it is invariant in, if any.
     uint32_t LoopIndex = NoIndex;
-    /// Otherwise, the writes to the source so far.
+    /// Otherwise, how often the region has written the source so far.
     unsigned Version = 0;
     bool IsTwin = false;
 

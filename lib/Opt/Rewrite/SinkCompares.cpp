@@ -32,7 +32,7 @@ static std::vector<bool> findVccUses(const Program &P, const Region &R) {
 }
 
 static bool isCompare(const Node &N) {
-  return N.Op->Name.starts_with("v_cmp_") && !N.IsPinned && !N.IsDpp &&
+  return N.Op->is(OpId::Compare) && !N.IsPinned && !N.IsDpp &&
          N.Defs.size() == 1 && N.Defs[0].isSgpr() && N.Defs[0].Width == 1 &&
          N.Defs[0].Value < sreg::VccLo && !overlaps(N.Srcs, Vcc);
 }
@@ -49,9 +49,8 @@ findSelects(const Program &P, const Region &R, uint32_t Place) {
   for (uint32_t I = Place + 1; I != Steps.size(); ++I) {
     const Node &N = P.Nodes[Steps[I].Id];
     if (overlaps(N.Srcs, Mask)) {
-      if (!N.IsPlain || N.Op != &plainOpcode(OpId::Cndmask) ||
-          N.MustStayAlone || N.Srcs[0] == Mask || N.Srcs[1] == Mask ||
-          I - Place > Reach)
+      if (!N.IsPlain || !N.Op->is(OpId::Cndmask) || N.MustStayAlone ||
+          N.Srcs[0] == Mask || N.Srcs[1] == Mask || I - Place > Reach)
         return {};
       Users.push_back({I, 2});
     } else if (Users.empty() && mustKeepOrder(Compare, N)) {

@@ -44,6 +44,7 @@ void DependenceGraph::addEdge(uint32_t From, uint32_t To, unsigned Latency,
                               bool IsAnti) {
   if (From == NoIndex || From == To)
     return;
+  assert(From < To && "edges must point forward");
   uint32_t &Latest = LatestEdge[From];
   if (Latest != NoIndex && UnsortedEdges[Latest].To == To) {
     Edge &E = UnsortedEdges[Latest];
@@ -195,6 +196,7 @@ void ReadyList::addPressure(uint32_t First, uint32_t Last, int Amount) {
 }
 
 void ReadyList::issue(uint32_t U) {
+  assert(Ready.test(U) && "issued before its predecessors, or twice");
   Ready.reset(U);
   Issued.set(U);
   for (const Edge &E : G->succs(U))

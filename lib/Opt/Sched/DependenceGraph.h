@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The dependence graph of a region, and a top-down walk over it that knows
-/// the register pressure.
+/// The dependence graph of a region, and a list of its ready instructions that
+/// knows the register pressure.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_OPT_SCHED_DEPENDENCEGRAPH_H
@@ -28,7 +28,8 @@ struct Edge {
   uint32_t From, To;
   /// Cycles between the two issues, for a value that passes along the edge.
   uint16_t Latency;
-  /// To only overwrites what From reads, so the two can be a pair.
+  /// The only dependence is that To overwrites a source of From. A pair reads
+  /// before it writes, so the two can still pair.
   bool IsAnti;
 };
 
@@ -91,7 +92,7 @@ private:
   /// The pressure before each cluster, and after the last.
   std::vector<int16_t> Pressure;
 
-  /// By register: the scalar ones, then the slots.
+  /// By register: the scalar ones, then the VGPRs.
   std::vector<uint32_t> CurrentValue;
   std::vector<uint32_t> TouchedRegisters;
   /// By cluster: its latest edge, to merge parallel ones.
@@ -101,9 +102,10 @@ private:
 
 /// Issues the clusters of a graph in any legal order.
 ///
-/// It keeps the pressure that would follow if the rest were issued in their old
-/// order. So the first cluster that is left always fits, and a limit that every
-/// move has respected holds to the end.
+/// For each cluster that is left, it tracks the register pressure there if the
+/// rest were issued in their old order. A cluster may go early only if that
+/// stays within the limit. So the oldest cluster always fits, and the walk
+/// never runs out of choices.
 class ReadyList {
 public:
   /// How far ahead of the first cluster that is left another can be taken. This
@@ -117,7 +119,7 @@ public:
   uint32_t predsLeft(uint32_t U) const { return PredsLeft[U]; }
   uint32_t windowEnd() const { return std::min(Front + Window, G->size()); }
 
-  /// The first ready cluster in the window from \p From on, or Nothing.
+  /// The first ready cluster in the window from \p From on, or NoIndex.
   uint32_t nextReady(uint32_t From) const {
     uint32_t End = windowEnd();
     return From < End ? Ready.find_first_in(From, End) : NoIndex;
@@ -137,7 +139,7 @@ public:
   void issue(uint32_t U);
 
 private:
-  /// For \p Growth more values that live from now to where \p U stands.
+  /// Whether \p Growth more values can be live from now until \p U's old place.
   bool hasRoom(uint32_t U, int Growth, int Limit) const;
   void addPressure(uint32_t First, uint32_t Last, int Amount);
 

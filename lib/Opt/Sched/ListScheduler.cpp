@@ -16,7 +16,8 @@ using namespace tandem;
 
 static constexpr unsigned MaxCandidates = 16;
 
-/// Other waves fill a wave's stalls, but not the cycles that banks cost.
+/// A cycle lost to a bank conflict counts this many times a stall, because
+/// other waves can fill a stall, but a conflict occupies the VALU.
 static constexpr Cycles BankStallWeight = 4;
 
 void ListScheduler::measureHeights() {

@@ -18,13 +18,13 @@ class ListScheduler {
 public:
   explicit ListScheduler(Program &P) : P(P), G(P) {}
 
-  /// Before registers are chosen, while the order is still free: takes what
-  /// stalls least, then what has the longest latency behind it.
+  /// For virtual VGPRs. Prefers the instruction that stalls least, and then the
+  /// one with the longest path of latencies to the region's end.
   void hideLatency(const Region &R, int PressureLimit);
 
-  /// After registers are chosen: steps the model's scoreboard, and leaves the
-  /// present order and spellings only for what issues sooner or reads its
-  /// operands faster. Keeps the result if the model prefers it.
+  /// For physical VGPRs. Runs the model's scoreboard, and departs from the
+  /// present order and forms only where that issues sooner or avoids a bank
+  /// conflict. Keeps the result if the model prefers it.
   void smoothIssue(const Region &R);
 
 private:

@@ -7,19 +7,28 @@
 
 #include "PairPlanner.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "tandem-form-pairs"
 
 using namespace llvm;
 using namespace tandem;
 
-// Priorities are in sixteenths of one link of a chain.
-static constexpr int ChainLink = 16, MergeCost = 6, FussyBonus = 6, Shake = 24;
+STATISTIC(NumSearchWins,
+          "Regions in which the full search beat the list scheduler");
+
+// The terms of a priority. One more instruction in a chain is worth 16.
+static constexpr int ChainLink = 16, MergeCost = 6, RestrictedBonus = 6,
+                     Noise = 24;
 static constexpr unsigned MaxCandidates = 24;
-/// Registers that only pairs may take.
+/// Unpairable instructions leave this many registers free, so that issuing one
+/// early cannot crowd out a pair.
 static constexpr int PairReserve = 4;
 
 /// Few partners suit an instruction that needs side Y or has a literal, so it
 /// should take the first that does.
-static bool isFussy(const PairForms &S) {
+static bool hasFewPartners(const PairForms &S) {
   return all_of(S.Halves, [](const PairHalf &H) {
     return !fitsSideX(H.Op) || any_of(H.Srcs, [](const Operand &O) {
       return O.Kind == Operand::Literal;
@@ -27,7 +36,8 @@ static bool isFussy(const PairForms &S) {
   });
 }
 
-/// Returns a bound on the number of pairs.
+/// Builds the graph, the forms and the heights. Returns an upper bound on the
+/// number of pairs.
 unsigned PairPlanner::prepare(const Region &R) {
   G.build(R);
   Forms.resize(G.size());
@@ -53,8 +63,9 @@ void PairPlanner::setPriorities(unsigned Attempt) {
   Priorities.resize(G.size());
   for (uint32_t U = 0; U != G.size(); ++U)
     if (isPairable(U))
-      Priorities[U] = ChainLink * Heights[U] + FussyBonus * isFussy(Forms[U]) +
-                      (Attempt ? Random() / 256 % Shake : 0);
+      Priorities[U] = ChainLink * Heights[U] +
+                      RestrictedBonus * hasFewPartners(Forms[U]) +
+                      (Attempt ? Random() / 256 % Noise : 0);
 }
 
 void PairPlanner::issueAlone(uint32_t U) {
@@ -99,7 +110,7 @@ void PairPlanner::collectCandidates() {
 }
 
 void PairPlanner::consider(uint32_t First, uint32_t Second, Choice &Best) {
-  size_t Mark = Parities.mark();
+  size_t Checkpoint = Parities.numMerges();
   for (auto [I, A] : enumerate(Forms[First].Halves))
     for (auto [J, B] : enumerate(Forms[Second].Halves)) {
       if (checkOperandKinds(A, B) != PairFault::None) {
@@ -107,8 +118,9 @@ void PairPlanner::consider(uint32_t First, uint32_t Second, Choice &Best) {
         continue;
       }
       bool Agrees = Parities.require(A, B);
-      int Score = Priorities[Second] - MergeCost * (Parities.mark() - Mark);
-      Parities.undoTo(Mark);
+      int Score =
+          Priorities[Second] - MergeCost * (Parities.numMerges() - Checkpoint);
+      Parities.undoTo(Checkpoint);
       if (!Agrees) {
         Best.Reason = std::max(Best.Reason, MissReason::Parity);
         continue;
@@ -140,7 +152,7 @@ PairPlanner::Choice PairPlanner::choosePartner(uint32_t First) {
 
 void PairPlanner::issueNext() {
   collectCandidates();
-  // The first cluster that is left is among them, and it fits.
+  // The oldest cluster that is left is a candidate, and it always fits.
   uint32_t First =
       *find_if(Candidates, [&](uint32_t U) { return W.fits(U, Limit - 1); });
   Choice C = choosePartner(First);
@@ -175,11 +187,12 @@ bool PairPlanner::issueWanted(ArrayRef<Match> Wanted) {
   return false;
 }
 
-size_t PairPlanner::adoptPairs(MutableArrayRef<Step> Steps) {
+size_t tandem::adoptPairs(const Program &P, ParityClasses &Parities,
+                          MutableArrayRef<Step> Steps) {
   auto Adopt = [&](Step &First, Step &Second) {
     PairForms A = pairFormsOf(P.Nodes[First.Id]),
               B = pairFormsOf(P.Nodes[Second.Id]);
-    size_t Mark = Parities.mark(), NumA = A.Halves.size(),
+    size_t Checkpoint = Parities.numMerges(), NumA = A.Halves.size(),
            NumB = B.Halves.size();
     for (size_t I = 0; I != NumA; ++I)
       for (size_t J = 0; J != NumB; ++J) {
@@ -191,7 +204,7 @@ size_t PairPlanner::adoptPairs(MutableArrayRef<Step> Steps) {
           Second.Form = OfB;
           return true;
         }
-        Parities.undoTo(Mark);
+        Parities.undoTo(Checkpoint);
       }
     return false;
   };
@@ -205,7 +218,7 @@ void PairPlanner::attempt(unsigned Number, ArrayRef<Match> Wanted) {
   Current.Steps.clear();
   Current.Misses.clear();
   setPriorities(Number);
-  size_t Mark = Parities.mark();
+  size_t Checkpoint = Parities.numMerges();
   W.start(G);
   for (issueUnpairable(); !W.isDone(); issueUnpairable())
     if (Wanted.empty() || !issueWanted(Wanted)) {
@@ -213,19 +226,19 @@ void PairPlanner::attempt(unsigned Number, ArrayRef<Match> Wanted) {
       issueNext();
     }
   Current.NumPairs = countPairs(Current.Steps);
-  Current.NumMerges = Parities.mark() - Mark;
-  Parities.undoTo(Mark);
+  Current.NumMerges = Parities.numMerges() - Checkpoint;
+  Parities.undoTo(Checkpoint);
 }
 
 void PairPlanner::plan(const Region &R, int PressureLimit, Effort How) {
   MutableArrayRef<Step> Steps = R.steps(P);
   Parities.grow(P.NumVgprs);
   Misses.resize(std::max(Misses.size(), P.Nodes.size()));
-  size_t Mark = Parities.mark();
+  size_t Checkpoint = Parities.numMerges();
   Best.Steps.assign(Steps.begin(), Steps.end());
-  Best.NumPairs = adoptPairs(Best.Steps);
-  Best.NumMerges = Parities.mark() - Mark;
-  Parities.undoTo(Mark);
+  Best.NumPairs = adoptPairs(P, Parities, Best.Steps);
+  Best.NumMerges = Parities.numMerges() - Checkpoint;
+  Parities.undoTo(Checkpoint);
 
   for (Step &S : Steps)
     S.StartsPair = false;
@@ -250,9 +263,16 @@ void PairPlanner::plan(const Region &R, int PressureLimit, Effort How) {
             searchPairs(G, Forms, Parities, Best.NumPairs);
         !Wanted.empty()) {
       attempt(0, Wanted);
-      if (Current.NumPairs > Best.NumPairs)
+      if (Current.NumPairs > Best.NumPairs) {
         std::swap(Current, Best);
+        ++NumSearchWins;
+      }
     }
+  assert(Best.Steps.size() == Steps.size() && "a plan lost an instruction");
   copy(Best.Steps, Steps.begin());
-  adoptPairs(Steps);
+  adoptPairs(P, Parities, Steps);
+  LLVM_DEBUG(if (How == Effort::Thorough) dbgs()
+             << P.Name << ": bb." << R.BlockIndex << ", steps " << R.Begin
+             << " to " << R.End << ": " << Best.NumPairs << " of at most "
+             << Bound << " pairs\n");
 }

@@ -13,11 +13,16 @@
 
 namespace tandem {
 
+/// Requires the parities of each pair in \p Steps, in any form that agrees with
+/// \p Parities, and splits the pairs that have none. Returns how many are left.
+size_t adoptPairs(const Program &P, ParityClasses &Parities,
+                  llvm::MutableArrayRef<Step> Steps);
+
 /// A list scheduler that looks only at pairs. It issues whatever cannot pair as
-/// soon as it can, then the instruction with the longest pairable chain behind
-/// it, with the best partner whose parities can still be had. Greedy choices
-/// can block later pairs, so it tries again with shaken priorities, and
-/// searches a small region in full.
+/// soon as it can. Then it takes the instruction with the longest chain of
+/// pairable successors, and the best partner whose parities can still be met. A
+/// greedy choice can block later pairs, so it tries again with noise in the
+/// priorities, and searches a small region in full.
 class PairPlanner {
 public:
   enum class Effort : uint8_t { Quick, Thorough };
@@ -30,10 +35,6 @@ public:
   /// Reorders and pairs \p R, and records the parities that this needs. Keeps
   /// its order unless another gives more pairs.
   void plan(const Region &R, int PressureLimit, Effort How);
-
-  /// Requires the parities of each pair in \p Steps, in any spelling that
-  /// agrees, and splits the pairs that have none. Returns how many are left.
-  size_t adoptPairs(llvm::MutableArrayRef<Step> Steps);
 
 private:
   struct Choice {

@@ -19,9 +19,11 @@ namespace {
 
 using Items = uint32_t;
 
-/// What must come after each item, given the pairs so far.
+/// The order that dependences and the pairs so far force on the items, which
+/// are the pairable instructions.
 struct Order {
-  /// Later holds all of them, and Strictly those that cannot be its partner.
+  /// Later: the items that cannot come before this one. Strictly: those that
+  /// cannot be its partner either.
   std::array<Items, MaxItems> Later = {}, Strictly = {};
 
   bool allows(unsigned A, unsigned B) const {
@@ -49,7 +51,7 @@ private:
   template <typename Fn> void forEachForm(unsigned A, unsigned B, Fn Visit);
   void extend(Items Left, const Order &Now);
 
-  /// By item.
+  /// The cluster of each item.
   ArrayRef<uint32_t> Clusters;
   ArrayRef<PairForms> Forms;
   ParityClasses &Parities;
@@ -61,18 +63,18 @@ private:
 
 } // namespace
 
-/// Visits the legal spellings, with their parities required, until \p Visit
+/// Visits the legal forms, with their parities required, until \p Visit
 /// returns true.
 template <typename Fn>
 void Search::forEachForm(unsigned A, unsigned B, Fn Visit) {
   uint32_t First = Clusters[std::min(A, B)], Second = Clusters[std::max(A, B)];
-  size_t Mark = Parities.mark();
+  size_t Checkpoint = Parities.numMerges();
   for (auto [I, X] : enumerate(Forms[First].Halves))
     for (auto [J, Y] : enumerate(Forms[Second].Halves)) {
       bool IsDone = checkOperandKinds(X, Y) == PairFault::None &&
                     Parities.require(X, Y) &&
                     Visit(Match{First, Second, uint8_t(I), uint8_t(J)});
-      Parities.undoTo(Mark);
+      Parities.undoTo(Checkpoint);
       if (IsDone)
         return;
     }

@@ -2,12 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Tiles are whole multiples of the four banks wide, so each change of bank
-/// between neighbours leaves a hole, and a kernel at its occupancy step has
-/// room for few of them. Laying tiles out by role takes two: every C, a hole,
-/// every A, a hole, every B. The order of the roles and the sizes of the holes
-/// decide whether the other values still fit, so several layouts are tried, and
-/// the best is then repaired one tile at a time.
+/// A tile is the register tuple of a WMMA operand. Its width is a multiple of
+/// the four banks, so neighbouring tiles start in different banks only if a
+/// hole lies between them, and a kernel at its occupancy step has room for few
+/// holes. A layout by role needs two: every C, a hole, every A, a hole, every
+/// B. The order of the roles and the sizes of the holes decide whether the
+/// other values still fit. So several layouts are tried, and the best is then
+/// improved one tile at a time.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Wmma/TileBanks.h"
@@ -21,7 +22,7 @@ using namespace tandem;
 
 static constexpr unsigned NumRoles = 3;
 static constexpr size_t MaxLayouts = 64, MaxRepairs = 2048;
-/// Bounds each of the two in long functions: attempts times instructions.
+/// In a long function, bounds the attempts of each kind times the instructions.
 static constexpr size_t MaxWork = 1 << 19;
 
 namespace {
@@ -63,10 +64,10 @@ private:
   const Program &P;
   const Webs &W;
   TilePlacer Place;
-  /// For each tile, in order of first use, the operand that it is there.
+  /// For each tile, whether its first use is as A, B or C.
   MapVector<uint32_t, unsigned> Roles;
   std::vector<Rivals> AllRivals;
-  /// Unlike the distributions, its sequence is the same in every library.
+  /// Used without a distribution, whose results would vary with the library.
   std::minstd_rand Random;
 
   VgprAssignment Best;
@@ -165,7 +166,7 @@ Layout TileSearch::repair() {
 
 void TileSearch::attempt(const Layout &Tiles) {
   VgprAssignment Registers = Place(Tiles);
-  // Changes that gain nothing lead to those that do.
+  // An equal cost is accepted too, since it may lead on to a lower one.
   if (float Cost = costOf(Registers); Cost <= LowestCost) {
     LowestCost = Cost;
     Best = std::move(Registers);
@@ -175,7 +176,7 @@ void TileSearch::attempt(const Layout &Tiles) {
 VgprAssignment TileSearch::run() {
   if (AllRivals.empty() || !LowestCost)
     return std::move(Best);
-  // The first assignment had the more careful choice of parities.
+  // On a tie the first assignment stays, as it took more care over parities.
   VgprAssignment First = Best;
   size_t Budget = MaxWork / P.Nodes.size() + 1;
   for (size_t I = std::min(Budget, MaxLayouts); I && LowestCost; --I)

@@ -131,8 +131,12 @@ TEST(OperandSupply, AWriteDropsTheCachedCopy) {
   VgprReads Reads(fmacPair(0, 16, 17, 19, 18));
   EXPECT_EQ(Supply.read(Reads), 1);
   EXPECT_EQ(Supply.stall(Reads), 0);
-  Supply.write(0);
-  Supply.write(16);
+  for (unsigned Vgpr : {0, 16}) {
+    Inst Load;
+    Load.Op = &lookupOpcode("ds_load_b32");
+    Load.Defs = {Operand::vgpr(Vgpr)};
+    Supply.step(Load, *findChip("gfx1100"), 32);
+  }
   EXPECT_EQ(Supply.stall(Reads), 1);
 }
 

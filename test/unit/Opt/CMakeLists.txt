@@ -1,1 +1,1 @@
-tandem_add_unit_test(Schedule)
+tandem_add_unit_test(Opt)

@@ -66,7 +66,7 @@ unsigned countLegalPairs(const Program &P) {
   return Count;
 }
 
-TEST(Form, SignMovesIntoTheOpcodeOrAConstant) {
+TEST(PairForms, SignMovesIntoTheOpcodeOrAConstant) {
   PairForms Sum = pairFormsOf(plain("v_add_f32", 0, {v(1), v(2)}, /*Neg=*/2));
   ASSERT_EQ(Sum.Halves.size(), 2U);
   EXPECT_EQ(Sum.Halves[0].Op, OpId::Sub);
@@ -79,7 +79,7 @@ TEST(Form, SignMovesIntoTheOpcodeOrAConstant) {
   EXPECT_EQ(Product.Halves[0].Srcs[0], Operand::constant(0xc0400000));
 }
 
-TEST(Form, ObstaclesAreNamed) {
+TEST(PairForms, ObstaclesAreNamed) {
   auto Obstacle = [](const Node &N) { return pairFormsOf(N).Obstacle; };
   Operand S = Operand::sgpr(4);
   EXPECT_EQ(Obstacle(plain("v_add_f32", 0, {v(1), v(2)}, 3)),
@@ -92,61 +92,61 @@ TEST(Form, ObstaclesAreNamed) {
             MissReason::AddendNotDestination);
 }
 
-TEST(Schedule, ResultsTakeTheParitiesOfAPair) {
+TEST(Pipeline, ResultsTakeTheParitiesOfAPair) {
   Program P =
       straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
                     plain("v_mul_f32", 10, {v(2), v(3)}), use({v(8), v(10)})});
-  EXPECT_TRUE(schedule(P).IsChanged);
+  EXPECT_TRUE(optimize(P).IsChanged);
   EXPECT_EQ(countLegalPairs(P), 1U);
 }
 
-TEST(Schedule, InputsOfOneParityStayAlone) {
+TEST(Pipeline, InputsOfOneParityStayAlone) {
   Program P =
       straightLine({plain("v_mul_f32", 8, {v(0), v(2)}),
                     plain("v_mul_f32", 9, {v(4), v(6)}), use({v(8), v(9)})});
-  PipelineResult Result = schedule(P);
+  PipelineResult Result = optimize(P);
   EXPECT_EQ(countLegalPairs(P), 0U);
   EXPECT_EQ(Result.missOf(P, P.Blocks[0].Steps[0]), MissReason::Parity);
 }
 
-TEST(Schedule, ChainStaysAlone) {
+TEST(Pipeline, ChainStaysAlone) {
   Program P = straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
                             plain("v_add_f32", 9, {v(8), v(3)}), use(v(9))});
-  EXPECT_FALSE(schedule(P).IsChanged);
+  EXPECT_FALSE(optimize(P).IsChanged);
   EXPECT_EQ(countLegalPairs(P), 0U);
 }
 
-TEST(Schedule, Wave64HasNoPairs) {
+TEST(Pipeline, Wave64HasNoPairs) {
   Program P =
       straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
                     plain("v_mul_f32", 9, {v(3), v(2)}), use({v(8), v(9)})});
   P.WaveSize = 64;
-  schedule(P);
+  optimize(P);
   EXPECT_EQ(countLegalPairs(P), 0U);
 }
 
-TEST(Schedule, FmaTakesTheRegisterOfAnAddendThatDies) {
+TEST(Pipeline, FmaTakesTheRegisterOfAnAddendThatDies) {
   auto PairsWith = [](ArrayRef<Operand> Results) {
     Program P = straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
                               plain("v_mul_f32", 9, {v(3), v(2)}),
                               plain("v_fma_f32", 10, {v(4), v(5), v(8)}),
                               plain("v_fma_f32", 11, {v(7), v(6), v(9)}),
                               use(Results)});
-    schedule(P);
+    optimize(P);
     return countLegalPairs(P);
   };
   EXPECT_EQ(PairsWith({v(10), v(11)}), 2U);
   EXPECT_EQ(PairsWith({v(10), v(11), v(8), v(9)}), 1U);
 }
 
-TEST(Schedule, CopyGoesWhenItsReaderCanComeFirst) {
+TEST(Pipeline, CopyGoesWhenItsReaderCanComeFirst) {
   // The addition overwrites v8 while the subtraction still needs the old value.
   Node Add = plain("v_fmac_f32", 8, {v(0), v(1), v(8)});
   Add.TiedDefs = 1;
   Program P = straightLine(
       {plain("v_mul_f32", 8, {v(2), v(3)}), plain("v_mov_b32", 9, v(8)), Add,
        plain("v_sub_f32", 10, {v(9), v(4)}), use({v(8), v(10)})});
-  schedule(P);
+  optimize(P);
   std::vector<NodeId> Order;
   for (Step At : P.Blocks[0].Steps)
     Order.push_back(At.Id);
@@ -154,7 +154,7 @@ TEST(Schedule, CopyGoesWhenItsReaderCanComeFirst) {
   EXPECT_EQ(P.Nodes[3].Srcs[0], P.Nodes[0].Defs[0]);
 }
 
-TEST(Schedule, OnlyUsableRegistersAreTaken) {
+TEST(Pipeline, OnlyUsableRegistersAreTaken) {
   std::vector<Node> Nodes;
   for (unsigned I = 0; I != 8; ++I) {
     Nodes.push_back(plain("v_mul_f32", 8, {v(I), v((I + 1) % 8)}));
@@ -162,8 +162,8 @@ TEST(Schedule, OnlyUsableRegistersAreTaken) {
   }
   Nodes.push_back(use({v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)}));
   Program Tight = straightLine(Nodes, 9), Roomy = straightLine(Nodes, 16);
-  schedule(Tight);
-  schedule(Roomy);
+  optimize(Tight);
+  optimize(Roomy);
   EXPECT_EQ(countLegalPairs(Tight), 0U);
   EXPECT_EQ(countLegalPairs(Roomy), 4U);
   for (const Node &N : Tight.Nodes)
