@@ -18,7 +18,8 @@ function(tandem_reuse_header_sets directory)
       continue()
     endif()
     # The other layers reuse names that LLVM's IR has, such as Instruction.
-    if(directory MATCHES "/(CodeGen|Plugin|Repair|Transforms|Validate)$")
+    if(directory MATCHES
+        "/(Annotations|CodeGen|CostRemarks|Plugin|Repair|Target|Trial|Validate|WaveSize|Wmma/(IR|Machine))$")
       target_precompile_headers(${target} REUSE_FROM TandemCompilerHeaders)
     else()
       target_precompile_headers(${target} REUSE_FROM TandemSupportHeaders)

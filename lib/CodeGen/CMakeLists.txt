@@ -1,1 +1,1 @@
-tandem_add_library(CodeGen USES Support Object Opt Validate)
+tandem_add_library(CodeGen USES Target Object Opt Validate)

@@ -7,8 +7,8 @@
 
 #include "Hazards.h"
 #include "Pairs.h"
-#include "tandem/CodeGen/Target.h"
 #include "tandem/IR/PairForms.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"

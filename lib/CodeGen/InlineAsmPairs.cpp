@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "InlineAsmPairs.h"
-#include "tandem/CodeGen/Target.h"
 #include "tandem/Object/PairCheck.h"
 #include "tandem/Object/Reader.h"
-#include "tandem/Support/Warnings.h"
+#include "tandem/Support/Diagnostics.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"

@@ -8,7 +8,7 @@
 #include "Hazards.h"
 #include "Lifting.h"
 #include "Pairs.h"
-#include "tandem/CodeGen/Target.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"

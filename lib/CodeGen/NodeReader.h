@@ -8,8 +8,8 @@
 #ifndef TANDEM_LIB_CODEGEN_NODEREADER_H
 #define TANDEM_LIB_CODEGEN_NODEREADER_H
 
-#include "tandem/CodeGen/Target.h"
 #include "tandem/IR/Program.h"
+#include "tandem/Target/MachineTarget.h"
 
 namespace llvm {
 class MachineInstr;

@@ -8,7 +8,7 @@
 #ifndef TANDEM_LIB_CODEGEN_PAIRS_H
 #define TANDEM_LIB_CODEGEN_PAIRS_H
 
-#include "tandem/CodeGen/Target.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
 
 namespace tandem {

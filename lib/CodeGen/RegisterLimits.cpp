@@ -9,8 +9,8 @@
 
 #include "Lifting.h"
 #include "Pairs.h"
-#include "tandem/CodeGen/Target.h"
 #include "tandem/Model/Occupancy.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"

@@ -136,7 +136,7 @@ static void forEachArray(Reply &R, VisitorTy Visit) {
   Visit(R.Failure);
   Visit(R.Result.Elf);
   Visit(R.Result.Placements);
-  std::vector<std::array<Half, 2>> Halves;
+  std::vector<std::array<PairHalf, 2>> Halves;
   for (const IllegalPair &Pair : R.Result.IllegalPairs)
     Halves.push_back(Pair.Halves);
   Visit(Halves);

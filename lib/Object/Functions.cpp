@@ -8,7 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
-#include "tandem/Object/Mark.h"
+#include "tandem/Object/BuildNote.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 

@@ -44,7 +44,7 @@ inline Operand asSource(Operand Reg) {
 
 /// A pair in assembly that breaks a rule of the encoding.
 struct IllegalPair {
-  std::array<Half, 2> Halves;
+  std::array<PairHalf, 2> Halves;
   std::string Text;
 };
 

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
-#include "tandem/Support/Warnings.h"
+#include "tandem/Support/Diagnostics.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,7 +36,7 @@ static cl::opt<std::string> DebugOnly(
 
 static cl::opt<bool> Stats(
     "tandem-stats", cl::desc("Print Tandem's counters after code generation"),
-    cl::callback([](bool) { EnableStatistics(/*DoPrintOnExit=*/false); }));
+    cl::callback([](const bool &) { EnableStatistics(/*DoPrintOnExit=*/false); }));
 
 namespace {
 /// clang and lld exit without running destructors, so a pass does the printing.

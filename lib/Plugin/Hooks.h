@@ -46,7 +46,7 @@ void addPairingPasses(const Backend &B);
 void addRepairPasses(const Backend &B);
 
 /// Leaves the note that says how a code object was compiled.
-void addMarkPasses(const Backend &B);
+void addBuildNotePasses(const Backend &B);
 
 void addDebugPasses(const Backend &B);
 

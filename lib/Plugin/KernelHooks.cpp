@@ -6,8 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
-#include "tandem/Transforms/KernelPasses.h"
-#include "tandem/Transforms/ReadOptions.h"
+#include "tandem/Annotations/ReadOptions.h"
+#include "tandem/CostRemarks/CostRemarks.h"
+#include "tandem/WaveSize/WaveSelect.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"

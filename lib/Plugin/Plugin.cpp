@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/Annotations/ReadOptions.h"
 #include "tandem/Support/Options.h"
-#include "tandem/Transforms/ReadOptions.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
@@ -59,7 +59,7 @@ static RegisterTargetPassConfigCallback
       addRepairPasses(B);
       addWmmaPasses(B);
       addPairingPasses(B);
-      addMarkPasses(B);
+      addBuildNotePasses(B);
       addDebugPasses(B);
     });
 

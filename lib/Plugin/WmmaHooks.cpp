@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
-#include "tandem/CodeGen/WmmaPasses.h"
-#include "tandem/Transforms/ReadOptions.h"
-#include "tandem/Transforms/WmmaLowering.h"
+#include "tandem/Annotations/ReadOptions.h"
+#include "tandem/Wmma/Lowering.h"
+#include "tandem/Wmma/MachinePasses.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/InitializePasses.h"
@@ -20,7 +20,7 @@ using namespace tandem;
 
 // Registered on loading, so that llc -run-pass finds them.
 static const void *const ConstantsPass = registerWmmaConstantsPass();
-static const void *const StartsPass = registerWmmaStartsPass();
+static const void *const StartsPass = registerWmmaAccumulatorInitPass();
 static const void *const DppPass = registerWmmaDppPass();
 static const void *const DelaysPass = registerWmmaDelaysPass();
 

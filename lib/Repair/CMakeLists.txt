@@ -1,1 +1,1 @@
-tandem_add_library(Repair USES CodeGen)
+tandem_add_library(Repair USES Target)

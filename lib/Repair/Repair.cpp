@@ -27,15 +27,15 @@ namespace {
 struct RepairNameParser : cl::parser<std::string> {
   using parser::parser;
   bool parse(cl::Option &Flag, StringRef, StringRef Text, std::string &Value) {
-    static constexpr StringRef TargetBindings[] = {
+    static constexpr StringRef Names[] = {
         "all",
 #define REPAIR(Name, Factory, Side, StockPass) Name,
 #include "Repairs.def"
     };
     Value = Text.str();
-    return !is_contained(TargetBindings, Text) &&
+    return !is_contained(Names, Text) &&
            Flag.error("unknown repair '" + Text + "'; the valid ones are " +
-                      join(ArrayRef(TargetBindings), ", "));
+                      join(ArrayRef(Names), ", "));
   }
 };
 } // namespace

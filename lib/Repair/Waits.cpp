@@ -15,7 +15,7 @@
 
 #include "Repair.h"
 #include "SharedMemory.h"
-#include "tandem/CodeGen/Target.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -172,12 +172,12 @@ void WaitRepair::restore(MachineBasicBlock &MBB, Position At, Counters Lost) {
                .addImm(0);
   assert(Wait && "no counter was lost");
 
-  SmallVector<StringRef, 3> TargetBindings;
+  SmallVector<StringRef, 3> Names;
   for (auto [Counter, Name] :
        {std::pair(Vmcnt, "vmcnt"), {Lgkmcnt, "lgkmcnt"}, {Vscnt, "vscnt"}})
     if (Lost & Counter)
-      TargetBindings.push_back(Name);
-  report(*Wait, "restored a fence's wait for " + join(TargetBindings, " and ") +
+      Names.push_back(Name);
+  report(*Wait, "restored a fence's wait for " + join(Names, " and ") +
                     " that LLVM deleted");
 }
 

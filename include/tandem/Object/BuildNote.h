@@ -1,0 +1,48 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The mark that says which functions Tandem compiled, and with which options.
+/// It is an .ident string, which assemblers and linkers keep in .comment.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_OBJECT_BUILDNOTE_H
+#define TANDEM_OBJECT_BUILDNOTE_H
+
+#include "tandem/Object/CodeObject.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace tandem {
+
+struct MarkedFunction {
+  /// Of its symbol.
+  std::string Name;
+  unsigned WaveSize = 32;
+};
+
+std::string formatMark(llvm::StringRef Version, llvm::StringRef Options,
+                       llvm::ArrayRef<MarkedFunction> Functions);
+
+/// What the marks in a .comment section say. It refers to that section.
+class Marks {
+public:
+  explicit Marks(llvm::StringRef Comments);
+
+  /// 0 if no mark gives one, or if two functions of this name differ.
+  unsigned waveSizeOf(llvm::StringRef Name) const;
+
+  /// Records the version in \p Object, and the options in its functions.
+  void applyTo(CodeObject &Object) const;
+
+private:
+  struct Entry {
+    llvm::StringRef Options;
+    unsigned WaveSize = 0;
+  };
+  llvm::StringRef Version;
+  llvm::StringMap<Entry> ByHash;
+};
+
+} // namespace tandem
+
+#endif // TANDEM_OBJECT_BUILDNOTE_H

@@ -1,0 +1,1 @@
+tandem_add_library(Target USES Support Isa)

@@ -1,1 +1,0 @@
-tandem_add_library(Transforms USES Support Analysis)
