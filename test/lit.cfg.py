@@ -50,7 +50,7 @@ opencl = "clang -target amdgcn-amd-amdhsa -nogpulib -O3"
 hip = "clang -x hip -nogpulib -nogpuinc -O3"
 config.substitutions += [
     ("%plugin", plugin),
-    ("%llc", f"llc -load-pass-plugin={plugin} -verify-machineinstrs"),
+    ("%llc", f"llc -load-pass-plugin={plugin} -verify-machineinstrs -tandem-verify-each"),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%stock_cl", opencl),
     ("%stock_hip", hip),

@@ -76,6 +76,7 @@ static MachineInstrBuilder startWave32(MachineFunction &MF, unsigned Opcode,
 
 MachineInstr *tandem::buildPair(MachineFunction &MF, const PairHalf &A,
                                 const PairHalf &B, const DebugLoc &Location) {
+  assert((fitsSideX(A.Op) || fitsSideX(B.Op)) && "no half fits side X");
   if (!fitsSideX(A.Op))
     return buildPair(MF, B, A, Location);
   const TargetBindings &Bindings = bindingsOf(MF);

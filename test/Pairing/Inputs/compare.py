@@ -97,10 +97,11 @@ def main() -> None:
     args = parser.parse_args()
 
     command = args.command
-    load = [f"-load-pass-plugin={args.plugin}", "-verify-machineinstrs"]
+    verify = ["-verify-machineinstrs", "-tandem-verify-each"]
+    load = [f"-load-pass-plugin={args.plugin}", *verify]
     if command[0] == "clang":
         command.append("-S")
-        load = [f"-fpass-plugin={args.plugin}", "-mllvm", "-verify-machineinstrs"]
+        load = [f"-fpass-plugin={args.plugin}", *(f"-mllvm={flag}" for flag in verify)]
     before, after = Path(f"{args.out}.stock.s"), Path(f"{args.out}.s")
     run(*command, "-o", before)
     run(*command, *load, "-o", after)
