@@ -3,15 +3,12 @@
 //
 /// \file
 /// Operand constraints, and the VOPD rules of the RDNA 3 ISA guide, section
-/// 7.6. They are read afresh here, so that a slip in the scheduler's table is
-/// not repeated by its checker.
+/// 7.6. The scheduler's table is not used, so that a mistake in it is caught.
 //===----------------------------------------------------------------------===//
 
 #include "Encoding.h"
 #include "tandem/Validate/Validator.h"
 #include "llvm/ADT/SmallSet.h"
-#include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -36,7 +33,7 @@ static bool overlapsSource(const MachineInstr &MI, Register Def,
 }
 
 static StringRef findOperandFault(const MachineInstr &MI,
-                                  const OpcodeFacts &Facts) {
+                                  const OpcodeTraits &Facts) {
   const TargetSubtargetInfo &STI = MI.getMF()->getSubtarget();
   const TargetInstrInfo &TII = *STI.getInstrInfo();
   const MCInstrDesc &Desc = MI.getDesc();
@@ -59,12 +56,13 @@ static StringRef findOperandFault(const MachineInstr &MI,
       return "an early-clobber result overlaps a source";
   }
   StringRef Fault;
-  return !Facts.IsValu || Facts.IsPair || TII.verifyInstruction(MI, Fault)
+  return !Facts.is(Trait::Valu) || Facts.is(Trait::Pair) ||
+                 TII.verifyInstruction(MI, Fault)
              ? StringRef()
              : Fault;
 }
 
-Error validate::checkOperands(const MachineFunction &MF, Machine &Target) {
+Error validate::checkOperands(const MachineFunction &MF, TargetFacts &Target) {
   for (const MachineBasicBlock &MBB : MF) {
     bool Branched = false;
     for (const MachineInstr &MI : MBB.instrs()) {
@@ -88,16 +86,18 @@ namespace {
 /// What the two halves of a pair ask of the read ports and the scalar bus.
 class PairDemand {
 public:
-  PairDemand(const MachineInstr &MI, const OpcodeFacts &Facts, Machine &Target)
+  PairDemand(const MachineInstr &MI, const OpcodeTraits &Facts,
+             TargetFacts &Target)
       : Target(Target) {
     unsigned Next = 2;
-    for (unsigned Half : {0, 1}) {
-      const Form &F = Facts.Forms[Half];
-      Results[Half] = Target.span(MI.getOperand(Half).getReg()).vgpr();
+    for (unsigned Component : {0, 1}) {
+      const ValuForm &F = Facts.Forms[Component];
+      Results[Component] =
+          Target.span(MI.getOperand(Component).getReg()).vgpr();
       for (unsigned Port = 0; Port != F.PairSources; ++Port)
-        addSource(MI.getOperand(Next++), F, Half, Port);
-      if (F.Identity == Rule::Select)
-        Scalars.insert(VccSlot);
+        addSource(MI.getOperand(Next++), F, Component, Port);
+      if (F.isSelect())
+        Scalars.insert(VccCell);
     }
   }
 
@@ -106,9 +106,9 @@ public:
       return "wave64 has no pairs";
     if (Results[0] % 2 == Results[1] % 2)
       return "the destinations have the same parity";
-    if (agree(0, 4) || agree(1, 4))
+    if (collide(0, 4) || collide(1, 4))
       return "two sources of one port are in the same bank";
-    if (agree(2, 2))
+    if (collide(2, 2))
       return "the addends have the same parity";
     if (Literals.size() > 1)
       return "it has two literals";
@@ -117,13 +117,13 @@ public:
     return {};
   }
 
-  /// LLVM pull request 220348: such a source can be read before a write lands.
-  bool isHazardous() const { return agree(0, 2) || agree(1, 2); }
+  /// Such a pair can read a stale value: see LLVM pull request 220348.
+  bool isHazardous() const { return collide(0, 2) || collide(1, 2); }
 
 private:
   /// The addend of fmamk is its third operand, so ports follow operand order.
-  void addSource(const MachineOperand &MO, const Form &F, unsigned Half,
-                 unsigned Port) {
+  void addSource(const MachineOperand &MO, const ValuForm &F,
+                 unsigned Component, unsigned Port) {
     if (MO.isImm()) {
       auto Bits = static_cast<uint32_t>(MO.getImm());
       if (Port != 0 || !isInlineConstant(F, Bits))
@@ -131,18 +131,18 @@ private:
     } else if (!MO.isReg()) {
       Literals.insert(hash_value(MO));
     } else if (Span S = Target.span(MO.getReg()); S.Bank == Span::Vector) {
-      Ports[Port][Half] = S.vgpr();
+      Ports[Port][Component] = S.vgpr();
     } else if (S.Bank != Span::Null) {
       Scalars.insert(S.First);
     }
   }
 
-  bool agree(unsigned Port, unsigned Modulus) const {
+  bool collide(unsigned Port, unsigned Modulus) const {
     const auto &[X, Y] = Ports[Port];
     return X && Y && *X % Modulus == *Y % Modulus;
   }
 
-  Machine &Target;
+  TargetFacts &Target;
   unsigned Results[2];
   std::optional<unsigned> Ports[3][2];
   SmallSet<uint64_t, 4> Literals;
@@ -151,12 +151,12 @@ private:
 
 } // namespace
 
-Error validate::checkPairs(const MachineFunction &MF, Machine &Target) {
+Error validate::checkPairs(const MachineFunction &MF, TargetFacts &Target) {
   const MachineInstr *Hazard = nullptr;
   for (const MachineBasicBlock &MBB : MF) {
     for (const MachineInstr &MI : MBB.instrs()) {
-      const OpcodeFacts &Facts = Target.facts(MI.getOpcode());
-      if (!Facts.IsPair)
+      const OpcodeTraits &Facts = Target.facts(MI.getOpcode());
+      if (!Facts.is(Trait::Pair))
         continue;
       PairDemand Demand(MI, Facts, Target);
       if (StringRef Fault = Demand.findIllegality(); !Fault.empty())

@@ -2,19 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Checks that instructions will be encoded to mean what their operands say.
+/// Checks that each instruction can be encoded with the operands that it has.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_VALIDATE_ENCODING_H
 #define TANDEM_LIB_VALIDATE_ENCODING_H
 
-#include "Machine.h"
+#include "TargetFacts.h"
 #include "llvm/Support/Error.h"
-#include <string>
-
-namespace llvm {
-class MachineInstr;
-} // namespace llvm
 
 namespace tandem::validate {
 
@@ -22,10 +17,10 @@ namespace tandem::validate {
 std::string describe(const llvm::MachineInstr &MI);
 
 /// Register classes, ties, early clobbers and the target's own verifier.
-llvm::Error checkOperands(const llvm::MachineFunction &MF, Machine &Target);
+llvm::Error checkOperands(const llvm::MachineFunction &MF, TargetFacts &Target);
 
 /// The VOPD rules and the interlock hazard.
-llvm::Error checkPairs(const llvm::MachineFunction &MF, Machine &Target);
+llvm::Error checkPairs(const llvm::MachineFunction &MF, TargetFacts &Target);
 
 } // namespace tandem::validate
 

@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Executor.h"
-#include "llvm/CodeGen/MachineBasicBlock.h"
 #include "llvm/CodeGen/MachineMemOperand.h"
 
 using namespace llvm;
@@ -29,17 +28,17 @@ static bool isInvariantLoad(const MachineInstr &MI) {
   });
 }
 
-static bool touchesMemoryOrMore(const MCInstrDesc &Desc) {
+static bool hasSideEffects(const MCInstrDesc &Desc) {
   return Desc.mayLoad() || Desc.mayStore() || Desc.hasUnmodeledSideEffects() ||
          Desc.isTerminator();
 }
 
 static bool isExec(Span S) {
-  return S.First == ExecSlot || S.First == ExecSlot + 1;
+  return S.First == ExecCell || S.First == ExecCell + 1;
 }
 
-const State &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
-                           const State &Entry) {
+const CellValues &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
+                                const CellValues &Entry) {
   Regs.enterBlock(Entry);
   Stores = ExecWrites = PcDistance = 0;
   unsigned Position = 0;
@@ -57,14 +56,14 @@ const State &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
 void Executor::execute(const MachineInstr &MI) {
   if (MI.isImplicitDef() || MI.isKill())
     return executeMarker(MI);
-  const OpcodeFacts &Facts = Target.facts(MI.getOpcode());
+  const OpcodeTraits &Facts = Target.facts(MI.getOpcode());
   if (PcDistance && MI.isBundledWithPred())
     ++PcDistance;
   else
-    PcDistance = Facts.ReadsPc;
-  if (Facts.IsPair)
+    PcDistance = Facts.is(Trait::ReadsPc);
+  if (Facts.is(Trait::Pair))
     executePair(MI, Facts);
-  else if (!Facts.IsScalarMove || !executeScalarMove(MI))
+  else if (!Facts.is(Trait::Move) || !executeScalarMove(MI))
     executeSingle(MI, Facts);
 }
 
@@ -73,7 +72,7 @@ void Executor::execute(const MachineInstr &MI) {
 void Executor::executeMarker(const MachineInstr &MI) {
   if (Side == Version::After)
     return;
-  SlotSet Defined, Kept = Target.reserved();
+  CellSet Defined, Kept = Target.reserved();
   for (const MachineOperand &MO : MI.operands()) {
     if (!MO.isReg() || !MO.getReg())
       continue;
@@ -85,24 +84,25 @@ void Executor::executeMarker(const MachineInstr &MI) {
   Regs.forget(Defined & ~Kept);
 }
 
-void Executor::executePair(const MachineInstr &MI, const OpcodeFacts &Facts) {
-  Term Results[2];
+void Executor::executePair(const MachineInstr &MI, const OpcodeTraits &Facts) {
+  ValueRef Results[2];
   unsigned Next = 2;
-  for (unsigned Half : {0, 1}) {
-    Computation C = {Facts.Forms[Half]};
+  for (unsigned Component : {0, 1}) {
+    Computation C = {Facts.Forms[Component]};
     for (unsigned I = 0; I != C.Op.PairSources; ++I)
       addSource(C, MI.getOperand(Next++), /*Is32Bit=*/true, DotPaired);
-    if (C.Op.Identity == Rule::Select)
-      addRegister(C, {Span::Scalar, Span::Whole, 1, VccSlot}, false);
-    Results[Half] = Rules.evaluate(C);
+    if (C.Op.isSelect())
+      addRegister(C, {Span::Scalar, Span::Whole, 1, VccCell}, false);
+    Results[Component] = Rules.evaluate(C);
   }
-  for (unsigned Half : {0, 1})
-    Regs.write(Target.span(MI.getOperand(Half).getReg()), 0, Results[Half]);
+  for (unsigned Component : {0, 1})
+    Regs.write(Target.span(MI.getOperand(Component).getReg()), 0,
+               Results[Component]);
 }
 
 bool Executor::executeScalarMove(const MachineInstr &MI) {
   Span To = Target.span(MI.getOperand(0).getReg());
-  if (To.First >= ExecSlot)
+  if (To.First >= ExecCell)
     return false;
   Computation C;
   addSource(C, MI.getOperand(1), /*Is32Bit=*/To.Dwords == 1, Immediate);
@@ -113,7 +113,8 @@ bool Executor::executeScalarMove(const MachineInstr &MI) {
   return true;
 }
 
-void Executor::executeSingle(const MachineInstr &MI, const OpcodeFacts &Facts) {
+void Executor::executeSingle(const MachineInstr &MI,
+                             const OpcodeTraits &Facts) {
   Computation C = {Facts.Forms[0]};
   Spans Defs;
   for (const MachineOperand &MO : MI.explicit_operands()) {
@@ -128,41 +129,41 @@ void Executor::executeSingle(const MachineInstr &MI, const OpcodeFacts &Facts) {
   if (PcDistance)
     C.Attributes.push_back(G.leaf(Immediate, PcDistance));
   bool WritesExec = any_of(Defs, isExec);
-  if (!Copied.empty() && writesExec(MI, Target))
+  if (!Pinned.empty() && writesExec(MI, Target))
     decodeRestore(C, MI);
   if (isBoundary(MI))
     decodeBoundary(C, Defs, MI);
 
   const MCInstrDesc &Desc = MI.getDesc();
   bool WritesState = any_of(
-      Defs, [](Span S) { return S.Bank != Span::Null && S.First >= ExecSlot; });
-  bool IsFreeLoad = Facts.IsScalarLoad && !MI.hasOrderedMemoryRef();
+      Defs, [](Span S) { return S.Bank != Span::Null && S.First >= ExecCell; });
+  bool IsFreeLoad = Facts.is(Trait::ScalarLoad) && !MI.hasOrderedMemoryRef();
   if (IsFreeLoad && !isInvariantLoad(MI))
     C.Attributes.push_back(G.leaf(Immediate, Stores));
 
-  Term First;
-  if (WritesState || isBoundary(MI) || Facts.ReadsPc ||
-      (touchesMemoryOrMore(Desc) && !IsFreeLoad)) {
-    First = addNode(C, NodeKind::Effect, /*Masked=*/true);
+  ValueRef First;
+  if (WritesState || isBoundary(MI) || Facts.is(Trait::ReadsPc) ||
+      (hasSideEffects(Desc) && !IsFreeLoad)) {
+    First = addNode(C, ValueKind::Effect, /*Masked=*/true);
     Stores += Desc.mayStore() || Desc.hasUnmodeledSideEffects() ||
               isBoundary(MI) || (Desc.mayLoad() && MI.hasOrderedMemoryRef());
-  } else if (Facts.IsValu) {
+  } else if (Facts.is(Trait::Valu)) {
     First = Rules.evaluate(C);
   } else {
-    First = addNode(C, NodeKind::Operation, /*Masked=*/false);
+    First = addNode(C, ValueKind::Operation, /*Masked=*/false);
   }
 
-  Term OldExec = Regs.state()[ExecSlot];
+  ValueRef OldExec = Regs.state()[ExecCell];
   for (const MachineOperand &MO : MI.operands())
     if (MO.isRegMask())
       clobber(MO.getRegMask());
   define(Defs, First);
   if (!WritesExec)
     return;
-  if (Facts.Narrows || isSubsetOf(First, OldExec))
+  if (Facts.is(Trait::Narrows) || isSubsetOf(First, OldExec))
     Regs.lanesLeft();
   else
-    Regs.lanesJoined(C.Op.Name == "S_OR_B32" || C.Op.Name == "S_OR_B64");
+    Regs.lanesJoined(Facts.is(Trait::Or));
 }
 
 /// LLVM marks some scalars undef that it does read: a return address, and the
@@ -184,9 +185,9 @@ bool Executor::believesUndefined(const MachineOperand &MO) {
 void Executor::addRegister(Computation &C, Span S, bool IsUndefined) {
   bool IsVector = S.Bank == Span::Vector;
   for (unsigned Dword = 0; Dword != S.Dwords; ++Dword)
-    C.Sources.push_back({IsUndefined ? Term() : Regs.read(S, Dword),
+    C.Sources.push_back({IsUndefined ? ValueRef() : Regs.read(S, Dword),
                          std::nullopt, !IsVector,
-                         IsVector && Target.reserved()[S.slot(Dword)]});
+                         IsVector && Target.reserved()[S.cell(Dword)]});
   if (S.Part != Span::Whole)
     C.Attributes.push_back(
         G.leaf(RegisterName, C.Sources.size() << 2 | S.Part));
@@ -199,15 +200,15 @@ void Executor::addSource(Computation &C, const MachineOperand &MO, bool Is32Bit,
     if (S.Bank != Span::Other)
       return addRegister(C, S, believesUndefined(MO));
     C.Sources.push_back({G.leaf(RegisterName, MO.getReg().id())});
-    C.Attributes.push_back(Regs.state()[OtherSlot]);
+    C.Attributes.push_back(Regs.state()[OtherCell]);
   } else if (!MO.isImm()) {
     uint64_t Name =
         MO.isMBB() ? MO.getMBB()->getNumber() : size_t(hash_value(MO));
     C.Sources.push_back({G.leaf(Symbol, Name)});
   } else if (auto Bits = static_cast<uint32_t>(MO.getImm());
-             C.Op.Identity == Rule::Dot && C.Sources.size() < 2 && Bits != 0 &&
+             C.Op.isDot() && C.Sources.size() < 2 && Bits != 0 &&
              (isInlineConstant(C.Op, Bits) || isInlineConstant({}, Bits))) {
-    // Each encoding fills the high half in its own way.
+    // VOP3, VOP2 and VOPD differ in the high half of an inline constant.
     C.Sources.push_back({G.leaf(DotEncoding, Bits)});
   } else if (Is32Bit) {
     C.Sources.push_back(Rules.constant(Bits));
@@ -219,22 +220,24 @@ void Executor::addSource(Computation &C, const MachineOperand &MO, bool Is32Bit,
 /// Modifiers and flags that are zero leave no trace, so the long and short
 /// encodings of a VALU instruction come out the same.
 void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
-                              const OpcodeFacts &Facts) {
+                              const OpcodeTraits &Facts) {
   ArrayRef<MCOperandInfo> Infos = MI.getDesc().operands();
-  bool IsDot = C.Op.Identity == Rule::Dot;
+  bool IsDot = C.Op.isDot();
   bool IsPackedDot = IsDot && C.Op.PairSources == 2;
   int64_t Modifiers = 0;
   unsigned Flags = 0;
   for (auto [Index, MO] : enumerate(MI.explicit_operands())) {
     if (MO.isReg() && MO.isDef())
       continue;
-    if (!Facts.IsValu || Index >= Infos.size()) {
+    if (!Facts.is(Trait::Valu) || Index >= Infos.size()) {
       addSource(C, MO, /*Is32Bit=*/false, Immediate);
       continue;
     }
     const MCOperandInfo &Info = Infos[Index];
-    bool IsLiteral = Index < 4 && C.Op.PairSources == 3 && !Facts.IsVop3;
-    if (Target.isModifiers(Info)) {
+    OperandKind Kind = Target.kindOf(Info);
+    bool IsLiteral =
+        Index < 4 && C.Op.PairSources == 3 && !Facts.is(Trait::Vop3);
+    if (Kind == OperandKind::Modifiers) {
       Modifiers = MO.getImm() ^ (IsPackedDot ? int64_t(OpSelHiModifier) : 0);
       continue;
     }
@@ -248,10 +251,12 @@ void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
       continue;
     }
 
-    addSource(C, MO, Target.is32Bit(Info) || C.Op.Identity != Rule::None,
+    addSource(C, MO,
+              Kind != OperandKind::Other ||
+                  C.Op.Format != SourceFormat::FromLlvm,
               IsPackedDot ? DotVop3 : DotVop2);
-    if (Modifiers && Facts.IsVop3 && !IsDot &&
-        (Target.isFloat32(Info) || C.Op.Identity == Rule::Select)) {
+    if (Modifiers && Facts.is(Trait::Vop3) && !IsDot &&
+        (Kind == OperandKind::Float32 || C.Op.isSelect())) {
       C.Sources.back() = Rules.modify(C.Sources.back(), Modifiers & AbsModifier,
                                       Modifiers & NegModifier);
       Modifiers &= ~(AbsModifier | NegModifier);
@@ -268,18 +273,18 @@ void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
 /// An opcode's description names all of VCC and EXEC, in wave32 too.
 Span Executor::implicitSpan(MCRegister Reg) {
   Span S = Target.span(Reg);
-  if (!Target.isWave64() && (S.First == VccSlot || S.First == ExecSlot))
+  if (!Target.isWave64() && (S.First == VccCell || S.First == ExecCell))
     S.Dwords = 1;
   return S;
 }
 
 void Executor::decodeImplicit(Computation &C, Spans &Defs,
                               const MachineInstr &MI,
-                              const OpcodeFacts &Facts) {
+                              const OpcodeTraits &Facts) {
   for (MCPhysReg Reg : MI.getDesc().implicit_uses()) {
     Span S = implicitSpan(Reg);
-    // Every VALU operation is given EXEC and MODE later.
-    if (Facts.IsValu && (S.First == ExecSlot || S.First == ModeSlot))
+    // addNode() and Identities add EXEC and MODE to every VALU operation.
+    if (Facts.is(Trait::Valu) && (S.First == ExecCell || S.First == ModeCell))
       continue;
     bool IsUndefined = any_of(MI.implicit_operands(), [&](const auto &MO) {
       return MO.isReg() && MO.isUse() && believesUndefined(MO) &&
@@ -289,75 +294,78 @@ void Executor::decodeImplicit(Computation &C, Spans &Defs,
   }
   for (MCPhysReg Reg : MI.getDesc().implicit_defs())
     Defs.push_back(implicitSpan(Reg));
-  if (Facts.WritesMode)
-    Defs.push_back({Span::Scalar, Span::Whole, 1, ModeSlot});
-  if (!Facts.IsIndexed && !isBoundary(MI))
+  if (Facts.is(Trait::WritesMode))
+    Defs.push_back({Span::Scalar, Span::Whole, 1, ModeCell});
+  if (!Facts.is(Trait::Indexed) && !isBoundary(MI))
     return;
 
   for (const MachineOperand &MO : MI.implicit_operands()) {
     if (!MO.isReg() || !MO.getReg())
       continue;
     Span S = Target.span(MO.getReg());
-    if (Facts.IsIndexed && S.First >= VccSlot)
+    if (Facts.is(Trait::Indexed) && S.First >= VccCell)
       continue;
     if (MO.isDef())
       Defs.push_back(S);
     else
       addSource(C, MO, /*Is32Bit=*/false, Immediate);
-    if (Facts.IsIndexed) {
+    if (Facts.is(Trait::Indexed)) {
       // The index counts from the explicit operand, which lies in the tuple.
-      const MachineOperand &Base = MI.getOperand(C.Op.Name.contains("MOVRELS"));
+      const MachineOperand &Base =
+          MI.getOperand(Facts.is(Trait::IndexedSource));
       C.Attributes.push_back(
           G.leaf(Immediate, Target.span(Base.getReg()).First - S.First));
     }
   }
 }
 
-/// Calls, returns and inline assembly name their registers, and depend on more
-/// than their operands say.
+/// The code behind a call, a return or inline assembly expects its operands in
+/// fixed registers. It may also read reserved ones, and write EXEC and MODE.
 void Executor::decodeBoundary(Computation &C, Spans &Defs,
                               const MachineInstr &MI) {
   for (const MachineOperand &MO : MI.operands())
     if (MO.isReg())
       C.Attributes.push_back(G.leaf(RegisterName, MO.getReg().id()));
 
-  bool EndsProgram = C.Op.Name.starts_with("S_ENDPGM");
-  SlotSet Seen = EndsProgram ? SlotSet() : Target.reserved();
+  bool EndsProgram = Target.is(MI, Trait::EndsProgram);
+  CellSet Seen = EndsProgram ? CellSet() : Target.reserved();
   if (MI.getDesc().isReturn() && !EndsProgram)
     Seen |= Target.calleeSaved();
-  for (unsigned Slot = 0; Slot != VccSlot; Slot += Slot < FirstSgprSlot ? 2 : 1)
-    if (Seen[Slot])
-      addRegister(C, Target.span(Target.registerOf(Slot)), false);
+  for (unsigned Cell = 0; Cell != VccCell; Cell += Cell < FirstSgprCell ? 2 : 1)
+    if (Seen[Cell])
+      addRegister(C, Target.span(Target.registerOf(Cell)), false);
 
-  Defs.push_back({Span::Scalar, Span::Whole, 2, ExecSlot});
-  Defs.push_back({Span::Scalar, Span::Whole, 1, ModeSlot});
+  Defs.push_back({Span::Scalar, Span::Whole, 2, ExecCell});
+  Defs.push_back({Span::Scalar, Span::Whole, 1, ModeCell});
 }
 
+/// Makes a write to EXEC read the VGPRs that ExecRestores.h pins there.
 void Executor::decodeRestore(Computation &C, const MachineInstr &MI) {
-  auto It = Copied.find({MI.getParent()->getNumber(), ExecWrites++});
-  for (unsigned Vgpr = 0; It != Copied.end() && Vgpr != It->second.size();
+  auto It = Pinned.find({MI.getParent()->getNumber(), ExecWrites++});
+  for (unsigned Vgpr = 0; It != Pinned.end() && Vgpr != It->second.size();
        ++Vgpr)
     if (It->second[Vgpr])
       addRegister(C, Target.span(Target.registerOf(2 * Vgpr)), false);
 }
 
-Term Executor::addNode(Computation &C, NodeKind Kind, bool Masked) {
-  SmallVector<Term, 16> Inputs;
+ValueRef Executor::addNode(Computation &C, ValueKind Kind, bool Masked) {
+  SmallVector<ValueRef, 16> Inputs;
   for (const Source &S : C.Sources)
     Inputs.push_back(S.V);
   append_range(Inputs, C.Attributes);
   if (Masked) {
     Regs.readExec(Inputs);
-    Inputs.push_back(Regs.state()[ModeSlot]);
+    Inputs.push_back(Regs.state()[ModeCell]);
   }
   return G.add(
       {Kind, C.Op.Key, Regs.Here, Symmetry::None, /*Floats=*/false, Masked},
       Inputs);
 }
 
-/// A node is its own first result. Each further dword gets a node.
-void Executor::define(ArrayRef<Span> Defs, Term First) {
-  Node Further = {NodeKind::Operation, ResultKey, Regs.Here};
+/// Writes \p First to the first dword, and a node derived from it to each
+/// other.
+void Executor::define(ArrayRef<Span> Defs, ValueRef First) {
+  ValueNode Further = {ValueKind::Operation, ResultKey, Regs.Here};
   Further.Masked = G[First.node()].Masked;
   unsigned Index = 0;
   for (Span S : Defs) {
@@ -369,35 +377,35 @@ void Executor::define(ArrayRef<Span> Defs, Term First) {
 }
 
 void Executor::clobber(const uint32_t *Mask) {
-  SlotSet Lost;
-  for (unsigned Slot = 0; Slot != ExecSlot; ++Slot)
-    Lost[Slot] = MachineOperand::clobbersPhysReg(Mask, Target.registerOf(Slot));
+  CellSet Lost;
+  for (unsigned Cell = 0; Cell != ExecCell; ++Cell)
+    Lost[Cell] = MachineOperand::clobbersPhysReg(Mask, Target.registerOf(Cell));
   Regs.forget(Lost);
 }
 
-/// Whether a lane mask is plainly made by taking lanes from another.
-bool Executor::isSubsetOf(Term Mask, Term Whole) {
-  const Node &N = G[Mask.node()];
-  if (N.Kind != NodeKind::Operation && N.Kind != NodeKind::Effect)
-    return false;
-  auto Is = [&](const Node &Maker, StringRef Name) {
-    return Maker.Kind != NodeKind::Leaf && Maker.Kind != NodeKind::Phi &&
-           Maker.Key ==
-               Target.key((Name + (Target.isWave64() ? "_B64" : "_B32")).str());
+/// Whether the instruction that made \p Mask only took lanes from \p Whole.
+bool Executor::isSubsetOf(ValueRef Mask, ValueRef Whole) {
+  const ValueNode &N = G[Mask.node()];
+  auto Is = [&](const ValueNode &Maker, Trait T) {
+    if (Maker.Kind != ValueKind::Operation && Maker.Kind != ValueKind::Effect)
+      return false;
+    const OpcodeTraits &Facts = Target.facts(Maker.From.Detail);
+    return Facts.is(T) && Facts.is(Trait::Wide) == Target.isWave64() &&
+           Maker.Key == Facts.Forms[0].Key;
   };
-  ArrayRef<Term> Inputs = G.operands(Mask.node());
+  ArrayRef<ValueRef> Inputs = G.operands(Mask.node());
   size_t Second = Target.isWave64() ? 2 : 1;
   if (Inputs.size() <= Second)
     return false;
-  if (Is(N, "S_MOV"))
-    return N.Kind == NodeKind::Effect && isSubsetOf(Inputs[0], Whole);
-  if (Is(N, "S_AND"))
+  if (Is(N, Trait::Move))
+    return N.Kind == ValueKind::Effect && isSubsetOf(Inputs[0], Whole);
+  if (Is(N, Trait::And))
     return Inputs[0] == Whole || Inputs[Second] == Whole;
-  if (Is(N, "S_ANDN2"))
+  if (Is(N, Trait::AndNot))
     return Inputs[0] == Whole;
-  // An `else` turns on both sides, then turns off the one that it saved.
-  return Is(N, "S_XOR") && Inputs[0] == Whole &&
-         Is(G[Inputs[Second].node()], "S_OR_SAVEEXEC") &&
+  // An `else` is `s0 = s_or_saveexec s0; exec = s_xor exec, s0`.
+  return Is(N, Trait::Xor) && Inputs[0] == Whole &&
+         Is(G[Inputs[Second].node()], Trait::OrSaveExec) &&
          G[Whole.node()].Key == ResultKey &&
          is_contained(G.operands(Whole.node()), Inputs[Second]);
 }

@@ -8,14 +8,8 @@
 #ifndef TANDEM_LIB_VALIDATE_EXECUTOR_H
 #define TANDEM_LIB_VALIDATE_EXECUTOR_H
 
+#include "ExecRestores.h"
 #include "Identities.h"
-#include "Restores.h"
-
-namespace llvm {
-class MachineBasicBlock;
-class MachineInstr;
-class MachineOperand;
-} // namespace llvm
 
 namespace tandem::validate {
 
@@ -23,48 +17,48 @@ namespace tandem::validate {
 /// graph.
 class Executor {
 public:
-  Executor(Machine &Target, const CopiedRestores &Copied, Graph &G,
+  Executor(TargetFacts &Target, const ExecRestores &Pinned, ValueGraph &G,
            Version Side, bool SplitHalves)
-      : Target(Target), Copied(Copied), G(G), Side(Side),
+      : Target(Target), Pinned(Pinned), G(G), Side(Side),
         Regs(Target, G, Side, SplitHalves), Rules(Target, G, Regs),
         ResultKey(Target.key("result")) {}
 
   /// Returns the registers at the end of the block.
-  const State &run(const llvm::MachineBasicBlock &MBB, unsigned Block,
-                   const State &Entry);
+  const CellValues &run(const llvm::MachineBasicBlock &MBB, unsigned Block,
+                        const CellValues &Entry);
 
 private:
   using Spans = llvm::SmallVector<Span, 4>;
 
   void execute(const llvm::MachineInstr &MI);
   void executeMarker(const llvm::MachineInstr &MI);
-  void executePair(const llvm::MachineInstr &MI, const OpcodeFacts &Facts);
+  void executePair(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
   bool executeScalarMove(const llvm::MachineInstr &MI);
-  void executeSingle(const llvm::MachineInstr &MI, const OpcodeFacts &Facts);
+  void executeSingle(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
 
   void addRegister(Computation &C, Span S, bool IsUndefined);
   void addSource(Computation &C, const llvm::MachineOperand &MO, bool Is32Bit,
                  LeafKind DotEncoding);
   void decodeExplicit(Computation &C, const llvm::MachineInstr &MI,
-                      const OpcodeFacts &Facts);
+                      const OpcodeTraits &Facts);
   void decodeImplicit(Computation &C, Spans &Defs, const llvm::MachineInstr &MI,
-                      const OpcodeFacts &Facts);
+                      const OpcodeTraits &Facts);
   void decodeBoundary(Computation &C, Spans &Defs,
                       const llvm::MachineInstr &MI);
   void decodeRestore(Computation &C, const llvm::MachineInstr &MI);
   Span implicitSpan(llvm::MCRegister Reg);
   bool believesUndefined(const llvm::MachineOperand &MO);
 
-  Term addNode(Computation &C, NodeKind Kind, bool Masked);
-  void define(llvm::ArrayRef<Span> Defs, Term First);
+  ValueRef addNode(Computation &C, ValueKind Kind, bool Masked);
+  void define(llvm::ArrayRef<Span> Defs, ValueRef First);
   void clobber(const uint32_t *Mask);
-  bool isSubsetOf(Term Mask, Term Whole);
+  bool isSubsetOf(ValueRef Mask, ValueRef Whole);
 
-  Machine &Target;
-  const CopiedRestores &Copied;
-  Graph &G;
+  TargetFacts &Target;
+  const ExecRestores &Pinned;
+  ValueGraph &G;
   Version Side;
-  Registers Regs;
+  SymbolicRegs Regs;
   Identities Rules;
   uint32_t ResultKey;
   /// The effects so far in this block that may have changed memory.
@@ -75,10 +69,10 @@ private:
 };
 
 /// Executes every block that can be reached.
-Graph buildGraph(const llvm::MachineFunction &MF, Machine &Target,
-                 const CopiedRestores &Copied,
-                 llvm::ArrayRef<const llvm::MachineBasicBlock *> Order,
-                 Version Side);
+ValueGraph buildGraph(const llvm::MachineFunction &MF, TargetFacts &Target,
+                      const ExecRestores &Pinned,
+                      llvm::ArrayRef<const llvm::MachineBasicBlock *> Order,
+                      Version Side);
 
 } // namespace tandem::validate
 

@@ -16,52 +16,46 @@ using namespace tandem::validate;
 
 namespace {
 
-/// What one pass over the operands tells.
-struct Survey {
-  Survey(const MachineFunction &MF, Machine &Target);
-
-  bool UsesHalves = false;
-  /// A superset of the slots that change.
-  SlotSet Written;
-};
-
 class FlowBuilder {
 public:
-  FlowBuilder(const MachineFunction &MF, Machine &Target,
+  FlowBuilder(const MachineFunction &MF, TargetFacts &Target,
               ArrayRef<const MachineBasicBlock *> Order, Version Side);
 
-  Graph build(const CopiedRestores &Copied) &&;
+  ValueGraph build(const ExecRestores &Pinned) &&;
 
 private:
-  struct Block {
+  struct BlockState {
     /// In order. Index 0 is the caller and block n has index n + 1.
     SmallVector<unsigned, 2> Predecessors;
     /// Kept until the last successor that comes later has read it.
-    std::unique_ptr<State> Exit;
+    std::unique_ptr<CellValues> Exit;
     unsigned Readers = 0;
-    /// The slots and phis that wait for a back edge.
+    /// The cells and phis that wait for a back edge.
     std::vector<std::pair<unsigned, unsigned>> OpenPhis;
   };
 
-  SlotSet definedOnEntry(const MachineBasicBlock &MBB);
-  State enter(unsigned Index);
-  void leave(unsigned Index, const State &Exit);
+  void surveyOperands();
+  CellSet definedOnEntry(const MachineBasicBlock &MBB);
+  CellValues enter(unsigned Index);
+  void leave(unsigned Index, const CellValues &Exit);
   void bypassSplats(const MachineCycleInfo &Cycles);
 
   const MachineFunction &MF;
-  Machine &Target;
+  TargetFacts &Target;
   ArrayRef<const MachineBasicBlock *> Order;
   Version Side;
-  Survey Operands;
-  Graph G;
+  bool UsesHalves = false;
+  /// A superset of the cells that change.
+  CellSet Written;
+  ValueGraph G;
   std::vector<unsigned> IndexOfNumber;
-  std::vector<Block> Blocks;
+  std::vector<BlockState> Blocks;
   bool HasCycle = false;
 };
 
 } // namespace
 
-Survey::Survey(const MachineFunction &MF, Machine &Target) {
+void FlowBuilder::surveyOperands() {
   for (const MachineBasicBlock &MBB : MF) {
     for (const MachineInstr &MI : MBB.instrs()) {
       if (MI.isDebugInstr())
@@ -78,15 +72,16 @@ Survey::Survey(const MachineFunction &MF, Machine &Target) {
       }
     }
   }
-  for (unsigned Slot = VccSlot; Slot != NumSlots; ++Slot)
-    Written.set(Slot);
+  for (unsigned Cell = VccCell; Cell != NumCells; ++Cell)
+    Written.set(Cell);
 }
 
-FlowBuilder::FlowBuilder(const MachineFunction &MF, Machine &Target,
+FlowBuilder::FlowBuilder(const MachineFunction &MF, TargetFacts &Target,
                          ArrayRef<const MachineBasicBlock *> Order,
                          Version Side)
-    : MF(MF), Target(Target), Order(Order), Side(Side), Operands(MF, Target),
+    : MF(MF), Target(Target), Order(Order), Side(Side),
       IndexOfNumber(MF.getNumBlockIDs()), Blocks(Order.size() + 1) {
+  surveyOperands();
   for (auto [Place, MBB] : enumerate(Order))
     IndexOfNumber[MBB->getNumber()] = Place + 1;
   Blocks[1].Predecessors.push_back(0);
@@ -104,12 +99,12 @@ FlowBuilder::FlowBuilder(const MachineFunction &MF, Machine &Target,
 }
 
 /// In the old version, a register that is not live into a block is undefined.
-SlotSet FlowBuilder::definedOnEntry(const MachineBasicBlock &MBB) {
+CellSet FlowBuilder::definedOnEntry(const MachineBasicBlock &MBB) {
   const MachineRegisterInfo &MRI = MF.getRegInfo();
   if (Side == Version::After || !MRI.tracksLiveness())
-    return SlotSet().set();
+    return CellSet().set();
   const TargetRegisterInfo *TRI = MRI.getTargetRegisterInfo();
-  SlotSet Live = Target.reserved() | Target.calleeSaved();
+  CellSet Live = Target.reserved() | Target.calleeSaved();
   for (const MachineBasicBlock::RegisterMaskPair &In : MBB.liveins()) {
     if (In.LaneMask.all()) {
       Target.span(In.PhysReg).addTo(Live);
@@ -122,34 +117,36 @@ SlotSet FlowBuilder::definedOnEntry(const MachineBasicBlock &MBB) {
   return Live;
 }
 
-State FlowBuilder::enter(unsigned Index) {
-  Block &B = Blocks[Index];
-  SmallVector<const State *, 4> Known;
+CellValues FlowBuilder::enter(unsigned Index) {
+  BlockState &B = Blocks[Index];
+  SmallVector<const CellValues *, 4> Known;
   for (unsigned From : B.Predecessors)
     if (From < Index)
       Known.push_back(Blocks[From].Exit.get());
+  assert(!Known.empty() && "blocks must come in reverse post-order");
   bool HasBackEdge = Known.size() != B.Predecessors.size();
 
-  SlotSet Defined = definedOnEntry(*Order[Index - 1]);
-  State Entry;
-  SmallVector<Term, 4> Choices(B.Predecessors.size());
-  for (unsigned Slot = 0; Slot != NumSlots; ++Slot) {
-    bool IsVector = Slot < FirstSgprSlot;
-    if (!Defined[Slot] || (IsVector && Slot % 2 && !Operands.UsesHalves))
+  CellSet Defined = definedOnEntry(*Order[Index - 1]);
+  CellValues Entry;
+  SmallVector<ValueRef, 4> Choices(B.Predecessors.size());
+  for (unsigned Cell = 0; Cell != NumCells; ++Cell) {
+    bool IsVector = Cell < FirstSgprCell;
+    if (!Defined[Cell] || (IsVector && Cell % 2 && !UsesHalves))
       continue;
-    Entry[Slot] = (*Known[0])[Slot];
-    bool IsOpen = HasBackEdge && Operands.Written[Slot];
-    if (!IsOpen && all_of(drop_begin(Known), [&](const State *Other) {
-          return (*Other)[Slot] == Entry[Slot];
+    Entry[Cell] = (*Known[0])[Cell];
+    bool IsOpen = HasBackEdge && Written[Cell];
+    if (!IsOpen && all_of(drop_begin(Known), [&](const CellValues *Other) {
+          return (*Other)[Cell] == Entry[Cell];
         }))
       continue;
     for (size_t I = 0; I != Choices.size(); ++I)
-      Choices[I] = I < Known.size() ? (*Known[I])[Slot] : Term();
-    // A scalar follows the wave's path, not the lane's, hence the key.
-    Entry[Slot] =
-        G.add({NodeKind::Phi, IsVector, {Index - 1, 0, Slot}}, Choices);
+      Choices[I] = I < Known.size() ? (*Known[I])[Cell] : ValueRef();
+    // The key keeps scalar and vector phis apart: a scalar phi chooses by the
+    // path of the wave, and a vector phi by the path of each lane.
+    Entry[Cell] =
+        G.add({ValueKind::Phi, IsVector, {Index - 1, 0, Cell}}, Choices);
     if (HasBackEdge)
-      B.OpenPhis.emplace_back(Slot, Entry[Slot].node());
+      B.OpenPhis.emplace_back(Cell, Entry[Cell].node());
   }
 
   for (unsigned From : B.Predecessors)
@@ -158,14 +155,14 @@ State FlowBuilder::enter(unsigned Index) {
   return Entry;
 }
 
-void FlowBuilder::leave(unsigned Index, const State &Exit) {
+void FlowBuilder::leave(unsigned Index, const CellValues &Exit) {
   if (Blocks[Index].Readers)
-    Blocks[Index].Exit = std::make_unique<State>(Exit);
+    Blocks[Index].Exit = std::make_unique<CellValues>(Exit);
   for (const MachineBasicBlock *Successor : Order[Index - 1]->successors()) {
-    const Block &To = Blocks[IndexOfNumber[Successor->getNumber()]];
+    const BlockState &To = Blocks[IndexOfNumber[Successor->getNumber()]];
     unsigned Edge = find(To.Predecessors, Index) - To.Predecessors.begin();
-    for (auto [Slot, Phi] : To.OpenPhis)
-      G.setOperand(Phi, Edge, Exit[Slot]);
+    for (auto [Cell, Phi] : To.OpenPhis)
+      G.setOperand(Phi, Edge, Exit[Cell]);
   }
 }
 
@@ -182,13 +179,13 @@ void FlowBuilder::bypassSplats(const MachineCycleInfo &Cycles) {
   });
 }
 
-Graph FlowBuilder::build(const CopiedRestores &Copied) && {
-  Blocks[0].Exit = std::make_unique<State>();
-  for (unsigned Slot = 0; Slot != NumSlots; ++Slot)
-    (*Blocks[0].Exit)[Slot] =
-        G.leaf(EntryValue, Slot < FirstSgprSlot ? Slot & ~1u : Slot);
+ValueGraph FlowBuilder::build(const ExecRestores &Pinned) && {
+  Blocks[0].Exit = std::make_unique<CellValues>();
+  for (unsigned Cell = 0; Cell != NumCells; ++Cell)
+    (*Blocks[0].Exit)[Cell] =
+        G.leaf(EntryValue, Cell < FirstSgprCell ? Cell & ~1u : Cell);
 
-  Executor Instructions(Target, Copied, G, Side, Operands.UsesHalves);
+  Executor Instructions(Target, Pinned, G, Side, UsesHalves);
   for (unsigned Index = 1; Index != Blocks.size(); ++Index) {
     G.beginBlock();
     leave(Index, Instructions.run(*Order[Index - 1], Index - 1, enter(Index)));
@@ -205,9 +202,8 @@ Graph FlowBuilder::build(const CopiedRestores &Copied) && {
   return std::move(G);
 }
 
-Graph tandem::validate::buildGraph(const MachineFunction &MF, Machine &Target,
-                                   const CopiedRestores &Copied,
-                                   ArrayRef<const MachineBasicBlock *> Order,
-                                   Version Side) {
-  return FlowBuilder(MF, Target, Order, Side).build(Copied);
+ValueGraph tandem::validate::buildGraph(
+    const MachineFunction &MF, TargetFacts &Target, const ExecRestores &Pinned,
+    ArrayRef<const MachineBasicBlock *> Order, Version Side) {
+  return FlowBuilder(MF, Target, Order, Side).build(Pinned);
 }

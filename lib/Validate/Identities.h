@@ -8,14 +8,14 @@
 #ifndef TANDEM_LIB_VALIDATE_IDENTITIES_H
 #define TANDEM_LIB_VALIDATE_IDENTITIES_H
 
-#include "Registers.h"
+#include "SymbolicRegs.h"
 
 namespace tandem::validate {
 
 /// One dword that an instruction reads.
 struct Source {
-  Term V;
-  /// Its bits, if the instruction itself spells them out.
+  ValueRef V;
+  /// Its bits, if it is an immediate.
   std::optional<uint32_t> Bits;
   bool IsScalar = false;
   bool IsWholeWave = false;
@@ -23,35 +23,37 @@ struct Source {
 
 /// A decoded instruction, or half of a pair.
 struct Computation {
-  Form Op;
+  ValuForm Op;
   llvm::SmallVector<Source, 4> Sources;
   /// Whatever else sets it apart: flags, offsets and leftover modifiers.
-  llvm::SmallVector<Term, 4> Attributes;
+  llvm::SmallVector<ValueRef, 4> Attributes;
 };
 
-/// Identities look only at the constants that an instruction spells out, never
-/// at what a register is known to hold: the two versions may know differently.
+/// \p Name is that of an opcode without "V_", or of half of a pair.
+ValuForm formOf(llvm::StringRef Name, TargetFacts &Target);
+void forEachFormName(llvm::function_ref<void(llvm::StringRef)> Visit);
+
+/// Identities look only at immediates, never at what a register is known to
+/// hold, which may be known in one version and not in the other.
 class Identities {
 public:
-  Identities(Machine &Target, Graph &G, Registers &Regs)
-      : G(G), Regs(Regs), AddKey(Target.key("ADD_U32")),
-        AndKey(Target.key("AND_B32")), MoveKey(Target.key("MOV_B32")) {}
+  Identities(TargetFacts &Target, ValueGraph &G, SymbolicRegs &Regs);
 
   Source constant(uint32_t Bits) { return {G.constant(Bits), Bits}; }
   /// Applies the abs and neg modifiers of an f32 source.
   Source modify(Source S, bool Abs, bool Neg);
   /// The first result of a VALU operation with no side effect.
-  Term evaluate(Computation &C);
+  ValueRef evaluate(Computation &C);
 
 private:
-  std::optional<Term> rewriteInteger(Computation &C);
-  Term copy(const Source &S);
-  Term bitAnd(const Source &A, const Source &B);
-  Term underExec(uint32_t Key, Symmetry Swaps,
-                 llvm::SmallVector<Term, 8> Inputs);
+  std::optional<ValueRef> rewriteInteger(Computation &C);
+  ValueRef copy(const Source &S);
+  ValueRef bitAnd(const Source &A, const Source &B);
+  ValueRef underExec(uint32_t Key, Symmetry Swaps,
+                     llvm::SmallVector<ValueRef, 8> Inputs);
 
-  Graph &G;
-  Registers &Regs;
+  ValueGraph &G;
+  SymbolicRegs &Regs;
   uint32_t AddKey, AndKey, MoveKey;
 };
 

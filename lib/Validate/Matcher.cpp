@@ -3,13 +3,14 @@
 //
 /// \file
 /// Finds, for each value of the old graph, the values of the new one that
-/// equal it. Every value starts out equal to anything and loses candidates
-/// until nothing changes, so loops are proved by induction. Candidates are
-/// drawn from the users of the rarest operand, which keeps the work near
-/// linear.
+/// equal it. Take the old `a = phi(0, b); b = a + 1`, and the same in x and y.
+/// At first a and b may equal anything. The 0 narrows a to {0, x}, so b becomes
+/// {y}, which removes 0 from a. Then nothing changes, which proves a = x by
+/// induction. Candidates come from the users of the operand that has fewest,
+/// which keeps the work near linear.
 //===----------------------------------------------------------------------===//
 
-#include "Graph.h"
+#include "ValueGraph.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include <numeric>
@@ -22,14 +23,14 @@ namespace {
 /// The live users of each node, in order.
 class UserLists {
 public:
-  UserLists(const Graph &G, const BitVector &Live) : Starts(G.size() + 2) {
+  UserLists(const ValueGraph &G, const BitVector &Live) : Starts(G.size() + 2) {
     for (unsigned Id : Live.set_bits())
-      for (Term Operand : G.operands(Id))
+      for (ValueRef Operand : G.operands(Id))
         ++Starts[Operand.node() + 2];
     std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
     Users.resize(Starts.back());
     for (unsigned Id : Live.set_bits())
-      for (Term Operand : G.operands(Id))
+      for (ValueRef Operand : G.operands(Id))
         Users[Starts[Operand.node() + 1]++] = Id;
   }
 
@@ -45,12 +46,12 @@ private:
 /// The new values that equal an old one wherever it is defined.
 struct Equals {
   bool Anything = true;
-  SmallVector<Term, 2> Sorted;
+  SmallVector<ValueRef, 2> Sorted;
 };
 
 class Matcher {
 public:
-  Matcher(const Graph &Before, const Graph &After)
+  Matcher(const ValueGraph &Before, const ValueGraph &After)
       : Before(Before), After(After), Pending(Before.liveNodes()),
         OldUsers(Before, Pending), NewUsers(After, After.liveNodes()),
         Sets(Before.size()) {}
@@ -58,18 +59,18 @@ public:
   std::optional<Mismatch> run();
 
 private:
-  bool holds(Term Old, Term New) const;
+  bool holds(ValueRef Old, ValueRef New) const;
   bool operandsHold(unsigned Old, unsigned New) const;
-  bool isTwin(unsigned Old, Term New) const;
-  bool isEveryChoice(unsigned Old, Term New) const;
-  ArrayRef<unsigned> usersNear(const Node &Old, Term New) const;
+  bool isTwin(unsigned Old, ValueRef New) const;
+  bool isEveryChoice(unsigned Old, ValueRef New) const;
+  ArrayRef<unsigned> usersNear(const ValueNode &Old, ValueRef New) const;
   const Equals *rarestOperand(unsigned Old) const;
   void seedLeaf(unsigned Old);
   void seed(unsigned Old);
   bool refine(unsigned Old);
 
-  const Graph &Before;
-  const Graph &After;
+  const ValueGraph &Before;
+  const ValueGraph &After;
   BitVector Pending;
   UserLists OldUsers;
   UserLists NewUsers;
@@ -77,21 +78,21 @@ private:
 };
 
 /// Whether a node only passes on (parts of) its operands.
-bool isChoice(const Node &N) {
-  return N.Kind == NodeKind::Phi || N.Kind == NodeKind::Halves ||
-         N.Kind == NodeKind::Partial;
+bool isChoice(const ValueNode &N) {
+  return N.Kind == ValueKind::Phi || N.Kind == ValueKind::Halves ||
+         N.Kind == ValueKind::Partial;
 }
 
 } // namespace
 
-bool Matcher::holds(Term Old, Term New) const {
+bool Matcher::holds(ValueRef Old, ValueRef New) const {
   const Equals &Set = Sets[Old.node()];
   return Set.Anything ||
          binary_search(Set.Sorted, New.negatedIf(Old.isNegated()));
 }
 
 bool Matcher::operandsHold(unsigned Old, unsigned New) const {
-  ArrayRef<Term> A = Before.operands(Old), B = After.operands(New);
+  ArrayRef<ValueRef> A = Before.operands(Old), B = After.operands(New);
   Symmetry Swaps = Before[Old].Swaps;
   if (A.size() != B.size())
     return false;
@@ -100,7 +101,7 @@ bool Matcher::operandsHold(unsigned Old, unsigned New) const {
       return false;
   if (Swaps == Symmetry::None)
     return true;
-  auto HoldInEitherOrder = [&](Term X, Term Y) {
+  auto HoldInEitherOrder = [&](ValueRef X, ValueRef Y) {
     return (holds(A[0], X) && holds(A[1], Y)) ||
            (holds(A[0], Y) && holds(A[1], X));
   };
@@ -108,34 +109,36 @@ bool Matcher::operandsHold(unsigned Old, unsigned New) const {
          (Swaps == Symmetry::Product && HoldInEitherOrder(-B[0], -B[1]));
 }
 
-/// Whether two nodes do the same to equal operands.
-bool Matcher::isTwin(unsigned Old, Term New) const {
-  const Node &A = Before[Old], &B = After[New.node()];
+/// Whether two nodes apply the same operation to equal operands.
+bool Matcher::isTwin(unsigned Old, ValueRef New) const {
+  const ValueNode &A = Before[Old], &B = After[New.node()];
   if (A.Kind != B.Kind || A.Key != B.Key ||
       (!A.Floats && A.From.Block != B.From.Block))
     return false;
   if (!New.isNegated())
     return operandsHold(Old, New.node());
   // The halves of a negated value make up the negated whole.
-  return A.Kind == NodeKind::Halves &&
+  return A.Kind == ValueKind::Halves &&
          equal(Before.operands(Old), After.operands(New.node()),
-               [&](Term X, Term Y) { return holds(X, -Y); });
+               [&](ValueRef X, ValueRef Y) { return holds(X, -Y); });
 }
 
-/// Whether one new value serves, whichever operand the old node chooses.
-bool Matcher::isEveryChoice(unsigned Old, Term New) const {
-  const Node &Choice = Before[Old], &Other = After[New.node()];
+/// Whether \p New equals every operand of \p Old, as x does in phi(x, undef).
+bool Matcher::isEveryChoice(unsigned Old, ValueRef New) const {
+  const ValueNode &Choice = Before[Old], &Other = After[New.node()];
   if (!isChoice(Choice))
     return false;
-  // A value made at or after a phi belongs to a later trip round the loop.
-  if (Choice.Kind == NodeKind::Phi && Other.Kind != NodeKind::Leaf &&
+  // A phi reads a value of its own loop from the last trip, not from this one.
+  if (Choice.Kind == ValueKind::Phi && Other.Kind != ValueKind::Leaf &&
       New.node() >= After.blockStart(Choice.From.Block))
     return false;
-  return all_of(Before.operands(Old), [&](Term V) { return holds(V, New); });
+  return all_of(Before.operands(Old),
+                [&](ValueRef V) { return holds(V, New); });
 }
 
 /// The users of a new value that are in a block where Old's twin can be.
-ArrayRef<unsigned> Matcher::usersNear(const Node &Old, Term New) const {
+ArrayRef<unsigned> Matcher::usersNear(const ValueNode &Old,
+                                      ValueRef New) const {
   ArrayRef<unsigned> Users = NewUsers.of(New.node());
   if (Old.Floats || Users.size() <= 4)
     return Users;
@@ -147,12 +150,12 @@ ArrayRef<unsigned> Matcher::usersNear(const Node &Old, Term New) const {
 const Equals *Matcher::rarestOperand(unsigned Old) const {
   const Equals *Rarest = nullptr;
   size_t Fewest = SIZE_MAX;
-  for (Term Operand : Before.operands(Old)) {
+  for (ValueRef Operand : Before.operands(Old)) {
     const Equals &Set = Sets[Operand.node()];
     if (Set.Anything || Set.Sorted.size() >= Fewest)
       continue;
     size_t Work = Set.Sorted.size();
-    for (Term New : Set.Sorted)
+    for (ValueRef New : Set.Sorted)
       Work += usersNear(Before[Old], New).size();
     if (Work < Fewest) {
       Fewest = Work;
@@ -168,31 +171,32 @@ void Matcher::seedLeaf(unsigned Old) {
   Equals &Set = Sets[Old];
   Set.Anything = false;
   Leaf L = Before.leafOf(Old);
-  if (std::optional<Term> Same = After.findLeaf(L))
-    Set.Sorted.push_back(*Same);
-  // LLVM's pair came from the VOP2 form, so splitting it restores the meaning.
+  if (ValueRef Same = After.findLeaf(L); Same.node())
+    Set.Sorted.push_back(Same);
+  // LLVM pairs a VOP2 dot2acc although that changes its inline constant. Going
+  // back to VOP2 is a repair, so it is accepted in this direction only.
   if (L.first == DotPaired)
-    if (std::optional<Term> Split = After.findLeaf({DotVop2, L.second}))
-      Set.Sorted.push_back(*Split);
+    if (ValueRef Split = After.findLeaf({DotVop2, L.second}); Split.node())
+      Set.Sorted.push_back(Split);
   sort(Set.Sorted);
 }
 
 /// Finds the first candidates of a node that still equals anything.
 void Matcher::seed(unsigned Old) {
-  const Node &N = Before[Old];
+  const ValueNode &N = Before[Old];
   const Equals *Rarest = rarestOperand(Old);
-  if (!Rarest && (isChoice(N) || N.Kind == NodeKind::Splat))
+  if (!Rarest && (isChoice(N) || N.Kind == ValueKind::Splat))
     return;
 
-  SmallVector<Term, 2> Found;
+  SmallVector<ValueRef, 2> Found;
   auto Try = [&](unsigned New) {
-    if (isTwin(Old, Term(New)))
+    if (isTwin(Old, ValueRef(New)))
       Found.emplace_back(New);
-    if (N.Kind == NodeKind::Halves && isTwin(Old, -Term(New)))
-      Found.push_back(-Term(New));
+    if (N.Kind == ValueKind::Halves && isTwin(Old, -ValueRef(New)))
+      Found.push_back(-ValueRef(New));
   };
   if (Rarest) {
-    for (Term Operand : Rarest->Sorted)
+    for (ValueRef Operand : Rarest->Sorted)
       for_each(usersNear(N, Operand), Try);
   } else {
     for (unsigned New = After.blockStart(N.From.Block);
@@ -200,10 +204,10 @@ void Matcher::seed(unsigned Old) {
       Try(New);
   }
   if (isChoice(N)) {
-    for (Term Operand : Before.operands(Old)) {
+    for (ValueRef Operand : Before.operands(Old)) {
       if (&Sets[Operand.node()] != Rarest)
         continue;
-      for (Term New : Rarest->Sorted)
+      for (ValueRef New : Rarest->Sorted)
         if (isEveryChoice(Old, New.negatedIf(Operand.isNegated())))
           Found.push_back(New.negatedIf(Operand.isNegated()));
       break;
@@ -217,17 +221,17 @@ void Matcher::seed(unsigned Old) {
 /// Brings a node up to date with its operands, and says whether it changed.
 bool Matcher::refine(unsigned Old) {
   Equals &Set = Sets[Old];
-  NodeKind Kind = Before[Old].Kind;
-  if (Kind == NodeKind::Undefined || Kind == NodeKind::Leaf ||
-      Kind == NodeKind::Effect)
+  ValueKind Kind = Before[Old].Kind;
+  if (Kind == ValueKind::Undefined || Kind == ValueKind::Leaf ||
+      Kind == ValueKind::Effect)
     return false;
   if (Set.Anything) {
     seed(Old);
     return !Set.Anything;
   }
-  // A phi can be its own operand, so the set stays whole while it is read.
-  SmallVector<Term, 2> Kept;
-  for (Term New : Set.Sorted)
+  // Filters into a copy, because a phi that is its own operand reads this set.
+  SmallVector<ValueRef, 2> Kept;
+  for (ValueRef New : Set.Sorted)
     if (isTwin(Old, New) || isEveryChoice(Old, New))
       Kept.push_back(New);
   if (Kept.size() == Set.Sorted.size())
@@ -238,11 +242,11 @@ bool Matcher::refine(unsigned Old) {
 
 std::optional<Mismatch> Matcher::run() {
   for (unsigned Old : Pending.set_bits())
-    if (Before[Old].Kind == NodeKind::Leaf)
+    if (Before[Old].Kind == ValueKind::Leaf)
       seedLeaf(Old);
   // The results of effects are equal if their operands are, checked below.
   for (auto [Old, New] : zip_equal(Before.effects(), After.effects()))
-    Sets[Old] = {false, {Term(New)}};
+    Sets[Old] = {false, {ValueRef(New)}};
 
   std::optional<unsigned> FirstLost;
   while (Pending.any()) {
@@ -264,7 +268,8 @@ std::optional<Mismatch> Matcher::run() {
   return std::nullopt;
 }
 
-std::optional<Mismatch> tandem::validate::findMismatch(const Graph &Before,
-                                                       const Graph &After) {
+std::optional<Mismatch>
+tandem::validate::findMismatch(const ValueGraph &Before,
+                               const ValueGraph &After) {
   return Matcher(Before, After).run();
 }

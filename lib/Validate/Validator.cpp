@@ -6,26 +6,24 @@
 /// reordered, renamed, rewritten and paired.
 //===----------------------------------------------------------------------===//
 
-// The proof takes no hints from the pass that it checks. It has three steps.
+// Take these two versions of a block:
 //
-// 1. Each version is executed symbolically, on its own, into a graph of values
-//    (Flow, Executor, Registers). Registers, copies, pairs and the order of
-//    pure instructions leave no trace, and equal operations get one normal form
-//    (Identities). What remains is the list of effects of each block: memory
-//    accesses, writes to EXEC and MODE, calls, branches and the like.
-// 2. The lists of effects must be the same.
-// 3. Each old value is given the set of new values that equal it (Matcher). An
-//    undefined value equals anything. Every operand of a new effect must be in
-//    the set of the old effect's operand.
+//   v2 = v_sub_f32 v0, v1        v5 = v_mov_b32 v0
+//   store v2                     v3 = v_subrev_f32 v1, v5
+//                                store v3
 //
-// Then both versions do the same things in the same order to the same values.
-// Encoding checks that the new instructions can be emitted as they stand.
+// 1. Each is executed with symbols for values (Flow, Executor). If v0 and v1
+//    start as a and b, both give store(ADD_F32(a, -b)): registers and copies
+//    leave no trace, and equal operations get one normal form (Identities).
+// 2. The effects, here the store, must be the same and in the same order.
+// 3. Their operands must be equal, which takes induction in loops (Matcher).
+//
+// The proof takes no hints from the pass that it checks.
 
 #include "tandem/Validate/Validator.h"
 #include "Encoding.h"
 #include "Executor.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/CodeGen/MachineFunction.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -48,23 +46,23 @@ static std::vector<int> shapeOf(const MachineFunction &MF) {
 struct Validator::Recording {
   explicit Recording(const MachineFunction &MF);
 
-  Graph graphOf(const MachineFunction &MF, Version Side);
+  ValueGraph graphOf(const MachineFunction &MF, Version Side);
   std::string describeOld(unsigned Id) const;
-  std::string describeNew(const MachineFunction &MF, const Node &N) const;
-  Error checkEffects(const MachineFunction &MF, const Graph &After) const;
+  std::string describeNew(const MachineFunction &MF, const ValueNode &N) const;
+  Error checkEffects(const MachineFunction &MF, const ValueGraph &After) const;
 
-  Machine Target;
-  CopiedRestores Copied;
+  TargetFacts Target;
+  ExecRestores Pinned;
   std::vector<int> Shape;
   /// The numbers of the reachable blocks, in reverse post-order.
   std::vector<int> Order;
-  /// LLVM's own faults are not held against the new version.
+  /// If the old version fails checkOperands(), the new one need not pass it.
   bool WasWellFormed;
-  Graph Before;
+  ValueGraph Before;
 };
 
 Validator::Recording::Recording(const MachineFunction &MF)
-    : Target(MF), Copied(findCopiedRestores(MF, Target)), Shape(shapeOf(MF)),
+    : Target(MF), Pinned(findExecRestores(MF, Target)), Shape(shapeOf(MF)),
       WasWellFormed(!errorToBool(checkOperands(MF, Target))) {
   if (MF.empty())
     return;
@@ -74,31 +72,32 @@ Validator::Recording::Recording(const MachineFunction &MF)
   Before = graphOf(MF, Version::Before);
 }
 
-Graph Validator::Recording::graphOf(const MachineFunction &MF, Version Side) {
+ValueGraph Validator::Recording::graphOf(const MachineFunction &MF,
+                                         Version Side) {
   std::vector<const MachineBasicBlock *> Blocks;
   for (int Number : Order)
     Blocks.push_back(MF.getBlockNumbered(Number));
-  return buildGraph(MF, Target, Copied, Blocks, Side);
+  return buildGraph(MF, Target, Pinned, Blocks, Side);
 }
 
 std::string Validator::Recording::describeOld(unsigned Id) const {
-  Origin From = Before[Id].From;
+  ValueOrigin From = Before[Id].From;
   std::string Block = "%bb." + std::to_string(Order[From.Block]);
-  if (Before[Id].Kind == NodeKind::Phi)
-    return (Target.slotName(From.Detail) + " on entry to " + Block).str();
+  if (Before[Id].Kind == ValueKind::Phi)
+    return (Target.cellName(From.Detail) + " on entry to " + Block).str();
   return (Target.opcodeName(From.Detail) + " (instruction " +
           Twine(From.Position) + " of " + Block + ")")
       .str();
 }
 
 std::string Validator::Recording::describeNew(const MachineFunction &MF,
-                                              const Node &N) const {
+                                              const ValueNode &N) const {
   const MachineBasicBlock *MBB = MF.getBlockNumbered(Order[N.From.Block]);
   return describe(*std::next(MBB->instr_begin(), N.From.Position));
 }
 
 Error Validator::Recording::checkEffects(const MachineFunction &MF,
-                                         const Graph &After) const {
+                                         const ValueGraph &After) const {
   for (auto [Old, New] : zip_longest(Before.effects(), After.effects())) {
     if (Old && New && Before[*Old].Key == After[*New].Key &&
         Before[*Old].From.Block == After[*New].From.Block)
@@ -114,7 +113,7 @@ Error Validator::Recording::checkEffects(const MachineFunction &MF,
     return Error::success();
   std::string Message = describeNew(MF, After[After.effects()[Wrong->Effect]]) +
                         " may see another value";
-  if (Before[Wrong->Cause].Kind != NodeKind::Effect)
+  if (Before[Wrong->Cause].Kind != ValueKind::Effect)
     Message += "; nothing equals the original " + describeOld(Wrong->Cause);
   return make_error<ValidationError>(ValidationError::Dataflow, Message);
 }

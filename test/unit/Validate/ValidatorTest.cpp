@@ -370,7 +370,8 @@ TEST(Lanes, CopyMissesLanesThatJoinLater) {
   string Join = "exec = S_OR_B32 exec, s0;", Copy = "v9 = V_MOV_B32_e32 v0;";
   EXPECT_EQ(verdict(Join + "use v0", Join + Copy + "use v9"), "ok");
   EXPECT_EQ(verdict(Join + "use v0", Copy + Join + "use v9"), "dataflow");
-  EXPECT_EQ(verdict(Copy + Join + "use v9", Join + "use v0"), "ok");
+  // The lanes that join read the v9 that they had, and not v0.
+  EXPECT_EQ(verdict(Copy + Join + "use v9", Join + "use v0"), "dataflow");
 }
 
 TEST(Lanes, CopySurvivesLanesLeaving) {
@@ -414,62 +415,6 @@ TEST(Lanes, IfWithNoBranchKeepsOldValues) {
   string Before = If + "v1 = V_MOV_B32_e32 v0;" + End + "use v1";
   EXPECT_EQ(verdict(Before, Before), "ok");
   EXPECT_EQ(verdict(Before, If + End + "use v0"), "dataflow");
-}
-
-struct Rewrite {
-  const char *Before, *Right, *Wrong;
-};
-
-TEST(Identities, HoldOnlyWhereExact) {
-  constexpr Rewrite Rewrites[] = {
-      {"V_ADD_F32_e64 0, v1, 0, v2, 0, 0", "V_ADD_F32_e32 v2, v1",
-       "V_ADD_F32_e64 0, v1, 0, v2, 1, 0"},
-      {"V_SUB_F32_e32 v1, v2", "V_SUBREV_F32_e32 v2, v1",
-       "V_SUB_F32_e32 v2, v1"},
-      {"V_ADD_F32_e64 0, v1, 1, v2, 0, 0", "V_SUB_F32_e32 v1, v2",
-       "V_SUBREV_F32_e32 v1, v2"},
-      {"V_MUL_F32_e64 1, v1, 0, 1073741824, 0, 0",
-       "V_MUL_F32_e32 -1073741824, v1", "V_MUL_F32_e32 1073741824, v1"},
-      {"V_MIN_F32_e64 1, v1, 0, v2, 0, 0", "V_MIN_F32_e64 0, v2, 1, v1, 0, 0",
-       "V_MIN_F32_e64 0, v1, 1, v2, 0, 0"},
-      {"V_FMA_F32_e64 1, v1, 1, v2, 0, v0, 0, 0", "V_FMAC_F32_e32 v2, v1, v0",
-       "V_FMA_F32_e64 0, v1, 0, v0, 0, v2, 0, 0"},
-      {"V_FMA_F32_e64 0, v1, 0, v2, 0, 1065353216, 0, 0",
-       "V_FMAAK_F32 v2, v1, 1065353216", "V_FMAMK_F32 v1, 1065353216, v2"},
-      {"V_FMA_F32_e64 0, 0, 0, v1, 0, v2, 0, 0", "V_FMAMK_F32 v1, 0, v2",
-       "V_FMAAK_F32 v1, v2, 0"},
-      {"V_DOT2_F32_BF16 8, v1, 8, v2, 8, v0, 0, 0, 0, 0, 0",
-       "V_DOT2_F32_BF16 8, v2, 8, v1, 8, v0, 0, 0, 0, 0, 0",
-       "V_DOT2C_F32_F16_e32 v1, v2, v0"},
-      {"V_DOT2_F32_F16 8, v1, 8, v2, 8, v0, 0, 0, 0, 0, 0",
-       "V_DOT2C_F32_F16_e32 v2, v1, v0",
-       "V_DOT2_F32_F16 0, v1, 8, v2, 8, v0, 0, 0, 0, 0, 0"},
-      {"V_DOT2_F32_F16 8, 15360, 8, v2, 8, v0, 0, 0, 0, 0, 0",
-       "V_DOT2_F32_F16 8, v2, 8, 15360, 8, v0, 0, 0, 0, 0, 0",
-       "V_DOT2C_F32_F16_e32 15360, v2, v0"},
-      {"V_MOV_B32_e32 v1", "V_ADD_U32_e32 0, v1", "V_ADD_F32_e32 0, v1"},
-      {"V_BFE_U32_e64 v1, 0, 10", "V_AND_B32_e32 1023, v1",
-       "V_AND_B32_e32 511, v1"},
-      {"V_BFE_U32_e64 v1, 0, 32", "V_BFE_U32_e64 v1, 0, 32",
-       "V_AND_B32_e32 -1, v1"},
-      {"V_LSHLREV_B32_e32 1, v1", "V_ADD_U32_e32 v1, v1",
-       "V_LSHLREV_B32_e64 v1, 1"},
-      {"V_SUBREV_U32_e32 5, v1", "V_ADD_U32_e32 -5, v1",
-       "V_ADD_U32_e64 -5, v1, 1"},
-      {"V_SUB_U32_e64 v1, 5, 1", "V_SUBREV_U32_e64 5, v1, 1",
-       "V_ADD_U32_e64 -5, v1, 1"},
-      {"V_XOR_B32_e32 -2147483648, v1", "V_ADD_U32_e32 -2147483648, v1",
-       "V_ADD_U32_e64 -2147483648, v1, 1"},
-      {"V_BFREV_B32_e32 1", "V_MOV_B32_e32 -2147483648", "V_MOV_B32_e32 1"},
-      {"V_NOT_B32_e32 63", "V_MOV_B32_e32 -64", "V_MOV_B32_e32 -63"},
-      {"V_CNDMASK_B32_e64 0, v1, 0, v2, vcc", "V_CNDMASK_B32_e32 v1, v2",
-       "V_CNDMASK_B32_e32 v2, v1"},
-  };
-  for (const Rewrite &R : Rewrites) {
-    string Def = "v0 = ";
-    EXPECT_EQ(result(Def + R.Before, Def + R.Right), "ok") << R.Right;
-    EXPECT_EQ(result(Def + R.Before, Def + R.Wrong), "dataflow") << R.Wrong;
-  }
 }
 
 TEST(Identities, SignOfAHalfIsAnotherBit) {

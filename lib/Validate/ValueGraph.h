@@ -5,13 +5,14 @@
 /// One version of a function as a graph of values, with no registers left.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_VALIDATE_GRAPH_H
-#define TANDEM_LIB_VALIDATE_GRAPH_H
+#ifndef TANDEM_LIB_VALIDATE_VALUEGRAPH_H
+#define TANDEM_LIB_VALIDATE_VALUEGRAPH_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include <cassert>
 #include <optional>
 #include <vector>
 
@@ -19,32 +20,32 @@ namespace tandem::validate {
 
 constexpr uint32_t SignBit = 0x80000000;
 
-/// The 32 bits of a node, or the same with the sign bit flipped. Keeping the
-/// sign on the edge makes a modifier, an xor and a negative constant alike.
-class Term {
+/// The 32 bits of a node, or the same with the sign bit flipped. So a neg
+/// modifier on x and `xor x, 0x80000000` are the same term, and need no node.
+class ValueRef {
 public:
   /// The undefined value.
-  Term() = default;
-  explicit Term(unsigned Node) : Bits(Node * 2) {}
+  ValueRef() = default;
+  explicit ValueRef(unsigned ValueNode) : Bits(ValueNode * 2) {}
 
   unsigned node() const { return Bits / 2; }
   bool isNegated() const { return Bits & 1; }
-  Term negatedIf(bool Negate) const {
-    Term Result;
+  ValueRef negatedIf(bool Negate) const {
+    ValueRef Result;
     Result.Bits = Bits ^ Negate;
     return Result;
   }
-  Term operator-() const { return negatedIf(true); }
+  ValueRef operator-() const { return negatedIf(true); }
   uint32_t key() const { return Bits; }
-  bool operator==(Term Other) const { return Bits == Other.Bits; }
-  bool operator!=(Term Other) const { return Bits != Other.Bits; }
-  bool operator<(Term Other) const { return Bits < Other.Bits; }
+  bool operator==(ValueRef Other) const { return Bits == Other.Bits; }
+  bool operator!=(ValueRef Other) const { return Bits != Other.Bits; }
+  bool operator<(ValueRef Other) const { return Bits < Other.Bits; }
 
 private:
   uint32_t Bits = 0;
 };
 
-enum class NodeKind : uint8_t {
+enum class ValueKind : uint8_t {
   Undefined,
   Leaf,
   /// A function of its operands, named by its key.
@@ -55,9 +56,9 @@ enum class NodeKind : uint8_t {
   Phi,
   /// The low half of one value and the high half of another.
   Halves,
-  /// Its operand, but only in the lanes that were on before EXEC grew.
+  /// Its operand in the lanes that were on before EXEC grew; unknown in others.
   Partial,
-  /// A scalar, as each lane last copied it.
+  /// A VGPR copy of a scalar. Each lane holds what it last copied.
   Splat,
 };
 
@@ -71,6 +72,7 @@ enum class Symmetry : uint8_t {
 
 enum LeafKind : uint32_t {
   EntryValue,
+  /// A 32-bit constant without its sign bit.
   Magnitude,
   /// An immediate whose bits depend on the operand that holds it.
   Immediate,
@@ -80,26 +82,26 @@ enum LeafKind : uint32_t {
   DotVop3,
   DotVop2,
   DotPaired,
-  /// The n-th source modifier or flag is 2n or 2n + 1 kinds further on.
+  /// Add 2n for the modifiers of source n, and 2n + 1 for flag n.
   FirstAttribute,
 };
 using Leaf = std::pair<uint32_t, uint64_t>;
 
 /// Where a node came from.
-struct Origin {
+struct ValueOrigin {
   /// The block's place in reverse post-order.
   unsigned Block = 0;
-  /// For messages only: an instruction's place and opcode, or a phi's slot.
+  /// For messages only: an instruction's place and opcode, or a phi's cell.
   unsigned Position = 0;
   unsigned Detail = 0;
 };
 
-struct Node {
-  NodeKind Kind = NodeKind::Undefined;
+struct ValueNode {
+  ValueKind Kind = ValueKind::Undefined;
   uint32_t Key = 0;
-  Origin From;
+  ValueOrigin From;
   Symmetry Swaps = Symmetry::None;
-  /// Whether it means the same in any block.
+  /// Whether it may equal a node of another block.
   bool Floats = false;
   /// Whether EXEC is among the operands.
   bool Masked = false;
@@ -108,13 +110,13 @@ struct Node {
 };
 
 /// Nodes are numbered in the order of execution, blocks in reverse post-order.
-class Graph {
+class ValueGraph {
 public:
-  Graph() : Nodes(1) {}
+  ValueGraph() : Nodes(1) {}
 
   unsigned size() const { return Nodes.size(); }
-  const Node &operator[](unsigned Id) const { return Nodes[Id]; }
-  llvm::ArrayRef<Term> operands(unsigned Id) const {
+  const ValueNode &operator[](unsigned Id) const { return Nodes[Id]; }
+  llvm::ArrayRef<ValueRef> operands(unsigned Id) const {
     return {Operands.data() + Nodes[Id].FirstOperand, Nodes[Id].NumOperands};
   }
   /// The first node of a block. One past the last block gives size().
@@ -123,21 +125,24 @@ public:
   }
   llvm::ArrayRef<unsigned> effects() const { return Effects; }
   Leaf leafOf(unsigned Id) const { return Leaves[Nodes[Id].Key]; }
-  std::optional<Term> findLeaf(Leaf L) const;
+  /// The undefined value if the graph has no such leaf.
+  ValueRef findLeaf(Leaf L) const { return LeafValues.lookup(L); }
 
   void beginBlock();
-  Term add(Node N, llvm::ArrayRef<Term> Inputs);
+  ValueRef add(ValueNode N, llvm::ArrayRef<ValueRef> Inputs);
   /// Like add() for one or two inputs, but reuses an equal node of this block.
-  Term addShared(const Node &N, llvm::ArrayRef<Term> Inputs);
-  Term leaf(uint32_t Kind, uint64_t Payload);
-  Term constant(uint32_t Bits) {
+  ValueRef addShared(const ValueNode &N, llvm::ArrayRef<ValueRef> Inputs);
+  ValueRef leaf(uint32_t Kind, uint64_t Payload);
+  ValueRef constant(uint32_t Bits) {
     return leaf(Magnitude, Bits & ~SignBit).negatedIf(Bits & SignBit);
   }
-  void setOperand(unsigned Id, unsigned Index, Term V) {
+  void setOperand(unsigned Id, unsigned Index, ValueRef V) {
+    assert(Index < Nodes[Id].NumOperands && "no such operand");
     Operands[Nodes[Id].FirstOperand + Index] = V;
   }
 
-  /// Bypasses each phi or pair of halves that has one value to choose from.
+  /// Replaces each Phi or Halves whose operands are all one value by that
+  /// value.
   void removeTrivialChoices(bool IsIrreducible);
   /// Lets users read the scalar behind a splat, unless it has changed since
   /// some lane copied it. \p MayBeStale takes the blocks of the scalar, the
@@ -152,13 +157,13 @@ public:
   llvm::BitVector liveNodes() const;
 
 private:
-  std::vector<Node> Nodes;
-  std::vector<Term> Operands;
+  std::vector<ValueNode> Nodes;
+  std::vector<ValueRef> Operands;
   std::vector<unsigned> BlockStarts;
   std::vector<unsigned> Effects;
   std::vector<Leaf> Leaves;
-  llvm::DenseMap<Leaf, Term> LeafValues;
-  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, Term> Shared;
+  llvm::DenseMap<Leaf, ValueRef> LeafValues;
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, ValueRef> Shared;
 };
 
 /// Why one graph does not compute the other.
@@ -170,8 +175,9 @@ struct Mismatch {
 };
 
 /// Compares two graphs whose effects agree in number, key and block.
-std::optional<Mismatch> findMismatch(const Graph &Before, const Graph &After);
+std::optional<Mismatch> findMismatch(const ValueGraph &Before,
+                                     const ValueGraph &After);
 
 } // namespace tandem::validate
 
-#endif // TANDEM_LIB_VALIDATE_GRAPH_H
+#endif // TANDEM_LIB_VALIDATE_VALUEGRAPH_H

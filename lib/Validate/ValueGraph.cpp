@@ -5,36 +5,31 @@
 /// Building and tidying the graph of values.
 //===----------------------------------------------------------------------===//
 
-#include "Graph.h"
+#include "ValueGraph.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Allocator.h"
 
 using namespace llvm;
 using namespace tandem::validate;
 
-std::optional<Term> Graph::findLeaf(Leaf L) const {
-  auto Found = LeafValues.find(L);
-  if (Found == LeafValues.end())
-    return std::nullopt;
-  return Found->second;
-}
-
-void Graph::beginBlock() {
+void ValueGraph::beginBlock() {
   BlockStarts.push_back(size());
   Shared.clear();
 }
 
-Term Graph::add(Node N, ArrayRef<Term> Inputs) {
+ValueRef ValueGraph::add(ValueNode N, ArrayRef<ValueRef> Inputs) {
+  assert((N.Swaps == Symmetry::None || Inputs.size() >= 2) && "none to swap");
   N.FirstOperand = Operands.size();
   N.NumOperands = Inputs.size();
   Operands.insert(Operands.end(), Inputs.begin(), Inputs.end());
-  if (N.Kind == NodeKind::Effect)
+  if (N.Kind == ValueKind::Effect)
     Effects.push_back(size());
   Nodes.push_back(N);
-  return Term(size() - 1);
+  return ValueRef(size() - 1);
 }
 
-Term Graph::addShared(const Node &N, ArrayRef<Term> Inputs) {
+ValueRef ValueGraph::addShared(const ValueNode &N, ArrayRef<ValueRef> Inputs) {
+  assert((Inputs.size() == 1 || Inputs.size() == 2) && "the key holds two");
   uint32_t Name = N.Key << 8 | static_cast<uint32_t>(N.Kind);
   auto [Found, IsNew] =
       Shared.try_emplace({Name, Inputs.front().key(), Inputs.back().key()});
@@ -43,11 +38,11 @@ Term Graph::addShared(const Node &N, ArrayRef<Term> Inputs) {
   return Found->second;
 }
 
-Term Graph::leaf(uint32_t Kind, uint64_t Payload) {
+ValueRef ValueGraph::leaf(uint32_t Kind, uint64_t Payload) {
   auto [Found, IsNew] = LeafValues.try_emplace({Kind, Payload});
   if (IsNew) {
     Found->second =
-        add({NodeKind::Leaf, static_cast<uint32_t>(Leaves.size())}, {});
+        add({ValueKind::Leaf, static_cast<uint32_t>(Leaves.size())}, {});
     Leaves.emplace_back(Kind, Payload);
   }
   return Found->second;
@@ -63,9 +58,9 @@ public:
       Targets.emplace_back(Id);
   }
 
-  Term resolve(Term V) {
+  ValueRef resolve(ValueRef V) {
     while (Targets[V.node()].node() != V.node()) {
-      Term &Parent = Targets[V.node()];
+      ValueRef &Parent = Targets[V.node()];
       Parent = step(Parent);
       V = step(V);
     }
@@ -73,56 +68,58 @@ public:
   }
 
   /// Replaces a node whose operands, itself aside, are all one value.
-  bool replaceIfTrivial(unsigned Id, ArrayRef<Term> Choices) {
-    std::optional<Term> Only;
-    for (Term Choice : Choices) {
+  bool replaceIfTrivial(unsigned Id, ArrayRef<ValueRef> Choices) {
+    std::optional<ValueRef> Only;
+    for (ValueRef Choice : Choices) {
       Choice = resolve(Choice);
-      if (Choice == Term(Id))
+      if (Choice == ValueRef(Id))
         continue;
       if (Choice.node() == Id || (Only && *Only != Choice))
         return false;
       Only = Choice;
     }
-    Targets[Id] = Only.value_or(Term());
+    Targets[Id] = Only.value_or(ValueRef());
     return true;
   }
 
-  void replace(unsigned Id, Term V) { Targets[Id] = V; }
+  void replace(unsigned Id, ValueRef V) { Targets[Id] = V; }
 
 private:
-  Term step(Term V) const { return Targets[V.node()].negatedIf(V.isNegated()); }
+  ValueRef step(ValueRef V) const {
+    return Targets[V.node()].negatedIf(V.isNegated());
+  }
 
-  std::vector<Term> Targets;
+  std::vector<ValueRef> Targets;
 };
 } // namespace
 
-/// Replaces phis that only pass one outside value round among themselves, as
-/// those of a cycle with two entries can. Each starts out as its first operand,
-/// and stands for itself once its operands disagree.
-static void replacePhiCycles(const Graph &G, ArrayRef<unsigned> Choices,
+/// In a cycle with two entries, `a = phi(x, b)` and `b = phi(x, a)` are both x,
+/// though neither is trivial alone. Guesses that each phi equals its operands,
+/// and drops the guess where they disagree.
+static void replacePhiCycles(const ValueGraph &G, ArrayRef<unsigned> Choices,
                              Replacements &Replaced) {
-  std::vector<std::optional<Term>> Guess(G.size());
-  auto GuessFor = [&](Term V) -> std::optional<Term> {
+  std::vector<std::optional<ValueRef>> Guess(G.size());
+  auto GuessFor = [&](ValueRef V) -> std::optional<ValueRef> {
     V = Replaced.resolve(V);
-    if (G[V.node()].Kind != NodeKind::Phi)
+    if (G[V.node()].Kind != ValueKind::Phi)
       return V;
-    if (const std::optional<Term> &Known = Guess[V.node()])
+    if (const std::optional<ValueRef> &Known = Guess[V.node()])
       return Known->negatedIf(V.isNegated());
     return std::nullopt;
   };
   auto Phis = make_filter_range(
-      Choices, [&](unsigned Id) { return G[Id].Kind == NodeKind::Phi; });
+      Choices, [&](unsigned Id) { return G[Id].Kind == ValueKind::Phi; });
   constexpr unsigned MaxRounds = 32;
   bool Changed = true;
   for (unsigned Round = 0; Changed && Round != MaxRounds; ++Round) {
     Changed = false;
     for (unsigned Id : Phis) {
-      std::optional<Term> Only;
-      for (Term Operand : G.operands(Id))
-        if (std::optional<Term> V = GuessFor(Operand))
-          Only = Only && *Only != *V ? Term(Id) : Only.value_or(*V);
+      std::optional<ValueRef> Only;
+      for (ValueRef Operand : G.operands(Id))
+        if (std::optional<ValueRef> V = GuessFor(Operand))
+          Only = Only && *Only != *V ? ValueRef(Id) : Only.value_or(*V);
       if (!Only || Only->node() == Id)
-        Only = Term(Id);
+        Only = ValueRef(Id);
       Changed |= std::exchange(Guess[Id], Only) != Only;
     }
   }
@@ -131,17 +128,17 @@ static void replacePhiCycles(const Graph &G, ArrayRef<unsigned> Choices,
       Replaced.replace(Id, *Guess[Id]);
 }
 
-void Graph::removeTrivialChoices(bool IsIrreducible) {
+void ValueGraph::removeTrivialChoices(bool IsIrreducible) {
   std::vector<unsigned> Choices;
   for (unsigned Id = 0; Id != size(); ++Id)
-    if (Nodes[Id].Kind == NodeKind::Phi || Nodes[Id].Kind == NodeKind::Halves)
+    if (Nodes[Id].Kind == ValueKind::Phi || Nodes[Id].Kind == ValueKind::Halves)
       Choices.push_back(Id);
 
   Replacements Replaced(size());
   if (IsIrreducible) {
     replacePhiCycles(*this, Choices, Replaced);
     erase_if(Choices, [&](unsigned Id) {
-      return Replaced.resolve(Term(Id)) != Term(Id);
+      return Replaced.resolve(ValueRef(Id)) != ValueRef(Id);
     });
   }
   // Each round clears one level of nested loops.
@@ -153,20 +150,20 @@ void Graph::removeTrivialChoices(bool IsIrreducible) {
         Choices[Kept++] = Id;
     Choices.resize(Kept);
   }
-  for (Term &Operand : Operands)
+  for (ValueRef &Operand : Operands)
     Operand = Replaced.resolve(Operand);
 }
 
-void Graph::bypassSplats(
+void ValueGraph::bypassSplats(
     function_ref<bool(unsigned, unsigned, unsigned)> MayBeStale) {
-  for (const Node &User : Nodes) {
+  for (const ValueNode &User : Nodes) {
     for (unsigned I = 0; I != User.NumOperands; ++I) {
-      Term &Operand = Operands[User.FirstOperand + I];
-      const Node &Splat = Nodes[Operand.node()];
-      if (Splat.Kind != NodeKind::Splat)
+      ValueRef &Operand = Operands[User.FirstOperand + I];
+      const ValueNode &Splat = Nodes[Operand.node()];
+      if (Splat.Kind != ValueKind::Splat)
         continue;
-      Term Scalar = Operands[Splat.FirstOperand];
-      const Node &Source = Nodes[Scalar.node()];
+      ValueRef Scalar = Operands[Splat.FirstOperand];
+      const ValueNode &Source = Nodes[Scalar.node()];
       if (Source.NumOperands == 0 ||
           !MayBeStale(Source.From.Block, Splat.From.Block, User.From.Block))
         Operand = Scalar.negatedIf(Operand.isNegated());
@@ -176,8 +173,8 @@ void Graph::bypassSplats(
 
 /// Spells out all that the matcher sees of a node within its block. Operands
 /// that may be swapped or negated together are put in one standard form.
-static SmallVector<uint32_t, 16> signatureOf(const Node &N,
-                                             MutableArrayRef<Term> Inputs) {
+static SmallVector<uint32_t, 16> signatureOf(const ValueNode &N,
+                                             MutableArrayRef<ValueRef> Inputs) {
   if (N.Swaps != Symmetry::None && Inputs[1] < Inputs[0])
     std::swap(Inputs[0], Inputs[1]);
   if (N.Swaps == Symmetry::Product && Inputs[0].isNegated()) {
@@ -187,12 +184,12 @@ static SmallVector<uint32_t, 16> signatureOf(const Node &N,
   SmallVector<uint32_t, 16> Signature = {static_cast<uint32_t>(N.Kind), N.Key,
                                          static_cast<uint32_t>(N.Swaps),
                                          N.Floats};
-  for (Term Input : Inputs)
+  for (ValueRef Input : Inputs)
     Signature.push_back(Input.key());
   return Signature;
 }
 
-void Graph::mergeDuplicates() {
+void ValueGraph::mergeDuplicates() {
   BitVector Live = liveNodes();
   Replacements Replaced(size());
   BumpPtrAllocator Signatures;
@@ -201,26 +198,26 @@ void Graph::mergeDuplicates() {
     FirstWith.clear();
     Signatures.Reset();
     for (unsigned Id = blockStart(Block); Id != blockStart(Block + 1); ++Id) {
-      const Node &N = Nodes[Id];
+      const ValueNode &N = Nodes[Id];
       // Each effect has results of its own. A block has no more phis than
       // there are registers, so those need no merging.
-      if (!Live[Id] || N.Kind == NodeKind::Leaf || N.Kind == NodeKind::Effect ||
-          N.Kind == NodeKind::Phi)
+      if (!Live[Id] || N.Kind == ValueKind::Leaf ||
+          N.Kind == ValueKind::Effect || N.Kind == ValueKind::Phi)
         continue;
-      SmallVector<Term, 12> Inputs;
-      for (Term Operand : operands(Id))
+      SmallVector<ValueRef, 12> Inputs;
+      for (ValueRef Operand : operands(Id))
         Inputs.push_back(Replaced.resolve(Operand));
       auto [First, IsNew] = FirstWith.try_emplace(
           ArrayRef<uint32_t>(signatureOf(N, Inputs)).copy(Signatures), Id);
       if (!IsNew)
-        Replaced.replace(Id, Term(First->second));
+        Replaced.replace(Id, ValueRef(First->second));
     }
   }
-  for (Term &Operand : Operands)
+  for (ValueRef &Operand : Operands)
     Operand = Replaced.resolve(Operand);
 }
 
-BitVector Graph::liveNodes() const {
+BitVector ValueGraph::liveNodes() const {
   BitVector Live(size());
   std::vector<unsigned> Pending;
   auto Reach = [&](unsigned Id) {
@@ -234,7 +231,7 @@ BitVector Graph::liveNodes() const {
   while (!Pending.empty()) {
     unsigned Id = Pending.back();
     Pending.pop_back();
-    for (Term Operand : operands(Id))
+    for (ValueRef Operand : operands(Id))
       Reach(Operand.node());
   }
   return Live;
