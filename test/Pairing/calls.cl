@@ -3,7 +3,7 @@
 // RUN: %compare %opencl -mcpu=gfx1100 %s
 // RUN: %compare %opencl -mcpu=gfx1100 -mllvm -enable-ipra=0 %s
 // EXPECT: stock.hazards > 0 and stock.count("s_swappc") == new.count("s_swappc") >= 3
-// EXPECT: new["leaf"].pairs > stock["leaf"].pairs - stock["leaf"].hazards
+// EXPECT: new["leaf"].pairs >= 9 and new["leaf"].slots <= stock["leaf"].slots - 2
 // EXPECT: new["leaf"].vgprs <= stock["leaf"].vgprs
 // EXPECT: new["middle"].count("scratch_") == stock["middle"].count("scratch_") > 0
 // EXPECT: new["caller"].loop.pairs >= 4

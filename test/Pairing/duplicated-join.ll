@@ -1,7 +1,18 @@
 ; LLVM copies the end of the first `if` into its `then` block. The lanes of the `else` come back on
 ; in that copy, and their value of the phi must be in the register that it reads.
 ; RUN: %compare llc -mcpu=gfx1100 -O3 %s
-; EXPECT: stock.count("s_or_b32 exec_lo") == 2 and new.lines != stock.lines
+; EXPECT: stock.count("s_or_b32 exec_lo") == 2 and new.pairs > stock.pairs
+; RUN: FileCheck %s < %t.s
+
+; CHECK:       ; %join44
+; CHECK:       s_or_b32 exec_lo
+; CHECK:       v_mul_f32_e32 v{{[0-9]+}}, 0x3f400000, [[PHI:v[0-9]+]]
+; CHECK:       ; %else43
+; CHECK:       mul_f32{{(_e32)?}} [[PHI]], [[X:v[0-9]+]], [[X]]
+; CHECK:       ; %then42
+; CHECK:       v_mul_f32_e32 [[PHI]],
+; CHECK:       s_or_b32 exec_lo
+; CHECK:       v_mul_f32_e32 v{{[0-9]+}}, 0x3f400000, [[PHI]]
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @join(ptr addrspace(1) noalias readonly %in, ptr addrspace(1) %out, ptr addrspace(1) %total, i32 %m, i32 %n) "amdgpu-flat-work-group-size"="32,32" !reqd_work_group_size !{i32 32, i32 1, i32 1} {

@@ -1,7 +1,7 @@
 // Arithmetic stays on its side of a write to MODE.
 // RUN: %compare %opencl -mcpu=gfx1100 -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt %s
 // EXPECT: new.count("s_denorm_mode") == stock.count("s_denorm_mode") >= 2
-// EXPECT: new.pairs > stock.pairs - stock.hazards
+// EXPECT: new.pairs >= 18 and new.slots <= stock.slots - 4
 #include "kernels.h"
 
 // With denormals flushed, each division switches them on for its middle steps.

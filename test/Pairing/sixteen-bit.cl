@@ -3,7 +3,7 @@
 // RUN: %compare %opencl -mcpu=gfx1100 -Xclang -target-feature -Xclang +real-true16 %s
 // RUN: grep -E 'v[0-9]+\.h' %t.s
 // EXPECT: new.count("_f16") > 0 and new.count("d16") > 0 and new["crowded"].vgprs > 128
-// EXPECT: new.pairs > stock.pairs - stock.hazards
+// EXPECT: new.pairs >= 95 and new.slots <= 0.85 * stock.slots
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #include "kernels.h"
 

@@ -4,7 +4,7 @@
 
 // EXPECT: 0 < new["vgprs"].count("scratch_") <= stock["vgprs"].count("scratch_")
 // EXPECT: new["vgprs"].vgprs <= 24
-// EXPECT: new["vgprs"].pairs > stock["vgprs"].pairs - stock["vgprs"].hazards
+// EXPECT: new["vgprs"].pairs >= 40 and new["vgprs"].slots <= stock["vgprs"].slots - 16
 __attribute__((amdgpu_num_vgpr(24))) KERNEL(64) vgprs(ARGS) {
   float4 v[8];
   EACH(i, 8) v[i] = in[64 * i + LID];
@@ -13,7 +13,7 @@ __attribute__((amdgpu_num_vgpr(24))) KERNEL(64) vgprs(ARGS) {
 }
 
 // EXPECT: new["sgprs"].count("v_writelane") == stock["sgprs"].count("v_writelane") > 0
-// EXPECT: new["sgprs"].pairs > stock["sgprs"].pairs - stock["sgprs"].hazards
+// EXPECT: new["sgprs"].pairs >= 79 and new["sgprs"].slots <= stock["sgprs"].slots - 6
 KERNEL(64) sgprs(ARGS) {
   float4 v = in[64 + LID], uniform[32];
   EACH(i, 32) uniform[i] = in[i];

@@ -1,7 +1,7 @@
 // Whole-wave code writes inactive lanes, which may hold the other side's live values.
 // RUN: %compare %opencl -mcpu=gfx1100 %s
 // EXPECT: new.count(r"s_or_saveexec_b32 s\d+, -1") == stock.count(r"s_or_saveexec_b32 s\d+, -1") > 0
-// EXPECT: new.pairs > stock.pairs - stock.hazards
+// EXPECT: new.pairs >= 19 and new.slots <= stock.slots - 4
 #include "kernels.h"
 
 float set_inactive(float, float) __asm("llvm.amdgcn.set.inactive.f32");
