@@ -191,12 +191,11 @@ static bool isBetter(const Program &Optimized, const Program &Original) {
   return New.Time < Old.Time * (WorksLess ? 1.005 : 0.98);
 }
 
-/// The pairs and registers of \p Dropped do not explain the code that is kept.
+/// The pairs and the register pressure of \p Dropped do not explain the code
+/// that is kept.
 static void forgetDroppedVersion(const Program &Dropped,
                                  std::vector<MissReason> &Misses) {
-  for (MissReason &Reason : Misses)
-    if (Reason == MissReason::Parity || Reason == MissReason::Pressure)
-      Reason = MissReason::NoGain;
+  replace(Misses, MissReason::Pressure, MissReason::NoGain);
   for (const Block &B : Dropped.Blocks)
     for (auto [Index, At] : enumerate(B.Steps))
       if (At.StartsPair)

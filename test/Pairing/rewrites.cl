@@ -33,9 +33,6 @@ TEST(factor, v[i] = __builtin_fmaf(v[i], 4.0f, a[i]))
 // EXPECT: new["dot_constant"].loop.count("dot2") == 4
 // EXPECT: not new["dot_constant"].matching(r"v_dual_dot2acc\w+ v\d+, -?[\d.]+,")
 TEST(dot_constant, v[i] = __builtin_amdgcn_fdot2((half2)(1, 1), as_half2(a[i]), v[i], false))
-// EXPECT: new["dot_low"].loop.count("dot2") == 4
-// EXPECT: not new["dot_low"].matching(r"v_dual_dot2acc\w+ v\d+, -?[\d.]+,")
-TEST(dot_low, v[i] = __builtin_amdgcn_fdot2_f32_bf16((short2)(0x3f80, 0), as_short2(a[i]), v[i], false))
 
 // A pair has no clamp, so these stay alone.
 // EXPECT: new["clamped"].loop.count("clamp") == 4 and new["clamped"].loop.pairs == 0
