@@ -69,3 +69,5 @@ if shutil.which("chromium"):
     config.available_features.add("chromium")
     browser = f"bash {config.test_source_root}/Commands/Inputs/chromium.sh"
     config.substitutions.append(("%chromium", browser))
+if config.assertions:
+    config.available_features.add("assertions")

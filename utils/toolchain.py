@@ -118,7 +118,7 @@ def clear(folder: Path, suffix: str) -> None:
 def bitcode_files(suite: Path) -> list[Path]:
     if sources := sorted(suite.glob("*.bc")):
         return sources
-    raise ToolError(f"{suite} holds no bitcode: build it with utils/make_corpus.py")
+    raise ToolError(f"{suite} holds no bitcode: build it with utils/bench/make_corpus.py")
 
 
 def run_main(main: Callable[[], int]) -> NoReturn:

@@ -5,6 +5,7 @@ Each page gets a folder of its own, with build/, examples/ and utils/ in it.
 - A block marked `sh` is a script.
 - In a block marked `console`, commands follow "$ ". The other lines must be in the output, in
   order. Numbers and spacing may differ, and "..." stands for any text.
+- `<!-- exact -->` before such a block makes its numbers count.
 - `<!-- file: NAME -->` before a block saves it as a file.
 - `<!-- not run: REASON -->` before a block skips it.
 
@@ -23,7 +24,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n+)?```(\w*)\n(.*?)^```", re.M | re.S)
 BUILDS_TANDEM = re.compile(r"(\w+=\S+ )*(utils/setup.sh|\.ci/run|cmake -S \. |ninja -C build|sudo)")
-SCRIPT = re.compile(r"(?:\w+=\S+ )*(?:python3 )?(utils/\w+\.py)")
+SCRIPT = re.compile(r"(?:\w+=\S+ )*(?:python3 )?(utils/[\w/]+\.py)")
 REPORTS_FINDINGS = re.compile(r"tandem (check|diff) ")
 
 
@@ -46,10 +47,11 @@ def masked(line: str) -> str:
     return " ".join(re.sub(r"(0x[\da-f]+|\d+(\.\d+)?)( > \d+)?", "0", line).split())
 
 
-def check_output(shown: list[str], output: str) -> None:
-    lines = map(masked, output.splitlines())
+def check_output(shown: list[str], output: str, exact: bool) -> None:
+    plain = str.strip if exact else masked
+    lines = map(plain, output.splitlines())
     for line in shown:
-        pattern = ".*".join(re.escape(part.strip()) for part in masked(line).split("..."))
+        pattern = ".*".join(re.escape(part.strip()) for part in plain(line).split("..."))
         if pattern != ".*" and not any(re.fullmatch(pattern, actual) for actual in lines):
             raise Mismatch(f"the output lacks '{line}':\n{output}")
 
@@ -66,10 +68,10 @@ def check_flags(script: str, command: str) -> None:
             raise Mismatch(f"the help of {script} lacks '{word}'")
 
 
-def run(command: str, shown: list[str], folder: Path) -> None:
-    """Variables and the working directory carry over from one command to the next."""
+def run(command: str, shown: list[str], folder: Path, exact: bool) -> None:
+    """Variables, functions and the working directory carry over from one command to the next."""
     state = f"'{folder}/.state'"
-    save = f'trap "{{ export -p; echo cd \\"\'\\$PWD\'\\"; }} >{state}" EXIT'
+    save = f'trap "{{ export -p; declare -f; echo cd \\"\'\\$PWD\'\\"; }} >{state}" EXIT'
     script = f"set -a -o pipefail; . {state}; {save}\n{command}"
     done = subprocess.run(
         ["bash", "-c", script],
@@ -80,7 +82,7 @@ def run(command: str, shown: list[str], folder: Path) -> None:
     )
     if done.returncode not in ((0, 1) if REPORTS_FINDINGS.search(command) else (0,)):
         raise Mismatch(f"exit status {done.returncode}:\n{done.stdout}")
-    check_output(shown, done.stdout)
+    check_output(shown, done.stdout, exact)
 
 
 def prepare(folder: Path, build: Path) -> None:
@@ -109,7 +111,7 @@ def run_page(page: Path, folder: Path) -> tuple[int, int]:
                 if script := SCRIPT.match(command):
                     check_flags(script[1], command)
                 else:
-                    run(command, shown, folder)
+                    run(command, shown, folder, note == "exact")
             except Mismatch as error:
                 failed += 1
                 print(f"{page.name}: {command}\n{error}")

@@ -1,5 +1,5 @@
 // SGEMM with 8x8 sums per work-item and tiles in LDS: a pair for every two FMAs.
-// utils/check_targets.py times its FMAs, and utils/emulator_speed.py runs it.
+// utils/bench/check_targets.py times its FMAs, and utils/bench/emulator_speed.py runs it.
 // RUN: %compare %opencl -mcpu=gfx1100 %s
 // EXPECT: new.loop.count("_fma") == 512 and new.loop.pairs >= 256
 // EXPECT: new.vgprs <= 96

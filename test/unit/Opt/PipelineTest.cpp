@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Opt/Pipeline.h"
+#include "tandem/IR/Verifier.h"
 #include "gtest/gtest.h"
 
 using namespace llvm;
@@ -168,6 +169,47 @@ TEST(Pipeline, OnlyUsableRegistersAreTaken) {
   EXPECT_EQ(countLegalPairs(Roomy), 4U);
   for (const Node &N : Tight.Nodes)
     forEachVgpr(N.Defs, [](VgprId S) { EXPECT_EQ(S, 8U); });
+}
+
+/// What the verifier says of two products and their use, after \p Break.
+std::string faultAfter(PairState Pairs, function_ref<void(Program &)> Break) {
+  Program P =
+      straightLine({plain("v_mul_f32", 8, {v(0), v(1)}),
+                    plain("v_mul_f32", 9, {v(1), v(2)}), use({v(8), v(9)})});
+  P.Blocks[0].Steps[0].StartsPair = true;
+  Break(P);
+  return toString(verify(P, Pairs));
+}
+
+TEST(Verifier, AsksOfPairsWhatTheirStateAllows) {
+  auto SameParity = [](Program &P) { P.Nodes[1].Defs[0] = v(10); };
+  auto Dependent = [](Program &P) { P.Nodes[1].Srcs[0] = v(8); };
+  EXPECT_EQ(faultAfter(PairState::Legal, [](Program &) {}), "");
+  EXPECT_EQ(faultAfter(PairState::Planned, SameParity), "");
+  EXPECT_EQ(
+      faultAfter(PairState::Legal, SameParity),
+      "bb.0: v8 = v_mul_f32 v0, v1: the destinations have the same parity");
+  EXPECT_EQ(faultAfter(PairState::Stale, Dependent), "");
+  EXPECT_EQ(faultAfter(PairState::Planned, Dependent),
+            "bb.0: v8 = v_mul_f32 v0, v1: the second half reads the result of "
+            "the first");
+}
+
+TEST(Verifier, FindsBrokenStructure) {
+  auto Fault = [](function_ref<void(Program &)> Break) {
+    return faultAfter(PairState::Stale, Break);
+  };
+  EXPECT_EQ(Fault([](Program &P) { P.Blocks[0].Steps[1].Id = 0; }),
+            "bb.0: node 0 is missing or is placed twice");
+  EXPECT_EQ(Fault([](Program &P) { P.Nodes[2].Srcs = {v(MaxVgprs)}; }),
+            "bb.0: global_store_b32 %0: a VGPR is out of range");
+  EXPECT_EQ(Fault([](Program &P) { P.WaveSize = 64; }),
+            "bb.0: v8 = v_mul_f32 v0, v1: wave64 has no pairs");
+  EXPECT_EQ(Fault([](Program &P) {
+              P.Nodes[2].Srcs = {v(P.NumVgprs++)};
+              P.Blocks[0].Succs = {0};
+            }),
+            "bb.0: %0 is live into bb.0, but not out of here");
 }
 
 } // namespace

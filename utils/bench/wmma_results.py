@@ -6,8 +6,11 @@ Prints the table of docs/wmma.md, or rewrites it there with --update.
 
 import argparse
 import json
+import sys
 import tempfile
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from pages import rewrite, table
 from toolchain import ROOT, TRIPLE, Toolchain, run, run_main

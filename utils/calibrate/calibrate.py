@@ -8,9 +8,13 @@ times only the rows that are tests, and fails if the model is further from them 
 import argparse
 import json
 import statistics
+import sys
 import tempfile
 from collections.abc import Callable
 from typing import Any
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from calibration_streams import HELD_OUT, Row, Stream, all_rows
 from pages import rewrite, table

@@ -6,13 +6,16 @@ Prints the tables of docs/wave-size.md. The exit status is 1 if a bound is misse
 
 import argparse
 import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
 import issue_slots
-from bench import KERNEL_SUITES, Bench, Compiler, Ratios, progress
+from suites import KERNEL_SUITES, Bench, Compiler, Ratios, progress
 from make_results import MIN_SLOTS
 from pages import code, rewrite, table
 from toolchain import ToolError, bitcode_files, run, run_main

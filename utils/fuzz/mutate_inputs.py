@@ -15,8 +15,11 @@ import random
 import re
 import resource
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
 

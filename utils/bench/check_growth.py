@@ -10,12 +10,15 @@ time. There, the bound on growth is for the time that Tandem adds to each instru
 
 import argparse
 import random
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import MAIN_CHIP
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import MAIN_CHIP
 from toolchain import TRIPLE, Toolchain, run, run_main
 
 SCALE = 10

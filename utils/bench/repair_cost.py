@@ -7,9 +7,13 @@ needs no model. Suites are downloaded and built on first use.
 """
 
 import argparse
+import sys
 from statistics import geometric_mean
+from pathlib import Path
 
-from bench import KEEP, KERNEL_SUITES, Bench
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import KEEP, KERNEL_SUITES, Bench
 from toolchain import run_main
 
 BOUND = 1.005

@@ -7,10 +7,13 @@ than 5 million a second without the cycle model.
 
 import argparse
 import json
+import sys
 import tempfile
 from pathlib import Path
 
-from bench import MAIN_CHIP
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import MAIN_CHIP
 from toolchain import ROOT, TRIPLE, Toolchain, run, run_main
 
 SOURCE = ROOT / "test/Pairing/Cases/sgemm-8x8-lds.cl"

@@ -19,6 +19,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
 from toolchain import TRIPLE, ToolError, clear, find_llvm, run, run_main
 
 DEVICE_LIBS = "rocm-device-libs=6.4.3"

@@ -9,10 +9,13 @@ miss.
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
-from bench import KERNEL_SUITES, Bench, Compiler
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import KERNEL_SUITES, Bench, Compiler
 from issue_slots import assembly_files, parse_ops, same_parity_sources
 from toolchain import clear, run, run_main
 

@@ -84,7 +84,8 @@ class Bench:
             # An interrupted build must not pass for a whole suite next time.
             staging = root / ".partial"
             flags = ["--out", staging, "--cache", self.cache, "--llvm", self.tools.llvm]
-            script = [sys.executable, ROOT / "utils/make_corpus.py", name, "--mcpu", chip, *flags]
+            maker = ROOT / "utils/bench/make_corpus.py"
+            script = [sys.executable, maker, name, "--mcpu", chip, *flags]
             if subprocess.run([str(word) for word in script], stdout=sys.stderr).returncode:
                 raise ToolError(f"cannot build {name} for {chip}")
             (staging / name).rename(root / name)

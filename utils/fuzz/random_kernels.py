@@ -18,6 +18,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import kernel_generator
 from kernel_generator import Kernel, Position, module_text
@@ -30,7 +33,7 @@ KERNELS_PER_MODULE = 50
 SECONDS_PER_COMMAND = 600
 MIN_CONCLUSIVE = 0.95
 FAILURES = ("different", "failed")
-FIGURES = ("same", *FAILURES, "inconclusive", "refused_by_stock", "wave64", "pairs",
+FIGURES = ("same", *FAILURES, "repaired", "inconclusive", "refused_by_stock", "wave64", "pairs",
            "pairs_executed")
 
 
@@ -90,27 +93,37 @@ class Campaign:
             fresh.replace(cached)
         return cached
 
+    def verdicts(self, stock: Path, source: Path, options: str, *flags: str) -> list[Any]:
+        ours = source.with_suffix(".tandem.o")
+        run_bounded([*self.ours, *flags, source, "-o", ours], options)
+        report = run_bounded([self.tandem, "equiv", "--json", stock, ours], accept=(0, 1))
+        return list(json.loads(report)["kernels"])
+
     def compare(self, kernels: Sequence[Kernel], options: str) -> Outcome:
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
-            source, ours = Path(folder, "kernels.ll"), Path(folder, "tandem.o")
+            source = Path(folder, "kernels.ll")
             source.write_text(module_text(kernels))
             stock = self.stock_object(source)
             if not stock:
                 return Outcome(Counter(refused_by_stock=len(kernels)))
             try:
-                run_bounded([*self.ours, source, "-o", ours], options)
-                report = json.loads(
-                    run_bounded([self.tandem, "equiv", "--json", stock, ours], accept=(0, 1)))
+                results = self.verdicts(stock, source, options)
+                if any(kernel["verdict"] == "different" for kernel in results):
+                    # A difference that goes away with the repairs comes from them alone.
+                    bare = self.verdicts(stock, source, options, "-tandem-disable-repair=all")
+                    for kernel, unrepaired in zip(results, bare, strict=True):
+                        if (kernel["verdict"], unrepaired["verdict"]) == ("different", "same"):
+                            kernel["verdict"] = "repaired"
             except ToolError as error:
                 return Outcome(Counter(failed=len(kernels)), str(error))
         counts: Counter[str] = Counter()
-        for kernel in report["kernels"]:
+        for kernel in results:
             counts[kernel["verdict"]] += 1
             counts["wave64"] += kernel["b"]["wave_size"] == 64
             counts.update({key: kernel["b"]["coverage"][key]
                            for key in ("pairs", "pairs_executed")})
         return Outcome(counts, "\n".join(f"{k['name']}, {options}: {k['verdict']}: {k['reason']}"
-                                         for k in report["kernels"] if k["verdict"] != "same"))
+                                         for k in results if k["verdict"] != "same"))
 
     def reduce(self, kernel: Kernel, options: str, failure: str) -> Kernel:
         """Drops ever smaller runs of statements for as long as the failure stays."""

@@ -26,7 +26,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench import KEEP, KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, progress
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import KEEP, KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, progress
 from issue_slots import count_hazards
 from toolchain import ROOT, TRIPLE, ToolError, bitcode_files, run, run_main
 
@@ -94,7 +96,7 @@ def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     for suite in kernel_suites(suites):
         ours, stock = bench.compile(bench.keep(), suite), bench.cached_stock(suite)
         # In a process of its own, so that this one stays smaller than those it measures.
-        counted = run([sys.executable, ROOT / "utils/issue_slots.py", stock, ours])
+        counted = run([sys.executable, ROOT / "utils/bench/issue_slots.py", stock, ours])
         figures = json.loads(counted.stdout)["other"]
         gaps = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
         for bound in gaps or (None,):

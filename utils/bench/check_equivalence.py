@@ -10,10 +10,13 @@ import argparse
 import json
 import re
 import statistics
+import sys
 from collections import Counter
 from pathlib import Path
 
-from bench import KERNEL_SUITES, Bench, progress
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from suites import KERNEL_SUITES, Bench, progress
 from equiv_report import Compared, compare
 from seed_faults import seed_faults
 from toolchain import ToolError, bitcode_files, run, run_main

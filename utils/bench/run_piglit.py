@@ -14,13 +14,16 @@ import hashlib
 import json
 import re
 import shlex
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
 import make_corpus
 import piglit_format
-from bench import MAIN_CHIP, Bench, progress
+from suites import MAIN_CHIP, Bench, progress
 from piglit_format import UNWRITTEN, Argument, FormatError, Test, parse_tests
 from toolchain import Command, ToolError, run, run_main
 

@@ -8,14 +8,17 @@ in --work, so a second run repeats only those of a compiler that has changed.
 
 import argparse
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
 import issue_slots
 import ratio_plot
-from bench import KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
+from suites import KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
 from make_corpus import conda_install
 from pages import code, table
 from toolchain import ROOT, TRIPLE, ToolError, run, run_main
@@ -158,11 +161,11 @@ def page(results: Results, plot: str, versions: str) -> str:
     return f"""# Results
 
 **Nothing here was run on a GPU.** Slots are counted in the assembly, and cycles come from
-Tandem's [cost model](cost-model.md), which also steers its scheduler. `utils/make_results.py`
-writes this page, and `utils/check_targets.py` checks the bounds that the project holds itself to.
+Tandem's [cost model](cost-model.md), which also steers its scheduler. `utils/bench/make_results.py`
+writes this page, and `utils/bench/check_targets.py` checks the project's bounds.
 
 Each compiler generates {MAIN_CHIP} code at `-O3` from the same optimised bitcode, which
-`utils/make_corpus.py` builds from Debian's packages of these programs. "No VOPD" is
+`utils/bench/make_corpus.py` builds from Debian's packages of these programs. "No VOPD" is
 `-amdgpu-enable-vopd=0`. The columns named by an option are LLVM 22 with Tandem; `pair=safe` also
 has `wave=keep`. Ratios are to stock LLVM 22, and lower is better. Slots and cycles are geometric
 means over the kernels with at least {MIN_SLOTS} weighted slots.
