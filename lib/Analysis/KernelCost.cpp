@@ -214,7 +214,7 @@ void CostAnalysis::Impl::setResources(const DecodedFunction &F,
   Cost.WaveSize = machine(F).WaveSize;
   Cost.Vgprs = F.Kernel ? F.Kernel->Vgprs : R.Vgprs;
   Cost.Sgprs = F.Kernel ? F.Kernel->Sgprs : R.Sgprs;
-  Cost.LdsBytes = F.Kernel ? F.Kernel->LdsBytes : 0;
+  Cost.LdsBytes = F.Kernel ? F.Kernel->LdsBytes + Options.DynamicLdsBytes : 0;
   Cost.ScratchBytes = F.Kernel ? F.Kernel->ScratchBytes : 0;
   Cost.WorkgroupSize =
       Options.WorkgroupSize ? Options.WorkgroupSize : workgroupSize(F);

@@ -73,7 +73,11 @@ struct KernelsLegacyPass : ModulePass {
       : ModulePass(ID), TM(TM) {}
   StringRef getPassName() const override { return WaveSelectName; }
   bool runOnModule(Module &M) override {
-    bool Changed = readOptions(M);
+    // Through LLVM's C API, only the target machine may know the triple.
+    bool Changed = M.getTargetTriple().empty();
+    if (Changed)
+      M.setTargetTriple(TM.getTargetTriple());
+    Changed |= readOptions(M);
     Changed |= selectWaveSizes(M, TM);
     remarkOnCosts(M, TM);
     remarkOnAccidentalFp64(M, TM);

@@ -50,6 +50,41 @@ static std::string spell(const Table &Spellings, Mode Value) {
       ->Text.str();
 }
 
+namespace {
+struct NumberOption {
+  StringLiteral Prefix;
+  unsigned Options::*Value;
+  unsigned Least, Most;
+};
+} // namespace
+
+static constexpr NumberOption NumberOptions[] = {
+    {"group=", &Options::GroupSize, 1, 1024},
+    {"dynamic-lds=", &Options::DynamicLdsBytes, 0, 65536}};
+
+/// \returns whether \p Item names an option with a number.
+static Expected<bool> matchNumber(StringRef Item, Options &Result) {
+  for (const auto &[Prefix, Member, Least, Most] : NumberOptions) {
+    if (!Item.consume_front(Prefix))
+      continue;
+    unsigned &Value = Result.*Member;
+    if (Item.getAsInteger(10, Value) || Value < Least || Value > Most)
+      return createStringError(Prefix.drop_back() + " must be a number from " +
+                               Twine(Least) + " to " + Twine(Most) + ", not '" +
+                               Item + "'");
+    return true;
+  }
+  return false;
+}
+
+static std::string spellNumbers(const Options &Chosen) {
+  std::string Text;
+  for (const NumberOption &Option : NumberOptions)
+    if (unsigned Value = Chosen.*Option.Value)
+      Text += ("," + Option.Prefix + Twine(Value)).str();
+  return Text;
+}
+
 static Options offOptions() {
   return {WaveMode::Keep, PairMode::Stock, WmmaMode::Keep};
 }
@@ -59,6 +94,11 @@ Error Options::apply(StringRef Text) {
   bool Off = false;
   for (StringRef Item : split(Text, ',')) {
     Item = Item.trim();
+    Expected<bool> IsNumber = matchNumber(Item, Next);
+    if (!IsNumber)
+      return IsNumber.takeError();
+    if (*IsNumber)
+      continue;
     Off |= Item == "off";
     if (!Item.empty() && Item != "off" &&
         !match(WaveSpellings, Item, Next.Wave) &&
@@ -78,7 +118,8 @@ std::string Options::str() const {
   if (isOff())
     return "off";
   return (Wave ? spell(WaveSpellings, *Wave) + "," : "") +
-         spell(PairSpellings, Pair) + "," + spell(WmmaSpellings, Wmma);
+         spell(PairSpellings, Pair) + "," + spell(WmmaSpellings, Wmma) +
+         spellNumbers(*this);
 }
 
 /// Written only while the command line is parsed, before any thread starts.

@@ -5,6 +5,7 @@
 /// The modelled cost of each kernel, as a remark and as print<tandem-cost>.
 //===----------------------------------------------------------------------===//
 
+#include "Launch.h"
 #include "Remarks.h"
 #include "Trial.h"
 #include "tandem/Analysis/KernelCost.h"
@@ -24,9 +25,9 @@ static Error forEachCost(ArrayRef<Function *> Kernels, const TargetMachine &TM,
     Expected<Trial> Done = Trial::compile(Group, Trial::Size::Own, TM);
     if (!Done)
       return Done.takeError();
-    CostAnalysis Analysis(Done->object());
     for (const Function *Kernel : Group)
-      Visit(*Kernel, Analysis.cost(Done->codeOf(*Kernel)));
+      Visit(*Kernel, costKernel(Done->object(), Done->codeOf(*Kernel),
+                                launchOf(*Kernel)));
   }
   return Error::success();
 }

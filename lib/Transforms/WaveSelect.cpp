@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Calls.h"
+#include "Launch.h"
 #include "Remarks.h"
 #include "Trial.h"
 #include "WaveSafety.h"
@@ -84,10 +85,12 @@ private:
 } // namespace
 
 /// The HIP and OpenMP runtimes tell host code that a wave has 32 lanes. Module
-/// flags reach every LTO partition, which the global may not.
+/// flags reach every LTO partition, which the global may not. Triton launches
+/// through HIP, and its modules have MLIR's name.
 static bool isOffloadModule(const Module &M) {
   return M.getModuleFlag("amdgpu_printf_kind") ||
          M.getModuleFlag("openmp-device") ||
+         M.getSourceFileName() == "LLVMDialectModule" ||
          any_of(M.globals(), [](const GlobalVariable &G) {
            return G.getName().starts_with("__hip_cuid_");
          });
@@ -123,7 +126,7 @@ static std::string costObjection(const Candidate &C, double Threshold) {
 /// Only the data tell how unevenly lanes leave a loop, so a gain must hold for
 /// any trip counts.
 static KernelCost costInWave64(const Trial &Done, const Function &Kernel) {
-  CostOptions Options;
+  CostOptions Options = launchOf(Kernel);
   Options.WaveSize = 64;
   Options.WorstCaseDivergentLoops = true;
   return costKernel(Done.object(), Done.codeOf(Kernel), Options);
@@ -146,7 +149,8 @@ static bool maySpillInWave64(const Function &Kernel, const KernelCost &Wave32) {
 }
 
 static void judgeWave32(Candidate &C, const Trial &Own) {
-  C.Wave32 = costKernel(Own.object(), Own.codeOf(*C.Kernel));
+  C.Wave32 =
+      costKernel(Own.object(), Own.codeOf(*C.Kernel), launchOf(*C.Kernel));
   C.Wave64 = costInWave64(Own, *C.Kernel);
   C.WarnedInWave32 = Own.warned(*C.Kernel);
   C.Objection = costObjection(C, PromisingGain);

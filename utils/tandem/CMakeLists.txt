@@ -3,17 +3,27 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Report.html)
 file(READ Report.html page)
 file(CONFIGURE OUTPUT ReportPage.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
-# `tandem flags` looks for the plugin and the header relative to the program.
+# The program looks for the plugin and the header relative to itself.
 file(RELATIVE_PATH installed_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH installed_include
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-set_property(SOURCE Flags.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE Installation.cpp PROPERTY COMPILE_DEFINITIONS
   TANDEM_INSTALLED_LIB="${installed_lib}" TANDEM_INSTALLED_INCLUDE="${installed_include}")
-set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS TANDEM_VERSION="${Tandem_VERSION}")
+set_property(SOURCE Main.cpp HookFlags.cpp PROPERTY COMPILE_DEFINITIONS
+  TANDEM_VERSION="${Tandem_VERSION}")
+# The archive carries an LLVM of its own, in this folder among the libraries.
+set(own_llvm tandem/llvm)
+set_property(SOURCE Compile.cpp PROPERTY COMPILE_DEFINITIONS
+  TANDEM_OWN_LLVM="${own_llvm}" TANDEM_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_property(SOURCE ReportFormats.cpp PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tandem ${sources})
 tandem_configure_target(tandem)
-target_link_libraries(tandem PRIVATE TandemSupport TandemAnalysis TandemEmulator)
+target_link_libraries(tandem PRIVATE TandemSupport TandemAnalysis TandemBackend TandemEmulator)
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${Tandem_BINARY_DIR}/bin>")
+set_target_properties(tandem PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${installed_lib}/${own_llvm}/lib;${LLVM_LIBRARY_DIR}")
+# Only the older kind of run path also serves the libraries that LLVM's libraries need.
+target_link_options(tandem PRIVATE LINKER:--disable-new-dtags)
+add_dependencies(tandem Tandem)

@@ -7,10 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Command.h"
+#include "Installation.h"
 #include "tandem/Support/Options.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -35,21 +34,6 @@ static cl::opt<bool> OnlyPlugin("plugin", cl::sub(Flags),
                                 cl::desc("Print only the plugin's path"));
 static JsonFlag Json(Flags);
 
-/// The first of the folders, relative to this program, that holds \p File.
-static Expected<std::string> findFolder(ArrayRef<StringRef> Folders,
-                                        StringRef File) {
-  std::string Program = sys::fs::getMainExecutable("tandem", &Flags);
-  for (StringRef Folder : Folders) {
-    SmallString<128> Path = sys::path::parent_path(Program);
-    sys::path::append(Path, Folder);
-    sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
-    if (sys::fs::exists(Path + "/" + File))
-      return std::string(Path);
-  }
-  return createStringError("cannot find " + Folders.front() + "/" + File +
-                           " from the folder of " + Program);
-}
-
 static Expected<std::vector<std::string>> flagsFor(const std::string &Plugin) {
   std::vector<std::string> Result;
   // An option can be parsed only after the plugin that defines it is loaded.
@@ -69,8 +53,7 @@ static Expected<std::vector<std::string>> flagsFor(const std::string &Plugin) {
     Result.push_back("--start-no-unused-arguments");
     Add({"-fpass-plugin=" + Plugin}, {"-Xclang", "-mllvm", "-Xclang", ""});
     Add({Linker, "-mllvm=-load=" + Plugin}, {Linker, "-mllvm="});
-    if (auto Include = expectedToOptional(findFolder(
-            {TANDEM_INSTALLED_INCLUDE, "../include"}, "tandem/wmma.h")))
+    if (auto Include = expectedToOptional(findIncludeFolder("tandem/wmma.h")))
       Result.push_back("-I" + *Include);
     Result.push_back("--end-no-unused-arguments");
   } else {
@@ -90,8 +73,7 @@ static std::string shellQuoted(const std::string &Word) {
 static Expected<Outcome> runFlags() {
   if (Error E = Options().apply(OptionString))
     return E;
-  Expected<std::string> Folder =
-      findFolder({TANDEM_INSTALLED_LIB, "../lib"}, "libTandem.so");
+  Expected<std::string> Folder = findLibraryFolder("libTandem.so");
   if (!Folder)
     return Folder.takeError();
   std::string Plugin = *Folder + "/libTandem.so";

@@ -22,6 +22,8 @@ struct CostOptions {
   unsigned WaveSize = 0;
   /// 0 takes the required size, or else the largest allowed up to 256.
   unsigned WorkgroupSize = 0;
+  /// The LDS that the launch adds to the kernel's own.
+  unsigned DynamicLdsBytes = 0;
   /// The iterations assumed for each loop, down to a depth of three.
   double TripCount = 8;
   /// The share of the bytes reaching a cache level that it serves.

@@ -29,7 +29,8 @@ inline constexpr llvm::StringLiteral OptionsAttribute = "tandem";
 
 /// For help texts and errors.
 inline constexpr llvm::StringLiteral OptionsSummary =
-    "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep and off";
+    "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep, group=N, "
+    "dynamic-lds=BYTES and off";
 
 struct Options {
   /// Unset until a source names it, because the default depends on the
@@ -37,6 +38,8 @@ struct Options {
   std::optional<WaveMode> Wave;
   PairMode Pair = PairMode::On;
   WmmaMode Wmma = WmmaMode::Auto;
+  /// What a launch will use, or 0 if unknown. These steer only the cost model.
+  unsigned GroupSize = 0, DynamicLdsBytes = 0;
 
   bool isOff() const { return Pair == PairMode::Stock; }
 

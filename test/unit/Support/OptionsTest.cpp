@@ -39,5 +39,6 @@ TEST(Options, ALaterSourceSwitchesOnWhatItNames) {
 TEST(Options, UnknownOptionListsTheValidOnes) {
   EXPECT_EQ(layered({"wave=16"}),
             "unknown option 'wave=16'; the valid ones are "
-            "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep and off");
+            "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep, group=N, "
+            "dynamic-lds=BYTES and off");
 }

@@ -1,0 +1,121 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Finds out which LLVM wrote some IR, and reads it accordingly.
+//===----------------------------------------------------------------------===//
+
+#include "ForeignIr.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static constexpr unsigned OldestVersion = 19, NewestVersion = 23;
+
+Error tandem::refuseIr(unsigned Version, const Twine &Cause) {
+  if (Version <= LLVM_VERSION_MAJOR)
+    return createStringError(Cause);
+  return createStringError(formatv(
+      "this IR is from LLVM {0}, and Tandem's LLVM {1} cannot take all of it "
+      "({2}). Compile with clang {1} or older{3}",
+      Version, LLVM_VERSION_MAJOR, Cause.str(),
+      Version > NewestVersion
+          ? ""
+          : ", or emit bitcode without -g and without flushing denormals"));
+}
+
+/// The number after the first \p Prefix in \p Text, or 0.
+static unsigned numberAfter(StringRef Prefix, StringRef Text) {
+  unsigned Number = 0;
+  StringRef Rest = Text.split(Prefix).second;
+  return Rest.consumeInteger(10, Number) ? 0 : Number;
+}
+
+static unsigned clangVersionIn(StringRef Text) {
+  return numberAfter("clang version ", Text);
+}
+
+/// The front end's entry comes first, before those of linked libraries. Triton
+/// writes none, so its first entry is a library's.
+static unsigned frontEndVersion(const Module &M) {
+  const NamedMDNode *Idents = M.getNamedMetadata("llvm.ident");
+  if (!Idents || !Idents->getNumOperands() ||
+      M.getSourceFileName() == "LLVMDialectModule")
+    return 0;
+  return clangVersionIn(
+      cast<MDString>(Idents->getOperand(0)->getOperand(0))->getString());
+}
+
+static std::string describe(const SMDiagnostic &Problem) {
+  if (Problem.getLineNo() <= 0)
+    return Problem.getMessage().str();
+  return formatv("line {0}: {1}", Problem.getLineNo(), Problem.getMessage());
+}
+
+/// LLVM would compile a call to one as a call to an undefined function.
+static Error checkIntrinsics(const Module &M) {
+  for (const Function &F : M)
+    if (F.isIntrinsic() && !F.getIntrinsicID() && !F.use_empty())
+      return createStringError("unknown intrinsic '" + F.getName() + "'");
+  return Error::success();
+}
+
+Expected<ForeignIr> tandem::readForeignIr(const CompileJob &Job,
+                                          LLVMContext &Context) {
+  StringRef Bytes = Job.Ir.getBuffer();
+  bool IsBitcode = identify_magic(Bytes) == file_magic::bitcode;
+  if (Bytes.trim().empty())
+    return createStringError("the input is empty");
+  if (!IsBitcode && Bytes.contains('\0'))
+    return createStringError("the input is neither bitcode nor IR in UTF-8");
+  Bytes.consume_front("\xef\xbb\xbf");
+  unsigned Writer = 0;
+  if (IsBitcode)
+    Writer = numberAfter(
+        "LLVM",
+        expectedToOptional(getBitcodeProducerString(Job.Ir)).value_or(""));
+
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M =
+      parseIR({Bytes, Job.Ir.getBufferIdentifier()}, Problem, Context);
+  if (!M)
+    return refuseIr(
+        std::max(Job.IrVersion, IsBitcode ? Writer : clangVersionIn(Bytes)),
+        describe(Problem));
+  std::string Fault;
+  if (raw_string_ostream Stream(Fault); verifyModule(*M, &Stream))
+    return refuseIr(std::max(Job.IrVersion, Writer),
+                    "invalid IR: " + StringRef(Fault).split('\n').first);
+
+  unsigned Version = LLVM_VERSION_MAJOR;
+  for (unsigned Stated : {Writer, frontEndVersion(*M), Job.IrVersion})
+    Version = Stated ? Stated : Version;
+  // A newer LLVM has rewritten what an older front end said.
+  if (Writer > LLVM_VERSION_MAJOR)
+    Version = std::max(Version, Writer);
+  if (Version < OldestVersion)
+    return createStringError(
+        formatv("this IR is from LLVM {0}, and Tandem's LLVM {1} takes that of "
+                "LLVM {2} or later. Use a newer compiler",
+                Version, LLVM_VERSION_MAJOR, OldestVersion));
+  if (Version > NewestVersion)
+    return refuseIr(Version, "what changed after LLVM " + Twine(NewestVersion) +
+                                 " is unknown");
+
+  if (Error E = checkIntrinsics(*M))
+    return refuseIr(Version, toString(std::move(E)));
+  if (Version < LLVM_VERSION_MAJOR)
+    upgradeAtomics(*M, Version);
+  if (Version > LLVM_VERSION_MAJOR)
+    if (Error E = convertNewerIr(*M, Job.Ir))
+      return refuseIr(Version, toString(std::move(E)));
+  return ForeignIr{std::move(M), Version};
+}

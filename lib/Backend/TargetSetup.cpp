@@ -1,0 +1,168 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Where neither the flags nor the IR choose, the default is that of the LLVM
+/// that wrote the IR.
+//===----------------------------------------------------------------------===//
+
+#include "TargetSetup.h"
+#include "tandem/Isa/Chip.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace tandem;
+
+void tandem::initializeTarget() {
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmParser();
+  LLVMInitializeAMDGPUAsmPrinter();
+}
+
+static StringRef attributeOf(const Function &F, StringRef Name) {
+  return F.getFnAttribute(Name).getValueAsString();
+}
+
+StringRef tandem::chipNameOf(const CompileJob &Job, const Module &M) {
+  if (!Job.Chip.empty())
+    return Job.Chip;
+  for (const Function &F : M)
+    if (!F.isDeclaration() && !attributeOf(F, "target-cpu").empty())
+      return attributeOf(F, "target-cpu");
+  return "";
+}
+
+static Error checkChip(StringRef Chip, const Module &M) {
+  if (Chip.empty())
+    return createStringError("the IR names no chip; give --mcpu");
+  if (!findChip(Chip))
+    return createStringError("'" + Chip + "' is not a gfx11 chip");
+  // LLVM would compile the function for its own chip, and label it as ours.
+  for (const Function &F : M)
+    if (StringRef Own = attributeOf(F, "target-cpu");
+        !F.isDeclaration() && !Own.empty() && Own != Chip)
+      return createStringError("'" + F.getName() + "' is for " + Own +
+                               ", not for " + Chip);
+  return Error::success();
+}
+
+static Error setTriple(const CompileJob &Job, Module &M) {
+  Triple Given(Triple::normalize(Job.Triple));
+  for (const Triple &Stated : {M.getTargetTriple(), Given})
+    if (!Stated.isAMDGCN() && !Stated.empty() && Stated.str() != "unknown")
+      return createStringError("the triple is '" + Stated.str() +
+                               "', not amdgcn");
+  if (!Job.Triple.empty())
+    M.setTargetTriple(Given);
+  else if (!M.getTargetTriple().isAMDGCN())
+    M.setTargetTriple(Triple("amdgcn-amd-amdhsa"));
+  return Error::success();
+}
+
+static Error setCodeObjectVersion(const CompileJob &Job, ForeignIr &Ir) {
+  constexpr StringLiteral Flag = "amdhsa_code_object_version";
+  Module &M = *Ir.Code;
+  // The front end has already laid out the hidden arguments for this one.
+  if (auto *Own =
+          mdconst::dyn_extract_or_null<ConstantInt>(M.getModuleFlag(Flag))) {
+    uint64_t Version = Own->getZExtValue() / 100;
+    if (Job.CodeObjectVersion && Job.CodeObjectVersion != Version)
+      return createStringError(
+          formatv("the IR is for code object version {0}, not {1}", Version,
+                  Job.CodeObjectVersion));
+  } else if (Job.CodeObjectVersion || Ir.Version < 21) {
+    unsigned Version = Job.CodeObjectVersion ? Job.CodeObjectVersion : 5;
+    M.addModuleFlag(Module::Error, Flag, Version * 100);
+  }
+  return Error::success();
+}
+
+/// LLVM would only warn of an unknown feature, and compile without it.
+static Error checkFeatures(StringRef Features, const MCSubtargetInfo &Known) {
+  for (StringRef Feature : split(Features, ','))
+    if (!Feature.empty() && none_of(Known.getAllProcessorFeatures(),
+                                    [&](const SubtargetFeatureKV &Entry) {
+                                      return Feature.drop_front() == Entry.Key;
+                                    }))
+      return createStringError("unknown feature '" + Feature + "'");
+  return Error::success();
+}
+
+/// \p Own between the defaults of the IR's version and the job's features.
+static std::string featuresAround(StringRef Own, const CompileJob &Job,
+                                  unsigned Version) {
+  SmallVector<StringRef> Features;
+  // Before LLVM 22, a 16-bit value had a whole register. Inline assembly and
+  // the host's assembler count on that.
+  if (Version < 22)
+    Features.push_back("-real-true16");
+  if (!Own.empty())
+    Features.push_back(Own);
+  for (StringRef Feature : Job.Features) {
+    if (Feature == "+wavefrontsize32" || Feature == "+wavefrontsize64")
+      Features.push_back(Feature.ends_with("32") ? "-wavefrontsize64"
+                                                 : "-wavefrontsize32");
+    Features.push_back(Feature);
+  }
+  return join(Features, ",");
+}
+
+static void setDefault(Function &F, StringRef Attribute, StringRef Value) {
+  if (!Value.empty() && !F.hasFnAttribute(Attribute))
+    F.addFnAttr(Attribute, Value);
+}
+
+Expected<std::unique_ptr<TargetMachine>>
+tandem::setUpTarget(const CompileJob &Job, ForeignIr &Ir) {
+  Module &M = *Ir.Code;
+  StringRef Chip = chipNameOf(Job, M);
+  if (Error E = setTriple(Job, M))
+    return refuseIr(Ir.Version, toString(std::move(E)));
+  if (Error E = checkChip(Chip, M))
+    return E;
+  if (Error E = setCodeObjectVersion(Job, Ir))
+    return E;
+
+  std::string Problem;
+  const Target *Gpu =
+      TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
+  if (!Gpu)
+    return createStringError(Problem);
+  std::unique_ptr<MCSubtargetInfo> Known(
+      Gpu->createMCSubtargetInfo(M.getTargetTriple(), Chip, ""));
+  std::string Features = featuresAround("", Job, Ir.Version);
+  if (Error E = checkFeatures(Features, *Known))
+    return refuseIr(Ir.Version, toString(std::move(E)));
+  for (Function &F : M) {
+    if (F.isIntrinsic())
+      continue;
+    // A function's own list replaces the target machine's.
+    if (F.hasFnAttribute("target-features")) {
+      StringRef Own = attributeOf(F, "target-features");
+      if (Error E = checkFeatures(Own, *Known))
+        return refuseIr(Ir.Version, toString(std::move(E)));
+      F.addFnAttr("target-features", featuresAround(Own, Job, Ir.Version));
+    }
+    setDefault(F, "denormal-fp-math", Job.Denormals);
+    setDefault(F, "denormal-fp-math-f32", Job.DenormalsF32);
+  }
+
+  TargetOptions Options;
+  Options.AllowFPOpFusion = Job.Contraction;
+  Options.UseInitArray = true;
+  Options.MCOptions.AsmVerbose = true;
+  Options.MCOptions.PreserveAsmComments = true;
+  std::unique_ptr<TargetMachine> TM(
+      Gpu->createTargetMachine(M.getTargetTriple(), Chip, Features, Options,
+                               Reloc::PIC_, std::nullopt, Job.Level));
+  M.setDataLayout(TM->createDataLayout());
+  return TM;
+}
