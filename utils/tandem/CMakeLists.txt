@@ -26,4 +26,4 @@ set_target_properties(tandem PROPERTIES
   INSTALL_RPATH "$ORIGIN/${installed_lib}/${own_llvm}/lib;${LLVM_LIBRARY_DIR}")
 # Only the older kind of run path also serves the libraries that LLVM's libraries need.
 target_link_options(tandem PRIVATE LINKER:--disable-new-dtags)
-add_dependencies(tandem Tandem)
+add_dependencies(tandem Tandem TandemComgr)

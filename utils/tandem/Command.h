@@ -17,6 +17,8 @@ namespace tandem {
 /// The exit status of a command that did its job. An Error becomes status 2.
 enum class Outcome { Fine = 0, Findings = 1 };
 
+struct ProgramOperands;
+
 /// A static object of this type adds a command. Its options name it in
 /// `cl::sub`, and are defined after it in the same file.
 class Command : public llvm::cl::SubCommand {
@@ -31,6 +33,19 @@ public:
 
   const llvm::StringRef Details;
   const Handler Run;
+  ProgramOperands *Program = nullptr;
+};
+
+/// For a command that runs a program: all that follows the command's own flags,
+/// exactly as given. LLVM's parser never sees these words.
+struct ProgramOperands {
+  ProgramOperands(Command &Owner, llvm::StringRef Name) : Name(Name) {
+    Owner.Program = this;
+  }
+
+  /// What --help calls the program.
+  const llvm::StringRef Name;
+  llvm::ArrayRef<const char *> Words;
 };
 
 /// The --json flag of one command.

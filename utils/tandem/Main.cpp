@@ -79,6 +79,8 @@ static void printHelp(const Command &C) {
   outs() << "\nUsage: tandem " << C.getName() << " [OPTIONS]";
   for (const cl::Option *Positional : C.PositionalOpts)
     outs() << ' ' << Positional->HelpStr;
+  if (C.Program)
+    outs() << " [--] " << C.Program->Name << " [ARG...]";
   outs() << "\n\nOptions:\n";
   std::vector<std::pair<std::string, StringRef>> Rows;
   for (const auto &[Name, Option] : C.OptionsMap) {
@@ -138,7 +140,25 @@ static Error checkFlags(const Command &C, ArrayRef<const char *> Arguments) {
                             Positional->getNumOccurrencesFlag());
       }))
     return createStringError("too many files");
+  if (C.Program && C.Program->Words.empty())
+    return createStringError("missing " + C.Program->Name);
   return Error::success();
+}
+
+/// Hands the program and its arguments to \p C, and returns the words before.
+static ArrayRef<const char *> splitOffProgram(const Command &C,
+                                              ArrayRef<const char *> Words) {
+  for (size_t I = 2; I < Words.size(); ++I) {
+    StringRef Word = Words[I];
+    if (Word == "--" || !Word.starts_with("-")) {
+      C.Program->Words = Words.drop_front(Word == "--" ? I + 1 : I);
+      return Words.take_front(I);
+    }
+    const cl::Option *Option = C.OptionsMap.lookup(Word.ltrim('-'));
+    if (Option && Option->getValueExpectedFlag() == cl::ValueRequired)
+      ++I;
+  }
+  return Words;
 }
 
 static int runCommand(const Command &C, ArrayRef<const char *> Arguments) {
@@ -174,6 +194,8 @@ static int dispatch(ArrayRef<const char *> Arguments) {
   const Command *C = findCommand(Name);
   if (!C)
     return fail("unknown command '" + Name + "'; see 'tandem --help'");
+  if (C->Program)
+    Arguments = splitOffProgram(*C, Arguments);
   if (none_of(Arguments, asksForHelp) && !IsHelp)
     return runCommand(*C, Arguments);
   printHelp(*C);
