@@ -1,4 +1,4 @@
-# What other projects use: through FetchContent, an install or a Debian package.
+# What other projects use: through FetchContent, an install, a Debian package or an archive.
 
 # The build tree has the layout of an install, with only the header that kernels include.
 file(GLOB kernel_headers CONFIGURE_DEPENDS "${Tandem_SOURCE_DIR}/include/tandem/*.h")
@@ -38,7 +38,7 @@ set(doc_dir "${CMAKE_INSTALL_DATAROOTDIR}/doc/tandem")
 install(FILES README.md LICENSE DESTINATION "${doc_dir}" OPTIONAL)
 install(DIRECTORY docs DESTINATION "${doc_dir}" OPTIONAL)
 
-set(CPACK_GENERATOR DEB)
+set(CPACK_GENERATOR DEB TZST)
 set(CPACK_PACKAGE_NAME tandem)
 set(CPACK_PACKAGE_CONTACT "The Tandem project")
 set(CPACK_STRIP_FILES ON)
@@ -51,4 +51,11 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libc6, libstdc++6, libllvm${LLVM_VERSION_MAJOR} (>= 1:${LLVM_PACKAGE_VERSION}~)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "clang-${LLVM_VERSION_MAJOR}, lld-${LLVM_VERSION_MAJOR}, llvm-${LLVM_VERSION_MAJOR}")
+
+# The archive adds the LLVM that it needs, where the program's run path looks for it.
+get_directory_property(own_llvm DIRECTORY utils/tandem DEFINITION own_llvm)
+set(CPACK_TANDEM_OWN_LLVM "${CMAKE_INSTALL_LIBDIR}/${own_llvm}")
+set(CPACK_TANDEM_LINKER "${LLVM_TOOLS_BINARY_DIR}/ld.lld")
+set(CPACK_PRE_BUILD_SCRIPTS "${Tandem_SOURCE_DIR}/cmake/BundleLlvm.cmake")
+set(CPACK_SYSTEM_NAME "linux-${CMAKE_SYSTEM_PROCESSOR}")
 include(CPack)
