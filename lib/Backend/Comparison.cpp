@@ -58,6 +58,8 @@ std::optional<CycleComparison> tandem::compareCycles(const CodeObject &Ours,
   }
   if (Result.Kernels.empty())
     return std::nullopt;
-  Result.HostIsFaster = LogRatio < 0;
+  // The model's iterations leave differences of this size between equal code.
+  constexpr double Noise = 1e-5;
+  Result.HostIsFaster = LogRatio / Result.Kernels.size() < -Noise;
   return Result;
 }

@@ -113,7 +113,7 @@ Expected<ForeignIr> tandem::readForeignIr(const CompileJob &Job,
   if (Error E = checkIntrinsics(*M))
     return refuseIr(Version, toString(std::move(E)));
   if (Version < LLVM_VERSION_MAJOR)
-    upgradeAtomics(*M, Version);
+    upgradeOlderIr(*M, Version);
   if (Version > LLVM_VERSION_MAJOR)
     if (Error E = convertNewerIr(*M, Job.Ir))
       return refuseIr(Version, toString(std::move(E)));

@@ -29,9 +29,9 @@ llvm::Expected<ForeignIr> readForeignIr(const CompileJob &Job,
 /// newer one it names both versions and the way out.
 llvm::Error refuseIr(unsigned Version, const llvm::Twine &Cause);
 
-/// Marks the atomics of IR for LLVM 19, 20 or 21, so that each becomes a native
-/// instruction or a loop as it did there.
-void upgradeAtomics(llvm::Module &M, unsigned Version);
+/// Makes IR for LLVM 19, 20 or 21 select the atomic instructions, and ask for
+/// the kernel inputs, that it did there.
+void upgradeOlderIr(llvm::Module &M, unsigned Version);
 
 /// Respells what IR of LLVM 23 says in new ways, and fails on what this LLVM
 /// has read, or would compile, with a loss.

@@ -79,6 +79,8 @@ void Worker::compare(const CodeObject &Host, const std::string &Code) {
   note("host_findings", Findings);
   bool MayWin =
       !Findings && !Settings.Always && !demandsParticularCode(Settings.Chosen);
+  if (!MayWin && !Job.WantsCosts)
+    return;
   std::optional<CodeObject> Ours =
       readWhole(MemoryBufferRef(Code, "tandem"), Job.Chip);
   if (!Ours)

@@ -85,15 +85,34 @@ static Error setCodeObjectVersion(const CompileJob &Job, ForeignIr &Ir) {
   return Error::success();
 }
 
+static bool isKnown(StringRef Feature, const MCSubtargetInfo &Known) {
+  return any_of(Known.getAllProcessorFeatures(),
+                [&](const SubtargetFeatureKV &Entry) {
+                  return Feature.drop_front() == Entry.Key;
+                });
+}
+
 /// LLVM would only warn of an unknown feature, and compile without it.
-static Error checkFeatures(StringRef Features, const MCSubtargetInfo &Known) {
-  for (StringRef Feature : split(Features, ','))
-    if (!Feature.empty() && none_of(Known.getAllProcessorFeatures(),
-                                    [&](const SubtargetFeatureKV &Entry) {
-                                      return Feature.drop_front() == Entry.Key;
-                                    }))
-      return createStringError("unknown feature '" + Feature + "'");
-  return Error::success();
+static Error refuseFeature(StringRef Feature, unsigned Version) {
+  return refuseIr(Version, "unknown feature '" + Feature + "'");
+}
+
+/// The function's list without the groups of instructions that only another
+/// LLVM has a name for. Those just say what the chip can do.
+static Expected<std::string> knownFeatures(const Function &F,
+                                           const MCSubtargetInfo &Known,
+                                           unsigned Version) {
+  SmallVector<StringRef, 32> Features;
+  for (StringRef Feature : split(attributeOf(F, "target-features"), ',')) {
+    bool NamesInstructions =
+        Feature.starts_with("+") &&
+        (Feature.ends_with("-inst") || Feature.ends_with("-insts"));
+    if (isKnown(Feature, Known))
+      Features.push_back(Feature);
+    else if (!Feature.empty() && !NamesInstructions)
+      return refuseFeature(Feature, Version);
+  }
+  return join(Features, ",");
 }
 
 /// \p Own between the defaults of the IR's version and the job's features.
@@ -138,18 +157,18 @@ tandem::setUpTarget(const CompileJob &Job, ForeignIr &Ir) {
     return createStringError(Problem);
   std::unique_ptr<MCSubtargetInfo> Known(
       Gpu->createMCSubtargetInfo(M.getTargetTriple(), Chip, ""));
-  std::string Features = featuresAround("", Job, Ir.Version);
-  if (Error E = checkFeatures(Features, *Known))
-    return refuseIr(Ir.Version, toString(std::move(E)));
+  for (StringRef Feature : Job.Features)
+    if (!isKnown(Feature, *Known))
+      return refuseFeature(Feature, Ir.Version);
   for (Function &F : M) {
     if (F.isIntrinsic())
       continue;
     // A function's own list replaces the target machine's.
     if (F.hasFnAttribute("target-features")) {
-      StringRef Own = attributeOf(F, "target-features");
-      if (Error E = checkFeatures(Own, *Known))
-        return refuseIr(Ir.Version, toString(std::move(E)));
-      F.addFnAttr("target-features", featuresAround(Own, Job, Ir.Version));
+      Expected<std::string> Own = knownFeatures(F, *Known, Ir.Version);
+      if (!Own)
+        return Own.takeError();
+      F.addFnAttr("target-features", featuresAround(*Own, Job, Ir.Version));
     }
     setDefault(F, "denormal-fp-math", Job.Denormals);
     setDefault(F, "denormal-fp-math-f32", Job.DenormalsF32);
@@ -160,9 +179,9 @@ tandem::setUpTarget(const CompileJob &Job, ForeignIr &Ir) {
   Options.UseInitArray = true;
   Options.MCOptions.AsmVerbose = true;
   Options.MCOptions.PreserveAsmComments = true;
-  std::unique_ptr<TargetMachine> TM(
-      Gpu->createTargetMachine(M.getTargetTriple(), Chip, Features, Options,
-                               Reloc::PIC_, std::nullopt, Job.Level));
+  std::unique_ptr<TargetMachine> TM(Gpu->createTargetMachine(
+      M.getTargetTriple(), Chip, featuresAround("", Job, Ir.Version), Options,
+      Reloc::PIC_, std::nullopt, Job.Level));
   M.setDataLayout(TM->createDataLayout());
   return TM;
 }

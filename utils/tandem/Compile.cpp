@@ -11,6 +11,7 @@
 #include "llvm/ADT/FloatingPointMode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -66,7 +67,7 @@ static Flag<unsigned> CodeObjectVersion("code-object-version", "n",
                                         "4, 5 or 6, if the IR names none");
 static cl::opt<CodeGenOptLevel>
     Level(cl::sub(Compile), cl::init(CodeGenOptLevel::Aggressive),
-          cl::desc("The code generator's level; -O3 by default"),
+          cl::desc("A level of the code generator (default -O3)"),
           cl::values(clEnumValN(CodeGenOptLevel::None, "O0", ""),
                      clEnumValN(CodeGenOptLevel::Less, "O1", ""),
                      clEnumValN(CodeGenOptLevel::Default, "O2", ""),
@@ -165,6 +166,8 @@ static Expected<CompileJob> jobFromFlags() {
     return createStringError("--json and -o - both need standard output");
   if (InputPath == "-" && HostPath == "-")
     return createStringError("the IR and --host both need standard input");
+  if (InputPath != "-" && sys::fs::equivalent(InputPath, OutputPath))
+    return createStringError(OutputPath + ": the output would replace the IR");
   CompileJob Job;
   if (Error E = outputKind().moveInto(Job.Kind))
     return E;
@@ -278,6 +281,7 @@ static Expected<Outcome> runCompile() {
   if (Error E = readInput(InputPath).moveInto(Ir))
     return E;
   Job->Ir = *Ir;
+  Job->WantsCosts = Json || !Settings->Log.empty();
   if (!HostPath.empty()) {
     if (Error E = readInput(HostPath).moveInto(Host))
       return E;

@@ -54,6 +54,8 @@ struct CompileJob {
   std::string Name, Stack;
   /// The host's own code for the same IR.
   std::optional<llvm::MemoryBufferRef> HostCode;
+  /// Both versions are costed for the record, even where that decides nothing.
+  bool WantsCosts = false;
 
   /// Whether the caller has other code to use if Tandem fails.
   bool hasHost() const { return HostCode || !Stack.empty(); }

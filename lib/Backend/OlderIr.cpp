@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
+/// Brings IR for LLVM 19, 20 and 21 up to date, where LLVM's reader does not.
+///
 /// An atomic on global memory is a native instruction or a compare-and-swap
 /// loop. LLVM 22 decides by metadata, which promises that the memory is of a
 /// kind where the instruction works. Older versions had other rules on gfx11:
@@ -55,6 +57,10 @@ static void upgradeOperation(AtomicRMWInst &Atomic, unsigned Version) {
                     AMDGPUAS::PRIVATE_ADDRESS},
                    Atomic.getPointerAddressSpace()))
     return;
+  // These were loops, unless the reader has made them from an intrinsic.
+  if (is_contained({AtomicRMWInst::USubCond, AtomicRMWInst::USubSat},
+                   Atomic.getOperation()))
+    return;
   if (!Atomic.isFloatingPointOperation()) {
     setNative(Atomic, !(isIntegerMinOrMax(Atomic) && hasSystemScope(Atomic)));
     return;
@@ -83,16 +89,29 @@ static void ruleOutPrivate(Instruction &Atomic, unsigned AddressSpace,
                        APInt(32, AMDGPUAS::PRIVATE_ADDRESS + 1)));
 }
 
-void tandem::upgradeAtomics(Module &M, unsigned Version) {
-  for (Function &F : M)
-    for (Instruction &I : instructions(F)) {
-      if (auto *Atomic = dyn_cast<AtomicRMWInst>(&I)) {
-        upgradeOperation(*Atomic, Version);
-        if (Version < 20)
-          ruleOutPrivate(I, Atomic->getPointerAddressSpace(), I.getType());
-      }
-      if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I); Swap && Version < 20)
-        ruleOutPrivate(I, Swap->getPointerAddressSpace(),
-                       Swap->getNewValOperand()->getType());
-    }
+static void upgradeAtomic(Instruction &I, unsigned Version) {
+  if (auto *Atomic = dyn_cast<AtomicRMWInst>(&I)) {
+    upgradeOperation(*Atomic, Version);
+    if (Version < 20)
+      ruleOutPrivate(I, Atomic->getPointerAddressSpace(), I.getType());
+  }
+  if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I); Swap && Version < 20)
+    ruleOutPrivate(I, Swap->getPointerAddressSpace(),
+                   Swap->getNewValOperand()->getType());
+}
+
+/// LLVM 22 sets up a work-group ID unless the cluster ID is unused too. Older
+/// versions have no clusters, and so never say that.
+static void ruleOutClusters(Function &F) {
+  for (StringRef Axis : {"x", "y", "z"})
+    if (F.hasFnAttribute(("amdgpu-no-workgroup-id-" + Axis).str()))
+      F.addFnAttr(("amdgpu-no-cluster-id-" + Axis).str());
+}
+
+void tandem::upgradeOlderIr(Module &M, unsigned Version) {
+  for (Function &F : M) {
+    ruleOutClusters(F);
+    for (Instruction &I : instructions(F))
+      upgradeAtomic(I, Version);
+  }
 }
