@@ -30,7 +30,11 @@ using namespace tandem;
   reportFatalUsageError(Name + ": " + sys::StrError());
 }
 
-MemoryFile::MemoryFile() : Descriptor(memfd_create("tandem", 0)) {
+MemoryFile::MemoryFile() {
+  // Otherwise the file could get the number of a closed standard stream.
+  if (sys::Process::FixupStandardFileDescriptors())
+    failSystemCall("open");
+  Descriptor = memfd_create("tandem", 0);
   if (Descriptor < 0)
     failSystemCall("memfd_create");
 }
@@ -89,9 +93,6 @@ static void setAlarm(double Seconds) {
 }
 
 ChildOutcome tandem::runInChild(double Seconds, function_ref<Error()> Work) {
-  // Otherwise a memory file could get the number of a closed standard stream.
-  if (sys::Process::FixupStandardFileDescriptors())
-    failSystemCall("open");
   MemoryFile Failure, Printed;
   // This is replaced unless something calls exit() behind the work's back.
   Failure.assign("LLVM ended the compile");

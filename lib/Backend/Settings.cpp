@@ -9,6 +9,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cstdlib>
 
@@ -60,7 +61,7 @@ void HookSettings::exportToEnvironment() const {
   Export("TANDEM_OPTIONS", Chosen.str());
   Export("TANDEM_STRICT", Strict ? "1" : "0");
   Export("TANDEM_ALWAYS", Always ? "1" : "0");
-  Export("TANDEM_TIME_LIMIT", formatv("{0:E6}", TimeLimit));
+  Export("TANDEM_TIME_LIMIT", formatv("{0}", format("%.15g", TimeLimit)));
   exportPath("TANDEM_LOG", Log);
   exportPath("TANDEM_KEEP", Keep);
 }
