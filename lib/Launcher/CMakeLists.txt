@@ -1,0 +1,1 @@
+tandem_add_library(Launcher USES Support Isa Backend)
