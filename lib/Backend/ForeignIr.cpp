@@ -112,6 +112,13 @@ Expected<ForeignIr> tandem::readForeignIr(const CompileJob &Job,
 
   if (Error E = checkIntrinsics(*M))
     return refuseIr(Version, toString(std::move(E)));
+  // An older back end gives such a kernel the handle that the runtime needs.
+  // LLVM 22 expects the front end to have done so.
+  for (const Function &F : *M)
+    if (F.hasFnAttribute("enqueued-block"))
+      return createStringError(
+          formatv("LLVM {0} cannot take enqueue_kernel as LLVM {1} writes it",
+                  LLVM_VERSION_MAJOR, Version));
   if (Version < LLVM_VERSION_MAJOR)
     upgradeOlderIr(*M, Version);
   if (Version > LLVM_VERSION_MAJOR)
