@@ -10,6 +10,7 @@
 #include "tandem/Support/Diagnostics.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Support/Remarks.h"
+#include "tandem/Trial/Launch.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/IR/Module.h"
 
@@ -24,9 +25,9 @@ static Error forEachCost(ArrayRef<Function *> Kernels, const TargetMachine &TM,
     Expected<Trial> Done = Trial::compile(Group, Trial::Size::Own, TM);
     if (!Done)
       return Done.takeError();
-    CostAnalysis Analysis(Done->object());
     for (const Function *Kernel : Group)
-      Visit(*Kernel, Analysis.cost(Done->codeOf(*Kernel)));
+      Visit(*Kernel, costKernel(Done->object(), Done->codeOf(*Kernel),
+                                launchOf(*Kernel)));
   }
   return Error::success();
 }

@@ -16,6 +16,7 @@
 #include "tandem/Support/Remarks.h"
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
+#include "tandem/Trial/Launch.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -85,10 +86,12 @@ private:
 } // namespace
 
 /// The HIP and OpenMP runtimes tell host code that a wave has 32 lanes. Module
-/// flags reach every LTO partition, which the global may not.
+/// flags reach every LTO partition, which the global may not. Triton launches
+/// through HIP, and its modules have MLIR's name.
 static bool isOffloadModule(const Module &M) {
   return M.getModuleFlag("amdgpu_printf_kind") ||
          M.getModuleFlag("openmp-device") ||
+         M.getSourceFileName() == "LLVMDialectModule" ||
          any_of(M.globals(), [](const GlobalVariable &G) {
            return G.getName().starts_with("__hip_cuid_");
          });
@@ -124,7 +127,7 @@ static std::string costObjection(const Candidate &C, double Threshold) {
 /// Only the data tell how unevenly lanes leave a loop, so a gain must hold for
 /// any trip counts.
 static KernelCost costInWave64(const Trial &Done, const Function &Kernel) {
-  CostOptions Options;
+  CostOptions Options = launchOf(Kernel);
   Options.WaveSize = 64;
   Options.WorstCaseDivergentLoops = true;
   return costKernel(Done.object(), Done.codeOf(Kernel), Options);
@@ -147,7 +150,8 @@ static bool maySpillInWave64(const Function &Kernel, const KernelCost &Wave32) {
 }
 
 static void judgeWave32(Candidate &C, const Trial &Own) {
-  C.Wave32 = costKernel(Own.object(), Own.codeOf(*C.Kernel));
+  C.Wave32 =
+      costKernel(Own.object(), Own.codeOf(*C.Kernel), launchOf(*C.Kernel));
   C.Wave64 = costInWave64(Own, *C.Kernel);
   C.WarnedInWave32 = Own.warned(*C.Kernel);
   C.Objection = costObjection(C, PromisingGain);
