@@ -98,25 +98,33 @@ static std::vector<std::string> backEndFlags(const Invocation &Job) {
   return Flags;
 }
 
+static std::string withoutLines(StringRef Text,
+                                function_ref<bool(StringRef)> IsUnwanted) {
+  std::string Kept;
+  while (!Text.empty()) {
+    StringRef Line;
+    std::tie(Line, Text) = Text.split('\n');
+    if (!IsUnwanted(Line))
+      Kept += Line.str() + '\n';
+  }
+  return Kept;
+}
+
 /// Applies the user's warning flags to what LLVM has printed in the back end.
 static void printBackEndMessages(const Invocation &Job, StringRef Messages) {
   bool IsMuted = Job.has("-w") || Job.has("-Wno-pass-failed");
-  std::string Shown;
-  while (!Messages.empty()) {
-    StringRef Line;
-    std::tie(Line, Messages) = Messages.split('\n');
-    if (!IsMuted || !Line.starts_with("warning: ") || Line.contains("tandem"))
-      Shown += Line.str() + '\n';
-  }
-  errs() << Shown;
+  errs() << withoutLines(Messages, [&](StringRef Line) {
+    return IsMuted && Line.starts_with("warning: ") && !Line.contains("tandem");
+  });
 }
 
 namespace {
 class CompileStep {
 public:
   CompileStep(const Launch &Request, Workspace &Space, const Invocation &Job,
-              const Invocation *Assembler)
+              const Invocation *Assembler, unsigned ClangVersion)
       : Request(Request), Space(Space), Job(Job), Assembler(Assembler),
+        ClangVersion(ClangVersion),
         Work{Space.newPath("ir.bc"), "", Job.value("-main-file-name").str(),
              Job.has("-S"), backEndFlags(Job)} {}
 
@@ -133,6 +141,7 @@ private:
   Workspace &Space;
   const Invocation &Job;
   const Invocation *Assembler;
+  unsigned ClangVersion;
   BackEndJob Work;
   /// Held back until it is certain that the job will not run again.
   Finished FrontEnd, Host;
@@ -159,7 +168,7 @@ int CompileStep::runUnchanged() {
 
 int CompileStep::useHostCode() {
   // From IR, clang would fuse less, and report errors with no source line.
-  bool CanRunAgain = Job.Words.back() != "-";
+  bool CanRunAgain = sys::fs::is_regular_file(Job.Words.back());
   if (CanRunAgain && fusesEverywhere(Job))
     return runUnchanged();
   if (Work.Host.empty())
@@ -174,11 +183,17 @@ int CompileStep::useHostCode() {
 }
 
 int CompileStep::useTandemCode(const BackEndResult &Ours) {
-  if (Error E = writeContents(Job.value("-o"), contentsOf(Ours.Code)))
+  std::string Code = contentsOf(Ours.Code);
+  // The host must be able to assemble its output, and this is only a hint.
+  if (Work.IsAssembly && ClangVersion < 21)
+    Code = withoutLines(Code, [](StringRef Line) {
+      return Line.ltrim().starts_with(".amdhsa_inst_pref_size ");
+    });
+  if (Error E = writeContents(Job.value("-o"), Code))
     return statusOf(std::move(E));
   if (!Assembler)
     return 0;
-  // Another LLVM's assembler does not know all of LLVM 22's directives, so
+  // The host's assembler knows only the wave size that the host chose, so
   // Tandem makes the object too. To the user, this is the same compile.
   ScopedVariable NoLog("TANDEM_LOG", ""), NoKeep("TANDEM_KEEP", "");
   BackEndResult Object =
@@ -226,6 +241,7 @@ int CompileStep::run() {
 }
 
 int tandem::runCompileStep(const Launch &Request, Workspace &Space,
-                           const Invocation &Job, const Invocation *Assembler) {
-  return CompileStep(Request, Space, Job, Assembler).run();
+                           const Invocation &Job, const Invocation *Assembler,
+                           unsigned ClangVersion) {
+  return CompileStep(Request, Space, Job, Assembler, ClangVersion).run();
 }

@@ -75,7 +75,7 @@ static int runJobs(const Launch &Request, Workspace &Space,
     int Status = 0;
     if (generatesGfx11Code(Job)) {
       Assembler = findAssembler(Plan.Jobs, Index);
-      Status = runCompileStep(Request, Space, Job, Assembler);
+      Status = runCompileStep(Request, Space, Job, Assembler, Plan.Version);
     } else if (linksGfx11Code(Job)) {
       Status = runLinkStep(Request, Space, Job);
     } else if (&Job != Assembler) {
@@ -92,7 +92,7 @@ static int runJobs(const Launch &Request, Workspace &Space,
 /// Before clang 20, the linker wrapper has a code generator of its own.
 static bool wrapperGeneratesCode(const DriverPlan &Plan,
                                  const Invocation &Command) {
-  return Plan.Version < 20 && any_of(Plan.Jobs, isLinkerWrapper) &&
+  return Plan.Version < 20 && any_of(Plan.Jobs, wrapsGfx11Link) &&
          (Command.has("-fgpu-rdc") || Command.has("-fopenmp") ||
           !Command.suffixes("-foffload-lto").empty());
 }
@@ -153,7 +153,7 @@ static Expected<std::optional<int>> intercept(const Launch &Request,
   if (wrapperGeneratesCode(*Plan, *Expanded))
     return createStringError("this clang's linker wrapper generates the code "
                              "itself; use --no-offload-new-driver");
-  if (any_of(Plan->Jobs, linksGfx11Code) || any_of(Plan->Jobs, isLinkerWrapper))
+  if (any_of(Plan->Jobs, linksGfx11Code) || any_of(Plan->Jobs, wrapsGfx11Link))
     return runDriverWithLinkStep(Request, *Space, Command, *Plan);
   return std::nullopt;
 }

@@ -27,8 +27,11 @@ bool tandem::isLld(const Invocation &Job) {
          Job.tool().starts_with("ld.lld");
 }
 
-bool tandem::isLinkerWrapper(const Invocation &Job) {
-  return Job.tool().starts_with("clang-linker-wrapper");
+bool tandem::wrapsGfx11Link(const Invocation &Job) {
+  // A wrapper that is told no chips links all that it finds in the objects.
+  std::vector<StringRef> Chips = Job.values("--should-extract=");
+  return Job.tool().starts_with("clang-linker-wrapper") &&
+         (Chips.empty() || any_of(Chips, findChip));
 }
 
 /// What follows -plugin-opt and -mllvm, in each of their spellings.
@@ -119,19 +122,30 @@ static bool holdsThinModule(StringRef Path) {
   });
 }
 
+/// Whether lld is to write "llvm" or "asm" in place of a code object.
+static bool stopsAt(const Invocation &Link, const std::string &Form) {
+  return Link.has("--lto-emit-" + Form) ||
+         is_contained(ltoOptions(Link), "emit-" + Form);
+}
+
 int tandem::runLinkStep(const Launch &Request, Workspace &Space,
                         const Invocation &Link) {
   StringRef Output = Link.value("-o");
   Invocation Relink = Link;
   Relink.removeWithValue("-o");
   auto FirstBitcode = find_if(Relink.Words, isBitcodeInput);
-  if (FirstBitcode == Relink.Words.end() || Output.empty())
+  if (FirstBitcode == Relink.Words.end() || Output.empty() ||
+      stopsAt(Link, "llvm"))
     return Space.run(Link);
   std::string Name = sys::path::filename(Output).str();
-  if (any_of(Relink.Words, holdsThinModule))
-    return declineJob(Request, Name, "ThinLTO has no one module to compile")
-               ? Space.run(Link)
-               : LaunchFailure;
+  StringRef Obstacle;
+  if (stopsAt(Link, "asm"))
+    Obstacle = "Tandem does not write the linker's assembly";
+  else if (any_of(Relink.Words, holdsThinModule))
+    Obstacle = "ThinLTO has no one module to compile";
+  if (!Obstacle.empty())
+    return declineJob(Request, Name, Obstacle) ? Space.run(Link)
+                                               : LaunchFailure;
 
   // Temporary files are named after the output.
   bool SavesTemps = Link.has("-save-temps") || Link.has("--save-temps");
@@ -190,14 +204,17 @@ Expected<int> tandem::runDriverWithLinkStep(const Launch &Request,
     if (linksGfx11Code(Job)) {
       if (Error E = StandIn(Job.tool(), Job.Words[0]))
         return E;
-    } else if (isLinkerWrapper(Job)) {
+    } else if (wrapsGfx11Link(Job)) {
       // The wrapper links device code with the clang that lies beside it.
       SmallString<128> Clang = sys::path::parent_path(Job.Words[0]);
       sys::path::append(Clang, "clang");
       Finished Lld = Space.query(
           {{sys::fs::can_execute(Clang) ? std::string(Clang) : "clang",
             "--target=amdgcn-amd-amdhsa", "-print-prog-name=ld.lld"}});
-      if (Error E = StandIn("ld.lld", StringRef(Lld.Output).trim().str()))
+      std::string Path = StringRef(Lld.Output).trim().str();
+      if (!sys::fs::can_execute(Path))
+        return createStringError("the linker wrapper's ld.lld is not found");
+      if (Error E = StandIn("ld.lld", Path))
         return E;
     }
   }

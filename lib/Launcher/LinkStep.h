@@ -16,7 +16,8 @@
 namespace tandem {
 
 bool isLld(const Invocation &Job);
-bool isLinkerWrapper(const Invocation &Job);
+/// Whether this job is the linker wrapper, and may start lld for a gfx11 chip.
+bool wrapsGfx11Link(const Invocation &Job);
 /// Whether this lld job is for a gfx11 chip.
 bool linksGfx11Code(const Invocation &Job);
 
