@@ -15,7 +15,6 @@ import shlex
 import shutil
 import statistics
 import sys
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent))
 
+from code_comparison import COLUMNS, compare_builds  # noqa: E402
 from toolchain import ROOT, Command, Toolchain, ToolError, clear, run, run_main  # noqa: E402
 
 STACKS = ["triton", "tinygrad-llvm", "tinygrad-hip", "hiprtc", "opencl"]
@@ -106,19 +106,6 @@ class Stack:
         )
         return full - none
 
-    def tandem_json(self, *words: str | Path) -> Any:
-        return json.loads(run([self.tools.tandem, *words, "--json"], accept=(0, 1)).stdout)
-
-    def files(self, version: str) -> list[Path]:
-        return sorted((self.work / version).iterdir())
-
-    def findings(self, version: str) -> int:
-        return sum(len(self.tandem_json("check", f)["findings"]) for f in self.files(version))
-
-    def swaps(self, file: Path) -> int:
-        listing = run([self.tools.llvm / "llvm-objdump", "-d", file]).stdout
-        return len(re.findall(r"^\s+\w+_cmp(swap|store)", listing, re.M))
-
     def write_corpus(self, names: list[str], folder: Path) -> None:
         """Moves contraction and the features into the IR, so that llc needs no flag for them."""
         clear(folder, ".bc")
@@ -152,35 +139,15 @@ def measure(stack: Stack) -> tuple[list[str], list[str]]:
         cached = statistics.median(after[name] - before[name] for name in stock)
         recompiled = len(stack.log()) - logged
 
-    folders = stack.work / "stock", stack.work / "tandem"
-    summary = stack.tandem_json("diff", *folders)["summary"]
-    cycles, count = (summary[key]["geomean"] for key in ("cycles_per_work_item", "instructions"))
-    kernels = stack.tandem_json("equiv", *folders)["kernels"]
-    verdicts = Counter(kernel["verdict"] for kernel in kernels)
-    for kernel in kernels:
-        if kernel["verdict"] != "same":
-            where = f"{stack.name}: {kernel['file']}: {kernel['name']}"
-            print(f"{where}: {kernel['verdict']}: {kernel['reason']}", file=sys.stderr)
-    pairs = zip(stack.files("stock"), stack.files("tandem"))
-    swaps = sum(max(stack.swaps(new) - stack.swaps(old), 0) for old, new in pairs)
-    findings = stack.findings("tandem")
+    result = compare_builds(stack.tools, stack.name, stack.work, left)
     row = [
         stack.name,
-        f"{len(kernels)} in {len(stock)}",
-        str(left),
-        f"{stack.findings('stock')}, now {findings}",
-        ", ".join(str(verdicts[verdict]) for verdict in ("same", "different", "inconclusive")),
-        str(swaps),
-        f"{cycles:.3f}",
-        f"{count:.3f}",
+        *result.cells,
         f"{1000 * statistics.median(added):.0f}, {1000 * max(added):.0f}",
         "no cache" if cached is None else f"{1000 * cached:.2f}",
     ]
     targets = {
-        "no finding": findings == 0,
-        "no kernel different": verdicts["different"] == 0,
-        "no added compare-and-swap": swaps == 0,
-        "fewer modelled cycles": cycles < 1,
+        **result.targets,
         "under 100 ms added to every file": max(added) < MAX_ADDED_SECONDS,
         "nothing added when cached": recompiled == 0 and (cached or 0) < MAX_CACHED_SECONDS,
     }
@@ -213,12 +180,8 @@ def main() -> int:
             raise ToolError(f"{name} is absent: run utils/install_stacks.sh {name}")
     tools = Toolchain.from_arguments(args)
 
-    print(
-        "| Stack | Kernels in files | Files left as they were | Findings (count) "
-        "| `equiv`: same, different, inconclusive | Added compare-and-swaps (count) "
-        "| Cycles (model) | Instructions (count) | Added ms: median, most | Added ms, cached |"
-    )
-    print("| --- " * 10 + "|", flush=True)
+    columns = ["Stack", *COLUMNS, "Added ms: median, most", "Added ms, cached"]
+    print(f"| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|", flush=True)
     misses = []
     for name in args.stacks or STACKS:
         row, missed = measure(Stack(name, args, tools))
