@@ -5,8 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(clang-22 clang-tools-22 cmake g++ libgtest-dev lld-22 llvm-22 llvm-22-dev llvm-22-tools
-  make ninja-build python3)
+packages=(ccache clang-22 clang-tools-22 cmake g++ libgtest-dev lld-22 llvm-22 llvm-22-dev
+  llvm-22-tools make ninja-build python3)
 if [[ ${1-} == --lint ]]; then
   packages+=(clang-format-22 clang-tidy-22 flake8 git mypy shellcheck)
   shift

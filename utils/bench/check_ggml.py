@@ -17,9 +17,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-from code_comparison import COLUMNS, compare_builds  # noqa: E402
-from ggml_suite import UNITS, write_sources  # noqa: E402
-from toolchain import ROOT, TRIPLE, Command, Toolchain, clear, run, run_main  # noqa: E402
+from code_comparison import COLUMNS, compare_builds
+from ggml_suite import UNITS, write_sources
+from toolchain import ROOT, TRIPLE, Command, Toolchain, clear, run, run_main
 
 CHIP = "gfx1100"
 MAX_TIME_RATIO = 1.5

@@ -22,8 +22,8 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent))
 
-from code_comparison import COLUMNS, compare_builds  # noqa: E402
-from toolchain import ROOT, Command, Toolchain, ToolError, clear, run, run_main  # noqa: E402
+from code_comparison import COLUMNS, compare_builds
+from toolchain import ROOT, Command, Toolchain, ToolError, clear, run, run_main
 
 STACKS = ["triton", "tinygrad-llvm", "tinygrad-hip", "hiprtc", "opencl"]
 MAX_ADDED_SECONDS = 0.1

@@ -14,9 +14,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-import clblast_suite  # noqa: E402
-import tinygrad_suite  # noqa: E402
-import triton_suite  # noqa: E402
+import clblast_suite
+import tinygrad_suite
+import triton_suite
 
 
 def cpu_seconds() -> float:

@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-from toolchain import ROOT, Command, Toolchain, ToolError, run, run_main  # noqa: E402
+from toolchain import ROOT, Command, Toolchain, ToolError, run, run_main
 
 MODULE = "test.backend.test_ops"
 
