@@ -2,21 +2,57 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Finds blocks, loops and divergence, without recursion.
+/// Finds blocks, loops and divergence.
 //===----------------------------------------------------------------------===//
 
 #include "ControlFlow.h"
+#include "llvm/ADT/GenericCycleImpl.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include <numeric>
 
 using namespace llvm;
 using namespace tandem;
 
 using Block = ControlFlow::Block;
 
-static bool fallsThrough(const DecodedInst &I) {
-  return !is_contained({OpRole::Jump, OpRole::SetPc, OpRole::End}, I.Op->Role);
+namespace {
+/// A block as LLVM's graph algorithms see it.
+struct CfgNode {
+  SmallVector<CfgNode *, 2> Successors, Predecessors;
+};
+
+/// What GenericCycleInfo needs to know about the graph.
+struct CfgContext {
+  using BlockT = CfgNode;
+  using FunctionT = std::vector<CfgNode>;
+  static const void *print(const CfgNode *Node) { return Node; }
+};
+
+/// GenericCycleInfo searches the last successor first, and the post-order the
+/// first. Both must search alike to agree on the header of an irreducible loop.
+auto successors(CfgNode *Node) { return reverse(Node->Successors); }
+ArrayRef<CfgNode *> predecessors(CfgNode *Node) { return Node->Predecessors; }
+} // namespace
+
+template <> struct llvm::GraphTraits<CfgNode *> {
+  using NodeRef = CfgNode *;
+  using ChildIteratorType = CfgNode **;
+  static NodeRef getEntryNode(NodeRef Node) { return Node; }
+  static CfgNode **child_begin(NodeRef N) { return N->Successors.begin(); }
+  static CfgNode **child_end(NodeRef N) { return N->Successors.end(); }
+};
+
+/// The fallthrough is searched last, so that the order follows the layout.
+static std::vector<CfgNode> buildGraph(ArrayRef<Block> Blocks) {
+  std::vector<CfgNode> Nodes(Blocks.size());
+  for (auto [B, Node] : zip_equal(Blocks, Nodes))
+    for (uint32_t Successor : {B.Target, B.Fallthrough})
+      if (Successor != ControlFlow::None) {
+        Node.Successors.push_back(&Nodes[Successor]);
+        Nodes[Successor].Predecessors.push_back(&Node);
+      }
+  return Nodes;
 }
 
 static std::vector<Block> splitIntoBlocks(ArrayRef<DecodedInst> Insts) {
@@ -25,7 +61,7 @@ static std::vector<Block> splitIntoBlocks(ArrayRef<DecodedInst> Insts) {
   for (auto [Index, I] : enumerate(Insts)) {
     if (I.Target < Insts.size())
       IsLeader[I.Target] = true;
-    if (I.Target < Insts.size() || !fallsThrough(I))
+    if (I.Target < Insts.size() || !I.fallsThrough())
       IsLeader[Index + 1] = true;
   }
 
@@ -41,99 +77,56 @@ static std::vector<Block> splitIntoBlocks(ArrayRef<DecodedInst> Insts) {
     const DecodedInst &Last = Insts[B.End - 1];
     if (Last.Target < Insts.size())
       B.Target = BlockOf[Last.Target];
-    if (fallsThrough(Last) && B.End < Insts.size())
+    if (Last.fallsThrough() && B.End < Insts.size())
       B.Fallthrough = BlockOf[B.End];
   }
   return Blocks;
 }
 
-/// Also gives the times at which a depth-first search enters and leaves each
-/// block.
-void ControlFlow::orderBlocks(const std::vector<Block> &Layout,
-                              std::vector<uint32_t> &Entered,
-                              std::vector<uint32_t> &Left) {
-  std::vector<uint32_t> In(Layout.size(), None), Out(Layout.size());
-  std::vector<uint32_t> Stack = {0}, PostOrder;
-  uint32_t Clock = In[0] = 0;
-  while (!Stack.empty()) {
-    const Block &B = Layout[Stack.back()];
-    // The successor that is searched last comes first in the result.
-    uint32_t Next =
-        B.Target != None && In[B.Target] == None ? B.Target : B.Fallthrough;
-    if (Next != None && In[Next] == None) {
-      In[Next] = ++Clock;
-      Stack.push_back(Next);
-      continue;
-    }
-    Out[Stack.back()] = ++Clock;
-    PostOrder.push_back(Stack.back());
-    Stack.pop_back();
-  }
-
+/// The reachable blocks of \p Layout in reverse post-order.
+static std::vector<Block> orderBlocks(ArrayRef<Block> Layout) {
+  std::vector<CfgNode> Nodes = buildGraph(Layout);
+  std::vector<Block> Blocks;
   std::vector<uint32_t> Position(Layout.size());
-  for (uint32_t Index : reverse(PostOrder)) {
-    Position[Index] = Blocks.size();
-    Blocks.push_back(Layout[Index]);
-    Entered.push_back(In[Index]);
-    Left.push_back(Out[Index]);
+  for (CfgNode *Node : ReversePostOrderTraversal<CfgNode *>(Nodes.data())) {
+    Position[Node - Nodes.data()] = Blocks.size();
+    Blocks.push_back(Layout[Node - Nodes.data()]);
   }
   for (Block &B : Blocks)
     for (uint32_t *Successor : {&B.Fallthrough, &B.Target})
-      if (*Successor != None)
+      if (*Successor != ControlFlow::None)
         *Successor = Position[*Successor];
+  return Blocks;
 }
 
-/// Havlak's method: inner loops first, each collapsed into its header. A
-/// second entry into a loop is ignored.
-void ControlFlow::findLoops(const std::vector<uint32_t> &Entered,
-                            const std::vector<uint32_t> &Left) {
-  std::vector<SmallVector<uint32_t, 2>> Predecessors(Blocks.size());
-  for (auto [Index, B] : enumerate(Blocks))
-    for (uint32_t Successor : {B.Fallthrough, B.Target})
-      if (Successor != None)
-        Predecessors[Successor].push_back(Index);
-
-  std::vector<uint32_t> Leader(Blocks.size());
-  std::iota(Leader.begin(), Leader.end(), 0);
-  auto Find = [&](uint32_t Index) {
-    while (Leader[Index] != Index)
-      Index = Leader[Index] = Leader[Leader[Index]];
-    return Index;
+/// A cycle with several entries counts as one loop. Its header is the entry
+/// that comes first in reverse post-order.
+void ControlFlow::findLoops() {
+  std::vector<CfgNode> Nodes = buildGraph(Blocks);
+  GenericCycleInfo<CfgContext> Cycles;
+  GenericCycleInfoCompute<CfgContext>(Cycles).run(Nodes.data());
+  auto LoopOf = [&](const GenericCycle<CfgContext> *Cycle) {
+    return Cycle ? Blocks[Cycle->getHeader() - Nodes.data()].Loop : None;
   };
 
-  for (uint32_t Header = Blocks.size(); Header--;) {
-    SmallVector<uint32_t> Work;
-    auto AddPredecessors = [&](uint32_t Index) {
-      for (uint32_t From : Predecessors[Index])
-        if (Entered[From] >= Entered[Header] && Left[From] <= Left[Header])
-          Work.push_back(From);
-    };
-    AddPredecessors(Header);
-    if (Work.empty())
-      continue;
-    uint32_t Current = Blocks[Header].Loop = Loops.size();
-    Loops.push_back({Header});
-    while (!Work.empty()) {
-      uint32_t Member = Find(Work.pop_back_val());
-      if (Member == Header)
-        continue;
-      Leader[Member] = Header;
-      if (Blocks[Member].Loop == None) {
-        Blocks[Member].Loop = Current;
-      } else {
-        Loops[Blocks[Member].Loop].Parent = Current;
-        Loops[Current].IsInnermost = false;
-      }
-      AddPredecessors(Member);
+  for (uint32_t Index = Blocks.size(); Index--;) {
+    const auto *Cycle = Cycles.getCycle(&Nodes[Index]);
+    if (Cycle && Cycle->getHeader() == &Nodes[Index]) {
+      Blocks[Index].Loop = Loops.size();
+      Loops.push_back(
+          {Index, None, Cycle->getDepth(), !Cycle->getNumChildren()});
     }
   }
-
-  for (Loop &L : reverse(Loops))
-    if (L.Parent != None)
-      L.Depth = Loops[L.Parent].Depth + 1;
-  for (auto [Index, B] : enumerate(Blocks))
-    if (B.Loop != None)
-      Loops[B.Loop].Blocks.push_back(Index);
+  for (auto [Index, B] : enumerate(Blocks)) {
+    const auto *Cycle = Cycles.getCycle(&Nodes[Index]);
+    if ((B.Loop = LoopOf(Cycle)) == None)
+      continue;
+    Loop &L = Loops[B.Loop];
+    L.Parent = LoopOf(Cycle->getParentCycle());
+    L.Blocks.push_back(Index);
+    assert(L.Parent > B.Loop && "a loop must come before its parent");
+    assert(L.Blocks.front() == L.Header && "the header must come first");
+  }
 }
 
 bool ControlFlow::contains(uint32_t LoopIndex, uint32_t BlockIndex) const {
@@ -166,9 +159,9 @@ void ControlFlow::classifyBranches(const DecodedFunction &F) {
       Loops[B.Loop].IsDivergent = true;
       continue;
     }
-    // A skip to the end of the kernel is a bounds check, which whole waves
-    // pass or fail but for the last.
-    uint32_t Join = Last.Name.ends_with("execz") ? B.Target : B.Fallthrough;
+    // A skip to the end of the kernel is a bounds check. It splits only the
+    // wave at the edge of the data, so it does not count as divergence.
+    uint32_t Join = Last.is(OpId::BranchExecZero) ? B.Target : B.Fallthrough;
     if (Join != None && Join > DivergentUntil && !onlyEnds(F, Blocks[Join]))
       DivergentUntil = Join;
   }
@@ -177,21 +170,17 @@ void ControlFlow::classifyBranches(const DecodedFunction &F) {
 /// LLVM sums the operands of an atomic in a loop of this shape: it finds the
 /// next bit of a copy of EXEC, and reads that lane.
 static bool visitsLanes(ArrayRef<DecodedInst> Body) {
-  auto Has = [&](StringRef Prefix) {
-    return any_of(Body, [&](const DecodedInst &I) {
-      return I.Op->Name.starts_with(Prefix);
-    });
+  auto Has = [&](OpId Id) {
+    return any_of(Body, [&](const DecodedInst &I) { return I.Op->is(Id); });
   };
-  // The older name of s_ctz_i32, which LLVM keeps.
-  return Has("s_ff1_i32") && Has("v_readlane_b32");
+  return Has(OpId::ScalarFirstBit) && Has(OpId::ReadLane);
 }
 
 ControlFlow::ControlFlow(const DecodedFunction &F) {
   if (F.Insts.empty())
     return;
-  std::vector<uint32_t> Entered, Left;
-  orderBlocks(splitIntoBlocks(F.Insts), Entered, Left);
-  findLoops(Entered, Left);
+  Blocks = orderBlocks(splitIntoBlocks(F.Insts));
+  findLoops();
   classifyBranches(F);
   for (Loop &L : Loops) {
     const Block &B = Blocks[L.Header];

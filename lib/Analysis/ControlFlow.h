@@ -22,9 +22,9 @@ struct ControlFlow {
     uint32_t Fallthrough = None, Target = None;
     /// The innermost loop.
     uint32_t Loop = None;
-    /// The usual way out is to jump.
+    /// The last branch is taken: it goes back, or stays in the loop.
     bool Jumps = false;
-    /// A test of EXEC can skip it.
+    /// A branch on EXEC can skip it, so only some lanes may run it.
     bool IsDivergent = false;
   };
 
@@ -33,11 +33,11 @@ struct ControlFlow {
     uint32_t Parent = None;
     unsigned Depth = 1;
     bool IsInnermost = true;
-    /// A test of EXEC leaves it.
+    /// It ends on a test of EXEC, so lanes leave at different times.
     bool IsDivergent = false;
     /// It runs once for each active lane.
     bool VisitsLanes = false;
-    /// Without those of inner loops, the header first.
+    /// Its own blocks in order, without those of inner loops.
     std::vector<uint32_t> Blocks;
   };
 
@@ -50,10 +50,7 @@ struct ControlFlow {
   std::vector<Loop> Loops;
 
 private:
-  void orderBlocks(const std::vector<Block> &Layout,
-                   std::vector<uint32_t> &Entered, std::vector<uint32_t> &Left);
-  void findLoops(const std::vector<uint32_t> &Entered,
-                 const std::vector<uint32_t> &Left);
+  void findLoops();
   void classifyBranches(const DecodedFunction &F);
   bool contains(uint32_t LoopIndex, uint32_t BlockIndex) const;
 };

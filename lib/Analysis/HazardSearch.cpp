@@ -24,14 +24,14 @@
 using namespace llvm;
 using namespace tandem;
 
-/// So many steps take LLVM about half as long as the rest of its work on one
-/// instruction. Kernels of the suites that gain from wave64 need under 100.
+/// The steps allowed per instruction, which add about half to LLVM's time for
+/// it. Kernels of the suites that gain from wave64 need under 100.
 static constexpr uint64_t StepsPerInstruction = 200;
-/// So many steps are too quick to matter, however small the kernel.
+/// The steps allowed for any kernel, however small.
 static constexpr uint64_t FreeSteps = 100'000;
 
-/// The forwarding search expires after more VALU instructions than these,
-/// without and with a write to one of its sources among them.
+/// The forwarding search gives up after 4 VALU instructions, or after 8 if one
+/// of them wrote a source of the instruction that it started from.
 static constexpr unsigned ValusBeforeWrite = 4, MaxValus = 8;
 
 static bool writes(const Operation &Op, Operand Reg) {

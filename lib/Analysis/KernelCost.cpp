@@ -63,8 +63,8 @@ struct CostAnalysis::Impl {
   std::map<const DecodedFunction *, Profile> Profiles;
   std::map<const DecodedFunction *, Reach> Reaches;
 
-  /// The walk from one kernel. Where it cuts a recursion depends on where it
-  /// began, so no other kernel shares it.
+  /// The callees of the kernel that is being costed. Which call of a recursion
+  /// is ignored depends on the kernel, so this is reset for each.
   struct CallWalk {
     /// By function and by the loop depth of the call.
     std::map<std::pair<uint32_t, unsigned>, Demand> Callees;
@@ -146,7 +146,7 @@ const Demand *CostAnalysis::Impl::calleeDemand(uint32_t Callee,
   return &It->second;
 }
 
-/// Charges the code that does not stay in the cache from one run to the next.
+/// Charges the instruction cache misses of a loop with \p Footprint bytes.
 static void chargeFetch(Demand &D, uint64_t Footprint) {
   double Missed = D.FetchedBytes * instructionMissRate(Footprint);
   D.Fetch += Missed * param::RefetchPerByte;

@@ -37,6 +37,7 @@ void Demand::add(const Demand &More, double Times) {
 }
 
 void Demand::diverge(double Runs) {
+  assert(Runs >= 1 && Runs <= 2 && "a wave has two halves");
   DivergentInstructions = Counts.Instructions;
   auto Lose = [Runs](Cycles &Figure, Cycles &AtRisk) {
     Figure += (Runs - 1) * AtRisk;
@@ -146,9 +147,9 @@ void Walker::run(const ControlFlow::Block &B, double Share, bool IsLast) {
       record(B, Index, Event);
   }
   D.Alone = Wave.now() - Start;
-  // A loop over lanes already takes the halves of the wave in turn.
+  // A loop over the lanes is already charged for each of the 64.
   if (B.Loop == ControlFlow::None || !Result.Flow.Loops[B.Loop].VisitsLanes) {
-    // Two-pass instructions skip an empty half, so only the others can lose.
+    // A two-pass instruction skips an empty half, so divergence costs it none.
     for (unsigned U = 0; U != NumUnits; ++U)
       D.BusyAtRisk.Values[U] = D.Busy.Values[U] - 2 * D.SecondPass.Values[U];
     D.AloneAtRisk = D.Alone;

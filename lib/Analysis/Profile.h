@@ -16,7 +16,7 @@ namespace tandem {
 
 void add(InstCounts &Sum, const InstCounts &More, double Times);
 
-/// The demands of some code on a SIMD. They add up.
+/// What some code asks of a SIMD. Every field is a sum over instructions.
 struct Demand {
   InstCounts Counts;
   UnitCycles Busy;
@@ -26,14 +26,14 @@ struct Demand {
   Cycles BankStall = 0, Fp64 = 0, Wmma = 0;
   /// The time of a wave that runs alone, and the part that waits for memory.
   Cycles Alone = 0, MemoryStall = 0;
-  /// What divergence could still add to these in wave64. However deeply it
-  /// nests, a wave takes no longer than its two halves would in turn.
+  /// The most that divergence can still add to Busy, Alone and MemoryStall: at
+  /// worst, a wave64 wave runs the code once for each of its halves.
   UnitCycles BusyAtRisk;
   Cycles AloneAtRisk = 0, MemoryStallAtRisk = 0;
   double BytesPerLane = 0;
   double DivergentInstructions = 0;
-  /// Code that no loop has held in the instruction cache so far, and the time
-  /// to fetch the code that is known to miss.
+  /// Bytes of code that may still miss the instruction cache in an outer loop,
+  /// and the time to fetch the bytes that are known to miss.
   double FetchedBytes = 0;
   Cycles Fetch = 0;
 
@@ -74,7 +74,7 @@ struct Profile {
   bool HasInvalidCode = false;
 };
 
-/// Whether the wave leaves the straight line at instruction \p Index of \p B.
+/// Whether instruction \p Index of \p B is a call or a taken branch.
 bool isTaken(const DecodedFunction &F, const ControlFlow::Block &B,
              uint32_t Index);
 

@@ -46,6 +46,7 @@ Throughput::Throughput(const Chip &Target, const KernelCost &Kernel,
     : Levels(memoryLevels(Target)), HitRate(HitRate),
       Waves(Kernel.Resident.Waves),
       WorkItems(Kernel.WaveSize * Kernel.LaneUse) {
+  assert(Waves && WorkItems > 0 && "the kernel's resources must be set");
   if (Kernel.WaveSize == 64)
     EmptyHalves = 2 - double(divideCeil(Kernel.WorkgroupSize, 32)) /
                           divideCeil(Kernel.WorkgroupSize, 64);
@@ -79,7 +80,7 @@ Throughput::Limit Throughput::computeLimit(const Demand &D) const {
 void Throughput::forEachLevel(
     const Demand &D,
     function_ref<void(const MemoryLevel &, double, Cycles)> Visit) const {
-  // The engine has timed the first level, in whole lines.
+  // The scoreboard has already counted the cycles of L0.
   Visit(Levels.front(), 1, busy(D)[Unit::VectorMemory]);
   double Share = 1;
   for (const MemoryLevel &Level : ArrayRef(Levels).drop_front()) {
@@ -106,7 +107,7 @@ void Throughput::cost(const Demand &D, RegionCost &Cost) const {
   Cost.PerWave = sharedCycles(Worst.Busy, Cost.Alone, Waves);
   Cost.PerWorkItem = Cost.PerWave / WorkItems;
   Cost.Limit = Worst.Kind;
-  // With one wave, any stall at all would pass the first test.
+  // Latency is the limit if the waves leave the busiest unit mostly idle.
   if (Cost.Alone > Waves * Worst.Busy && Cost.Alone > 2 * Worst.Busy)
     Cost.Limit = 2 * D.MemoryStall > Cost.Alone - Cost.Busy[Unit::Valu]
                      ? Bottleneck::MemoryLatency

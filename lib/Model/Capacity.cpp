@@ -66,6 +66,7 @@ unsigned tandem::maxVgprsAtSameOccupancy(const Chip &C, unsigned WaveSize,
 }
 
 Occupancy tandem::occupancyOf(const Chip &C, const ResourceUse &Use) {
+  assert((Use.WaveSize == 32 || Use.WaveSize == 64) && "unknown wave size");
   unsigned Cus = Use.IsWgpMode ? 2 : 1;
   unsigned Simds = param::SimdsPerWgp * Cus / 2;
   uint64_t GroupWaves =

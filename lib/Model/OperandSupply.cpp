@@ -114,7 +114,7 @@ Cycles OperandSupply::stall(const Inst &I, const Chip &C,
 Cycles OperandSupply::step(const Inst &I, const Chip &C, unsigned WaveSize) {
   Cycles Stall = 0;
   if (I.Op->isWmma()) {
-    // Its many operands pass through every entry.
+    // A WMMA reads so many registers that it evicts the whole operand cache.
     reset();
     return wmmaStall(I, C);
   }

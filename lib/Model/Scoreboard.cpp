@@ -207,7 +207,7 @@ void WaveState::runValu(const Inst &I, const Timing &T, SharedUnits &Units,
     Recent[0] = {I.Defs.empty() ? ~0u : I.Defs[0].Value, ValuDone.Count};
     define(I, Result.Done, Producer::Trans);
   } else if (IsWmma) {
-    // A delay ends when the accumulator can be used again.
+    // An s_delay_alu on a WMMA ends when the next WMMA can read its result.
     ValuDone.push(ValuReleased + wmmaChainGap(*M.Target));
     define(I, Result.Done, Producer::Wmma);
   } else {
@@ -222,7 +222,7 @@ void WaveState::runMemory(const Inst &I, const Timing &T, SharedUnits &Units,
   Units.FreeAt[T.Pipe] = Start + T.Interval;
   Result.Done = Start + T.Latency;
   if (T.Pipe != Unit::VectorMemory) {
-    // A counter falls in order of issue.
+    // Results return in order of issue.
     LdsAndScalar.push(std::max(Result.Done, LdsAndScalar.back(0)));
   } else if (I.Op->AccessBytes) {
     Result.Done += M.MissCycles;

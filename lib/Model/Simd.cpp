@@ -16,7 +16,7 @@ using namespace tandem;
 namespace {
 struct Wave {
   WaveState State;
-  /// The next instruction. Its readiness lasts until the wave moves.
+  /// The next instruction, with its timing and when it could issue.
   TraceStep Step;
   Timing Time{};
   WaveState::Readiness Ready{};
@@ -29,7 +29,7 @@ struct Wave {
     if (!Step.I)
       return;
     const Machine &M = State.machine();
-    // A lane mask is written whole (RDNA 3 ISA guide, section 2.1).
+    // An empty half still runs if it writes an SGPR (ISA guide, section 2.1).
     bool Skips = Step.HalfIsEmpty &&
                  none_of(Step.I->Defs, std::mem_fn(&Operand::isSgpr));
     Time = timingOf(*Step.I, *M.Target, Skips ? 32 : M.WaveSize);

@@ -74,7 +74,7 @@ private:
 /// survives one other read through its port, which goes to another bank.
 using UnbankedOperandCache = OperandCache<1, 2>;
 
-/// The state that a run of one wave leaves in the banks: free to copy.
+/// The state of the banks and their cache, for one wave. Cheap to copy.
 class OperandSupply {
 public:
   void reset() { *this = {}; }

@@ -15,7 +15,7 @@
 
 namespace tandem {
 
-/// A register is never read before it is ready. This says what else holds.
+/// Whether the code already has its waits and delays.
 enum class Sync : uint8_t {
   /// Final code. A VALU stall that no s_delay_alu announced happens inside
   /// the pipeline, where it also holds up other waves.
