@@ -223,7 +223,7 @@ static Opcode classify(StringRef Key) {
       Result.AccessBytes = accessBytes(Key);
     return Result;
   }
-  return {Key};
+  return {Key, OpClass::Unknown, OpRole::None, /*AccessBytes=*/0, idOf(Key)};
 }
 
 const Opcode &tandem::lookupOpcode(StringRef Name) {

@@ -58,6 +58,15 @@ static RegisterInfo parseRegister(StringRef Name) {
                                        FirstTrapTemporary, sreg::Null)};
 }
 
+static OpSuffix consumeSuffix(StringRef &Name) {
+  return Name.consume_back("_e32")       ? OpSuffix::E32
+         : Name.consume_back("_e64")     ? OpSuffix::E64
+         : Name.consume_back("_e64_dpp") ? OpSuffix::E64Dpp
+         : Name.consume_back("_dpp")     ? OpSuffix::Dpp
+         : Name.consume_back("_soft")    ? OpSuffix::Soft
+                                         : OpSuffix::None;
+}
+
 static uint32_t keyOf(Operand O, RegisterInfo::PartTy Part) {
   return O.Value | O.Width << 8 | Part << 16 | O.Kind << 20;
 }
@@ -99,10 +108,7 @@ TargetBindings::TargetBindings(const MCInstrInfo &Instrs,
       bindPair(Number, Name);
     if (!Instrs.get(Number).isPseudo())
       continue;
-    OpSuffix Suffix = Name.consume_back("_e32")   ? OpSuffix::E32
-                      : Name.consume_back("_e64") ? OpSuffix::E64
-                      : Name.consume_back("_dpp") ? OpSuffix::Dpp
-                                                  : OpSuffix::None;
+    OpSuffix Suffix = consumeSuffix(Name);
     if (auto It = RowByName.find(Name); It != RowByName.end())
       Pseudos[It->second][unsigned(Suffix)] = Number;
   }
@@ -138,6 +144,11 @@ const Opcode &TargetBindings::opcode(unsigned LlvmOpcode) const {
 
 bool TargetBindings::isDpp(unsigned LlvmOpcode) const {
   return Instrs.getName(LlvmOpcode).contains("_dpp");
+}
+
+OpSuffix TargetBindings::suffixOf(unsigned LlvmOpcode) const {
+  StringRef Name = Instrs.getName(LlvmOpcode);
+  return consumeSuffix(Name);
 }
 
 unsigned TargetBindings::llvmOpcode(OpId Id) const {

@@ -17,34 +17,26 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace tandem;
 
-namespace {
-struct BitFieldRepair : CombineRepair {
-  using CombineRepair::CombineRepair;
-
-  void repairBlock(BasicBlock &Block) override {
-    const DataLayout &Layout = Block.getDataLayout();
-    for (Instruction &I : Block) {
-      if (!I.getType()->isIntegerTy(32))
-        continue;
-      Value *Source;
-      uint64_t Offset, Width;
-      if (match(&I, m_Intrinsic<Intrinsic::amdgcn_sbfe>(
-                        m_Value(), m_Value(), m_ConstantInt(Width))) &&
-          Width > 32) {
-        report(I, "cut the width of a bit field to the five bits that count");
-        I.setOperand(2, ConstantInt::get(I.getType(), Width % 32));
-      } else if (match(&I, m_Intrinsic<Intrinsic::amdgcn_ubfe>(
-                               m_Value(Source), m_ConstantInt(Offset),
-                               m_ConstantInt(Width))) &&
-                 Offset % 32 == 0 &&
-                 ComputeNumSignBits(Source, Layout) >= 32 - Width % 32 &&
-                 !isKnownNonNegative(Source, Layout)) {
-        report(I, "kept LLVM from dropping the mask of a bit field");
-        hide(I.getOperandUse(0));
-      }
+void tandem::repairBitFields(BasicBlock &Block, Repair &R) {
+  const DataLayout &Layout = Block.getDataLayout();
+  for (Instruction &I : Block) {
+    if (!I.getType()->isIntegerTy(32))
+      continue;
+    Value *Source;
+    uint64_t Offset, Width;
+    if (match(&I, m_Intrinsic<Intrinsic::amdgcn_sbfe>(m_Value(), m_Value(),
+                                                      m_ConstantInt(Width))) &&
+        Width > 32) {
+      R.report(I, "cut the width of a bit field to the five bits that count");
+      I.setOperand(2, ConstantInt::get(I.getType(), Width % 32));
+    } else if (match(&I, m_Intrinsic<Intrinsic::amdgcn_ubfe>(
+                             m_Value(Source), m_ConstantInt(Offset),
+                             m_ConstantInt(Width))) &&
+               Offset % 32 == 0 &&
+               ComputeNumSignBits(Source, Layout) >= 32 - Width % 32 &&
+               !isKnownNonNegative(Source, Layout)) {
+      R.report(I, "kept LLVM from dropping the mask of a bit field");
+      hide(I.getOperandUse(0));
     }
   }
-};
-} // namespace
-
-Pass *tandem::createBitFieldRepair(char &ID) { return new BitFieldRepair(ID); }
+}

@@ -8,8 +8,8 @@
 /// as it is. An s_cselect on the same condition then reads an older SCC.
 //===----------------------------------------------------------------------===//
 
+#include "MachineInstrs.h"
 #include "Repair.h"
-#include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -34,40 +34,25 @@ static MachineInstr *lastWriter(MachineInstr &MI, Register Reg,
   return nullptr;
 }
 
-namespace {
-struct BranchConditionRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void repairBefore(MachineInstr &Branch) {
-    const TargetSubtargetInfo &Subtarget = Branch.getMF()->getSubtarget();
-    MachineInstr *And =
-        lastWriter(Branch, Branch.getDesc().implicit_uses().front(), Reach);
-    if (!And || !opcodeName(*And).starts_with("S_AND_B") ||
-        all_of(And->implicit_operands(), [](const MachineOperand &Operand) {
-          return !Operand.isDef() || Operand.isDead();
-        }))
-      return;
-    Register Vcc = And->getOperand(0).getReg();
-    MachineInstr *Compare = lastWriter(*And, Vcc);
-    if (!And->readsRegister(Vcc, Subtarget.getRegisterInfo()) || !Compare ||
-        !opcodeName(*Compare).starts_with("V_CMP"))
-      return;
-    report(*And, "kept an s_and that sets the condition of a scalar select");
-    // This emits no code, but LLVM no longer sees that a compare wrote VCC.
-    BuildMI(*And->getParent(), *And, And->getDebugLoc(),
-            Subtarget.getInstrInfo()->get(TargetOpcode::KILL), Vcc)
-        .addReg(Vcc);
-  }
-
-  void repair(MachineFunction &MF) override {
-    for (MachineBasicBlock &Block : MF)
-      for (MachineInstr &Branch : Block.terminators())
-        if (opcodeName(Branch).starts_with("S_CBRANCH_VCC"))
-          repairBefore(Branch);
-  }
-};
-} // namespace
-
-Pass *tandem::createBranchConditionRepair(char &ID) {
-  return new BranchConditionRepair(ID);
+void tandem::repairScc(MachineInstr &Branch, Repair &R) {
+  if (!opcodeOf(Branch).is(OpId::BranchOnVcc))
+    return;
+  const TargetSubtargetInfo &Subtarget = Branch.getMF()->getSubtarget();
+  MachineInstr *And =
+      lastWriter(Branch, Branch.getDesc().implicit_uses().front(), Reach);
+  if (!And || !opcodeOf(*And).is(OpId::ScalarAnd) ||
+      all_of(And->implicit_operands(), [](const MachineOperand &Operand) {
+        return !Operand.isDef() || Operand.isDead();
+      }))
+    return;
+  Register Vcc = And->getOperand(0).getReg();
+  MachineInstr *Compare = lastWriter(*And, Vcc);
+  if (!And->readsRegister(Vcc, Subtarget.getRegisterInfo()) || !Compare ||
+      !opcodeOf(*Compare).is(OpId::Compare, OpId::CompareToExec))
+    return;
+  R.report(*And, "kept an s_and that sets the condition of a scalar select");
+  // This emits no code, but LLVM no longer sees that a compare wrote VCC.
+  BuildMI(*And->getParent(), *And, And->getDebugLoc(),
+          Subtarget.getInstrInfo()->get(TargetOpcode::KILL), Vcc)
+      .addReg(Vcc);
 }

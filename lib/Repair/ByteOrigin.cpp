@@ -65,7 +65,8 @@ static bool becomesShift(const Instruction &Extension) {
                m_TruncOrSelf(m_Shr(m_Value(), m_Value())));
 }
 
-/// Below a mask or a right shift, any value will do as a source of bytes.
+/// For the operand of a mask or a right shift. There LLVM accepts any value as
+/// the source of a byte, even one that follow() cannot look into.
 ByteOrigin Tracker::sourceOf(Use &Operand, unsigned Index, unsigned Depth) {
   Instruction *I = computedIn(Block, Operand);
   if (!I || ++Depth > MaxDepth)
@@ -85,7 +86,7 @@ ByteOrigin Tracker::sourceOf(Use &Operand, unsigned Index, unsigned Depth) {
     return I->isArithmeticShift() ? ByteOrigin{ByteOrigin::Copied, &Operand}
                                   : ByteOrigin{ByteOrigin::Zero};
   }
-  // These may fold away, and bare what they were applied to.
+  // These may fold away, so that LLVM sees their operands.
   if (ByteOrigin Inner = follow(Operand, Index, Depth); Inner.Misread)
     return {ByteOrigin::Copied, Inner.Misread};
   return {ByteOrigin::Copied};

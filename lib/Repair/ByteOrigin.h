@@ -18,8 +18,8 @@ namespace tandem {
 
 struct ByteOrigin {
   enum KindTy { Unknown, Zero, Copied } Kind = Unknown;
-  /// Set if the byte is really a sign's fill, and LLVM takes it for something
-  /// else. Hiding this operand keeps LLVM from looking that far.
+  /// Set if the byte holds copies of a sign bit, like byte 3 of `ashr %x, 8`,
+  /// and LLVM takes it for something else. Hiding this operand prevents that.
   llvm::Use *Misread = nullptr;
 };
 

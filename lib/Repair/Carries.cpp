@@ -16,7 +16,8 @@
 using namespace llvm;
 using namespace tandem;
 
-/// Add or Sub, if \p I is one whose last word may have its carry out used.
+/// Add or Sub, if \p I is one that may use the carry out of an addition that
+/// also has a carry in: an overflow check, or a sum of over two words.
 static std::optional<unsigned> carryingOpcode(const Instruction &I) {
   unsigned Bits = I.getType()->getScalarSizeInBits();
   if (const auto *Call = dyn_cast<BinaryOpIntrinsic>(&I)) {
@@ -30,7 +31,8 @@ static std::optional<unsigned> carryingOpcode(const Instruction &I) {
   return std::nullopt;
 }
 
-/// Whether \p V adds nothing but a carry to some word.
+/// Whether some 32-bit word of a sum gets only a carry from the term \p V: the
+/// term is 0 or 1, or one of its upper words is zero.
 static bool addsOnlyCarry(const Value *V, const DataLayout &Layout) {
   KnownBits Known = computeKnownBits(V, Layout);
   if (Known.getBitWidth() == 32)
@@ -64,27 +66,19 @@ static void collectWords(Use &Operand, unsigned Opcode,
       collectWords(Part, Opcode, Words, Depth + 1);
 }
 
-namespace {
-struct CarryRepair : CombineRepair {
-  using CombineRepair::CombineRepair;
-
-  void repairBlock(BasicBlock &Block) override {
-    for (Instruction &I : Block) {
-      std::optional<unsigned> Opcode = carryingOpcode(I);
-      if (!Opcode)
-        continue;
-      SmallVector<Use *> Words;
-      for (unsigned Side : {0, 1})
-        if ((Side == 0 || Opcode == Instruction::Add) &&
-            addsOnlyCarry(I.getOperand(1 - Side), I.getDataLayout()))
-          collectWords(I.getOperandUse(Side), *Opcode, Words);
-      if (!Words.empty())
-        report(I, "kept the carry of an earlier sum out of this one's");
-      for (Use *Word : Words)
-        hide(*Word);
-    }
+void tandem::repairCarries(BasicBlock &Block, Repair &R) {
+  for (Instruction &I : Block) {
+    std::optional<unsigned> Opcode = carryingOpcode(I);
+    if (!Opcode)
+      continue;
+    SmallVector<Use *> Words;
+    for (unsigned Side : {0, 1})
+      if ((Side == 0 || Opcode == Instruction::Add) &&
+          addsOnlyCarry(I.getOperand(1 - Side), I.getDataLayout()))
+        collectWords(I.getOperandUse(Side), *Opcode, Words);
+    if (!Words.empty())
+      R.report(I, "kept the carry of an earlier sum out of this one's");
+    for (Use *Word : Words)
+      hide(*Word);
   }
-};
-} // namespace
-
-Pass *tandem::createCarryRepair(char &ID) { return new CarryRepair(ID); }
+}

@@ -9,7 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
-#include "llvm/CodeGen/MachineFunction.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 
@@ -23,9 +23,10 @@ enum MaxOperand : unsigned { Result, Modifiers0, Source0, Modifiers1, Source1 };
 
 /// Whether \p MI is a float maximum that reads one register twice.
 static bool isMaxOfOneValue(const MachineInstr &MI) {
-  StringRef Name = opcodeName(MI);
-  if (!(Name.starts_with("V_MAX_F") && Name.ends_with("_e64")) &&
-      Name != "V_PK_MAX_F16")
+  const Opcode &Op = opcodeOf(MI);
+  if (!(Op.is(OpId::MaxF16, OpId::Max, OpId::MaxF64) &&
+        suffixOf(MI) == OpSuffix::E64) &&
+      !hasForm(MI, OpId::PackedMaxF16))
     return false;
   const MachineOperand &A = MI.getOperand(Source0), &B = MI.getOperand(Source1);
   if (!A.isReg() || !B.isReg() || !A.getReg().isVirtual() ||
@@ -37,24 +38,14 @@ static bool isMaxOfOneValue(const MachineInstr &MI) {
          TRI.lookThruCopyLike(B.getReg(), &MRI);
 }
 
-namespace {
-struct ClampRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void repair(MachineFunction &MF) override {
-    const MachineRegisterInfo &MRI = MF.getRegInfo();
-    for (MachineBasicBlock &Block : MF)
-      for (MachineInstr &MI : Block)
-        if (isMaxOfOneValue(MI) &&
-            MI.getOperand(Modifiers0).getImm() !=
-                MI.getOperand(Modifiers1).getImm() &&
-            any_of(MRI.use_nodbg_instructions(MI.getOperand(Result).getReg()),
-                   isMaxOfOneValue)) {
-          report(MI, "kept LLVM from taking a maximum for part of a clamp");
-          hide(MI.getOperand(Source1));
-        }
+void tandem::repairClamp(MachineInstr &MI, Repair &R) {
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  if (isMaxOfOneValue(MI) &&
+      MI.getOperand(Modifiers0).getImm() !=
+          MI.getOperand(Modifiers1).getImm() &&
+      any_of(MRI.use_nodbg_instructions(MI.getOperand(Result).getReg()),
+             isMaxOfOneValue)) {
+    R.report(MI, "kept LLVM from taking a maximum for part of a clamp");
+    hide(MI.getOperand(Source1));
   }
-};
-} // namespace
-
-Pass *tandem::createClampRepair(char &ID) { return new ClampRepair(ID); }
+}

@@ -39,18 +39,6 @@ struct Faults {
 
   bool any() const { return Inexact || Overflows || TakenAsSigned; }
 };
-
-struct DivisionRepair : IRRepair {
-  using IRRepair::IRRepair;
-  void repair(Function &F) override;
-
-private:
-  Faults faultsOf(const BinaryOperator &Division, Value *X, Value *Y,
-                  const SimplifyQuery &Facts) const;
-  bool hasFaultyLane(BinaryOperator &Division,
-                     const SimplifyQuery &Facts) const;
-  void repairScalar(BinaryOperator &Division, const SimplifyQuery &Facts);
-};
 } // namespace
 
 static bool isSigned(const BinaryOperator &Division) {
@@ -59,8 +47,8 @@ static bool isSigned(const BinaryOperator &Division) {
 }
 
 /// For \p X over \p Y, which are the operands of \p Division or lanes of them.
-Faults DivisionRepair::faultsOf(const BinaryOperator &Division, Value *X,
-                                Value *Y, const SimplifyQuery &Facts) const {
+static Faults faultsOf(const BinaryOperator &Division, Value *X, Value *Y,
+                       const SimplifyQuery &Facts, const Repair &R) {
   const Function &F = *Division.getFunction();
   unsigned Width = X->getType()->getScalarSizeInBits();
   // These become shifts or multiplications.
@@ -90,23 +78,23 @@ Faults DivisionRepair::faultsOf(const BinaryOperator &Division, Value *X,
                   KnownX.countMaxActiveBits() <= FloatBits &&
                   KnownY.countMaxActiveBits() <= FloatBits;
   // amdgpu-codegenprepare expands all other divisions before the DAG sees them.
-  bool ReachesDag = target().getOptLevel() == CodeGenOptLevel::None ||
+  bool ReachesDag = R.Target.getOptLevel() == CodeGenOptLevel::None ||
                     F.hasOptNone() || isa<Constant>(Y);
-  Found.TakenAsSigned = ReachesDag && usesSelectionDag(target()) &&
+  Found.TakenAsSigned = ReachesDag && usesSelectionDag(R.Target) &&
                         Width == 32 && std::max(BitsX, BitsY) <= FloatBits &&
                         !(KnownX.isNonNegative() && KnownY.isNonNegative());
   return Found;
 }
 
 /// LLVM narrows each lane by what it knows of that lane alone.
-bool DivisionRepair::hasFaultyLane(BinaryOperator &Division,
-                                   const SimplifyQuery &Facts) const {
+static bool hasFaultyLane(BinaryOperator &Division, const SimplifyQuery &Facts,
+                          const Repair &R) {
   IRBuilder<> Builder(&Division);
   auto *Vector = cast<FixedVectorType>(Division.getType());
   return any_of(seq(Vector->getNumElements()), [&](unsigned Lane) {
     Value *X = Builder.CreateExtractElement(Division.getOperand(0), Lane);
     Value *Y = Builder.CreateExtractElement(Division.getOperand(1), Lane);
-    bool IsFaulty = faultsOf(Division, X, Y, Facts).any();
+    bool IsFaulty = faultsOf(Division, X, Y, Facts, R).any();
     for (Value *Probe : {X, Y})
       if (auto *I = dyn_cast<Instruction>(Probe))
         I->eraseFromParent();
@@ -160,21 +148,21 @@ static Value *guardedDivision(IRBuilder<> &Builder, BinaryOperator &Division) {
       Quotient);
 }
 
-void DivisionRepair::repairScalar(BinaryOperator &Division,
-                                  const SimplifyQuery &Facts) {
-  Faults Found =
-      faultsOf(Division, Division.getOperand(0), Division.getOperand(1), Facts);
+static void repairScalar(BinaryOperator &Division, const SimplifyQuery &Facts,
+                         Repair &R) {
+  Faults Found = faultsOf(Division, Division.getOperand(0),
+                          Division.getOperand(1), Facts, R);
   if (!Found.any())
     return;
   if (Found.TakenAsSigned) {
-    report(Division,
-           "kept LLVM from doing an unsigned division as a signed one");
+    R.report(Division,
+             "kept LLVM from doing an unsigned division as a signed one");
     hide(Division.getOperandUse(0));
     return;
   }
-  report(Division, Found.Inexact
-                       ? "made exact a division that LLVM would do in floats"
-                       : "kept a narrowed division by -1 from overflowing");
+  R.report(Division, Found.Inexact
+                         ? "made exact a division that LLVM would do in floats"
+                         : "kept a narrowed division by -1 from overflowing");
   IRBuilder<> Builder(&Division);
   Division.replaceAllUsesWith(Found.Inexact
                                   ? scaledDivision(Builder, Division)
@@ -182,7 +170,7 @@ void DivisionRepair::repairScalar(BinaryOperator &Division,
   Division.eraseFromParent();
 }
 
-void DivisionRepair::repair(Function &F) {
+void tandem::repairDivisions(Function &F, Repair &R) {
   SmallVector<BinaryOperator *> Divisions;
   for (Instruction &I : instructions(F))
     if (I.isIntDivRem())
@@ -195,11 +183,9 @@ void DivisionRepair::repair(Function &F) {
   SimplifyQuery Facts(F.getDataLayout(), &Dominators, &Assumptions);
   for (BinaryOperator *Division : Divisions) {
     if (!Division->getType()->isVectorTy())
-      repairScalar(*Division, Facts);
-    else if (hasFaultyLane(*Division, Facts))
+      repairScalar(*Division, Facts, R);
+    else if (hasFaultyLane(*Division, Facts, R))
       for (BinaryOperator *Lane : scalarize(*Division))
-        repairScalar(*Lane, Facts);
+        repairScalar(*Lane, Facts, R);
   }
 }
-
-Pass *tandem::createDivisionRepair(char &ID) { return new DivisionRepair(ID); }

@@ -27,7 +27,8 @@ static unsigned bitsIn(const Value *V) {
   return V->getType()->getScalarSizeInBits();
 }
 
-/// LLVM's test: the low byte is copied from somewhere, and the next one is not.
+/// Whether LLVM takes \p Factor for a byte. It does if it can trace byte 0 to a
+/// source but not byte 1, which also holds for `x & 0x1ff`.
 static bool passesForByte(Use &Factor) {
   return originOf(Factor, 0).Kind == ByteOrigin::Copied &&
          (originOf(Factor, 1).Kind != ByteOrigin::Copied ||
@@ -86,8 +87,8 @@ static bool mayVanish(const Instruction &I) {
          (isa<ZExtInst, SExtInst>(I) && bitsIn(&I) <= 32);
 }
 
-/// Whether the extension \p I may become a mask. One that extends a 16-bit
-/// product as its factors were extended does not.
+/// Whether the DAG may turn the extension \p I into a mask. It does not for
+/// `zext (mul nuw i16)` or `sext (mul nsw i16)`, which lose no bits.
 static bool mayBecomeMask(const Instruction &I) {
   const auto *Narrow = dyn_cast<Instruction>(I.getOperand(0));
   if (!Narrow || Narrow->getOpcode() != Instruction::Mul || bitsIn(Narrow) < 16)
@@ -112,8 +113,7 @@ public:
 
   bool isProduct(Instruction &I) const { return Products.contains(&I); }
   bool empty() const { return Products.empty(); }
-  /// How many products of bytes the sum has in which \p Term stands, but for
-  /// \p Term itself.
+  /// How many other terms of the sum of \p Term are products of bytes.
   unsigned productsBeside(Instruction &Term) const;
   /// Whether \p V is a product of bytes, or the DAG may reduce it to one.
   bool leadsToProduct(Value *V, unsigned Depth = 0) const;
@@ -167,14 +167,7 @@ bool Sums::leadsToProduct(Value *V, unsigned Depth) const {
                            }));
 }
 
-namespace {
-struct Dot4Repair : CombineRepair {
-  using CombineRepair::CombineRepair;
-  void repairBlock(BasicBlock &Block) override;
-};
-} // namespace
-
-void Dot4Repair::repairBlock(BasicBlock &Block) {
+void tandem::repairDot4(BasicBlock &Block, Repair &R) {
   Sums Found(Block);
   if (Found.empty())
     return;
@@ -186,7 +179,7 @@ void Dot4Repair::repairBlock(BasicBlock &Block) {
     if (Found.isProduct(Term) &&
         (bitsIn(&Term) > 32 || !isByte(Term.getOperandUse(0), Layout) ||
          !isByte(Term.getOperandUse(1), Layout))) {
-      report(Term, "kept a product that is too wide for it out of a dot4");
+      R.report(Term, "kept a product that is too wide for it out of a dot4");
       for (Use &Result : Term.uses())
         if (computedIn(Block, Result.getUser()))
           ToHide.insert(&Result);
@@ -199,10 +192,8 @@ void Dot4Repair::repairBlock(BasicBlock &Block) {
     for (Use &Operand : Term.operands())
       if ((Found.leadsToProduct(Operand) || shiftsProduct(Operand)) &&
           ToHide.insert(&Operand))
-        report(Term, "kept LLVM from taking this for an addition in a dot4");
+        R.report(Term, "kept LLVM from taking this for an addition in a dot4");
   }
   for (Use *Operand : ToHide)
     hide(*Operand);
 }
-
-Pass *tandem::createDot4Repair(char &ID) { return new Dot4Repair(ID); }

@@ -11,9 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
-#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "MachineInstrs.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -22,23 +21,8 @@ using namespace tandem;
 /// The shuffle, the row and bank masks, and what invalid lanes read.
 static constexpr unsigned NumControls = 4;
 
-static SmallVector<MachineInstr *> dppInstructions(MachineFunction &MF) {
-  SmallVector<MachineInstr *> Found;
-  for (MachineBasicBlock &Block : MF)
-    for (MachineInstr &MI : Block)
-      if (opcodeName(MI).ends_with("_dpp"))
-        Found.push_back(&MI);
-  return Found;
-}
-
-/// Without their modifiers, and without the old value of the result.
-static SmallVector<MachineOperand *, 3> sourcesOf(MachineInstr &MI) {
-  SmallVector<MachineOperand *, 3> Sources;
-  for (MachineOperand &Operand : MI.explicit_uses())
-    if (MI.getDesc().operands()[Operand.getOperandNo()].RegClass >= 0 &&
-        !(Operand.isReg() && Operand.isTied()))
-      Sources.push_back(&Operand);
-  return Sources;
+static bool hasShuffle(const MachineInstr &MI) {
+  return is_contained({OpSuffix::Dpp, OpSuffix::E64Dpp}, suffixOf(MI));
 }
 
 static bool isScalar(const MachineOperand &Operand) {
@@ -58,27 +42,16 @@ static bool comesFromScalar(const MachineOperand &Operand) {
   const MachineRegisterInfo &MRI = Operand.getParent()->getMF()->getRegInfo();
   const MachineInstr *Def =
       Operand.getReg().isVirtual() ? MRI.getVRegDef(Operand.getReg()) : nullptr;
-  return Def && (Def->isCopy() || opcodeName(*Def) == "V_MOV_B32_e32") &&
+  return Def && (Def->isCopy() || hasForm(*Def, OpId::Mov, OpSuffix::E32)) &&
          comesFromScalar(Def->getOperand(1));
 }
 
-/// Starts a move into a new VGPR before \p User.
-static MachineInstrBuilder buildMove(MachineInstr &User, StringRef Name) {
-  MachineFunction &MF = *User.getMF();
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
-  const MCInstrDesc &Move = TII.get(opcodeNamed(MF, Name));
-  return BuildMI(
-      *User.getParent(), User, User.getDebugLoc(), Move,
-      MF.getRegInfo().createVirtualRegister(TII.getRegClass(Move, 0)));
-}
-
-/// Takes the shuffle out again. LLVM folds it only if the lanes that it skips
-/// subtract zero.
+/// Gives the shuffle a v_mov_b32 of its own again. Lanes that it skips get
+/// zero, since LLVM folds a shuffle into a subtraction only in that case.
 static void unfoldShuffle(MachineInstr &MI) {
-  MachineFunction &MF = *MI.getMF();
   MachineOperand &Shuffled = *sourcesOf(MI).front();
-  Register Zero = buildMove(MI, "V_MOV_B32_e32").addImm(0).getReg(0);
-  MachineInstrBuilder Shuffle = buildMove(MI, "V_MOV_B32_dpp").addReg(Zero);
+  Register Zero = buildMove(MI).addImm(0).getReg(0);
+  MachineInstrBuilder Shuffle = buildMove(MI, OpSuffix::Dpp).addReg(Zero);
   Shuffle.addReg(Shuffled.getReg(), getUndefRegState(Shuffled.isUndef()),
                  Shuffled.getSubReg());
   unsigned FirstControl = MI.getNumExplicitOperands() - NumControls;
@@ -86,57 +59,37 @@ static void unfoldShuffle(MachineInstr &MI) {
        drop_begin(MI.explicit_operands(), FirstControl))
     Shuffle.add(Control);
 
-  StringRef Base = opcodeName(MI).drop_back(strlen("_dpp"));
-  std::string Plain = (Base + (Base.ends_with("_e64") ? "" : "_e32")).str();
+  OpSuffix Plain =
+      suffixOf(MI) == OpSuffix::Dpp ? OpSuffix::E32 : OpSuffix::E64;
   Shuffled.setReg(Shuffle.getReg(0));
   Shuffled.setSubReg(0);
   for (unsigned Count = 0; Count != NumControls; ++Count)
     MI.removeOperand(FirstControl);
   MI.removeOperand(MI.getNumExplicitDefs()); // The old value.
-  MI.setDesc(MF.getSubtarget().getInstrInfo()->get(opcodeNamed(MF, Plain)));
+  MI.setDesc(descOf(*MI.getMF(), opcodeOf(MI).Id, Plain));
 }
 
-namespace {
-struct DppOrderRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void repair(MachineFunction &MF) override {
-    for (MachineInstr *MI : dppInstructions(MF)) {
-      StringRef Name = opcodeName(*MI);
-      if (Name.starts_with("V_SUBREV_U32") || Name.starts_with("V_SUBREV_CO") ||
-          Name.starts_with("V_SUBBREV")) {
-        report(*MI, "took a shuffle out of a reversed subtraction");
-        unfoldShuffle(*MI);
-      } else if (MI->isCommutable() && Name.contains("_e64") &&
-                 comesFromScalar(*sourcesOf(*MI).front())) {
-        report(*MI, "kept LLVM from moving a shuffle to the other source");
-        hide(*sourcesOf(*MI).front());
-      }
-    }
+void tandem::repairDppOrder(MachineInstr &MI, Repair &R) {
+  if (!hasShuffle(MI))
+    return;
+  if (opcodeOf(MI).is(OpId::SubrevU32, OpId::SubrevBorrowOut,
+                      OpId::SubrevBorrowInOut)) {
+    R.report(MI, "took a shuffle out of a reversed subtraction");
+    unfoldShuffle(MI);
+  } else if (MI.isCommutable() && suffixOf(MI) == OpSuffix::E64Dpp &&
+             comesFromScalar(*sourcesOf(MI).front())) {
+    R.report(MI, "kept LLVM from moving a shuffle to the other source");
+    hide(*sourcesOf(MI).front());
   }
-};
+}
 
-struct DppScalarRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void repair(MachineFunction &MF) override {
-    SmallVector<MachineInstr *> Shuffles = dppInstructions(MF);
-    if (Shuffles.empty() || MF.getSubtarget().checkFeatures("+dpp-src1-sgpr"))
-      return;
-    for (MachineInstr *MI : Shuffles) {
-      SmallVector<MachineOperand *, 3> Sources = sourcesOf(*MI);
-      if (Sources.size() < 2 || !isScalar(*Sources[1]))
-        continue;
-      report(*MI, "moved a scalar source of a shuffle into a VGPR");
-      Register Moved =
-          buildMove(*MI, "V_MOV_B32_e32").add(*Sources[1]).getReg(0);
-      Sources[1]->ChangeToRegister(Moved, /*isDef=*/false);
-    }
+void tandem::repairDppScalar(MachineInstr &MI, Repair &R) {
+  if (!hasShuffle(MI))
+    return;
+  SmallVector<MachineOperand *, 3> Sources = sourcesOf(MI);
+  if (Sources.size() > 1 && isScalar(*Sources[1]) &&
+      !MI.getMF()->getSubtarget().checkFeatures("+dpp-src1-sgpr")) {
+    R.report(MI, "moved a scalar source of a shuffle into a VGPR");
+    moveToVgpr(*Sources[1]);
   }
-};
-} // namespace
-
-Pass *tandem::createDppOrderRepair(char &ID) { return new DppOrderRepair(ID); }
-Pass *tandem::createDppScalarRepair(char &ID) {
-  return new DppScalarRepair(ID);
 }

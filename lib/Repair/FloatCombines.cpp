@@ -70,45 +70,30 @@ static bool isVariableLane(const Value *V) {
              FixedVectorType::get(Type::getHalfTy(V->getContext()), 2);
 }
 
-namespace {
-struct NanSelectRepair : CombineRepair {
-  using CombineRepair::CombineRepair;
-
-  void repairBlock(BasicBlock &Block) override {
-    for (Instruction &I : Block) {
-      if (!isa<SelectInst>(I))
-        continue;
-      for (auto [Arm, Faulty] :
-           {std::pair{1, FCmpInst::FCMP_UEQ}, std::pair{2, FCmpInst::FCMP_ONE}})
-        if (Value *Compared = nullptr;
-            isLiteral(I.getOperand(Arm)) &&
-            predicateOf(I.getOperand(0), I.getOperand(Arm), Compared) ==
-                unsigned(Faulty)) {
-          report(I, "kept LLVM from selecting a NaN in place of a constant");
-          hide(I.getOperandUse(Arm));
-        }
-    }
-  }
-};
-
-struct Dot2LaneRepair : CombineRepair {
-  using CombineRepair::CombineRepair;
-
-  void repairBlock(BasicBlock &Block) override {
-    for (Instruction &I : Block)
-      if ((I.getOpcode() == Instruction::FMul ||
-           match(&I, m_Intrinsic<Intrinsic::fma>()) ||
-           match(&I, m_Intrinsic<Intrinsic::fmuladd>())) &&
-          isVariableLane(I.getOperand(0)) && isVariableLane(I.getOperand(1))) {
-        report(I,
-               "kept a product of lanes that variables choose out of a dot2");
-        hide(cast<Instruction>(I.getOperand(0))->getOperandUse(0));
+void tandem::repairNanSelects(BasicBlock &Block, Repair &R) {
+  for (Instruction &I : Block) {
+    if (!isa<SelectInst>(I))
+      continue;
+    for (auto [Arm, Faulty] :
+         {std::pair{1, FCmpInst::FCMP_UEQ}, std::pair{2, FCmpInst::FCMP_ONE}})
+      if (Value *Compared = nullptr;
+          isLiteral(I.getOperand(Arm)) &&
+          predicateOf(I.getOperand(0), I.getOperand(Arm), Compared) ==
+              unsigned(Faulty)) {
+        R.report(I, "kept LLVM from selecting a NaN in place of a constant");
+        hide(I.getOperandUse(Arm));
       }
   }
-};
-} // namespace
-
-Pass *tandem::createNanSelectRepair(char &ID) {
-  return new NanSelectRepair(ID);
 }
-Pass *tandem::createDot2LaneRepair(char &ID) { return new Dot2LaneRepair(ID); }
+
+void tandem::repairDot2Lanes(BasicBlock &Block, Repair &R) {
+  for (Instruction &I : Block)
+    if ((I.getOpcode() == Instruction::FMul ||
+         match(&I, m_Intrinsic<Intrinsic::fma>()) ||
+         match(&I, m_Intrinsic<Intrinsic::fmuladd>())) &&
+        isVariableLane(I.getOperand(0)) && isVariableLane(I.getOperand(1))) {
+      R.report(I,
+               "kept a product of lanes that variables choose out of a dot2");
+      hide(cast<Instruction>(I.getOperand(0))->getOperandUse(0));
+    }
+}

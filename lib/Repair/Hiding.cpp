@@ -70,43 +70,22 @@ void tandem::hide(MachineOperand &Operand) {
   Operand.setReg(Hidden);
 }
 
-void CombineRepair::repair(Function &F) {
-  if (usesSelectionDag(target()) && !F.hasOptNone() &&
-      target().getOptLevel() != CodeGenOptLevel::None)
-    for (BasicBlock &Block : F)
-      repairBlock(Block);
-}
-
 Instruction *tandem::computedIn(const BasicBlock &Block, Value *V) {
   auto *I = dyn_cast<Instruction>(V);
   return I && I->getParent() == &Block && !isa<PHINode>(I) ? I : nullptr;
 }
 
-namespace {
 /// Turns fences into copies. The function's own may go too: they only restrain
 /// instruction selection.
-struct FenceRemover : MachineFunctionPass {
-  explicit FenceRemover(char &ID) : MachineFunctionPass(ID) {}
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-
-  bool runOnMachineFunction(MachineFunction &MF) override {
-    if (!MF.getFunction().hasFnAttribute(HidesValues))
-      return false;
-    MF.getFunction().removeFnAttr(HidesValues);
-    for (MachineBasicBlock &Block : MF)
-      for (MachineInstr &MI : Block)
-        if (MI.getOpcode() == TargetOpcode::ARITH_FENCE) {
-          MI.untieRegOperand(0);
-          MI.setDesc(MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY));
-        }
-    return true;
-  }
-};
-} // namespace
-
-Pass *tandem::createValueRevealer(char &ID) { return new FenceRemover(ID); }
-Pass *tandem::createOperandRevealer(char &ID) { return new FenceRemover(ID); }
+void tandem::reveal(MachineFunction &MF, Repair &R) {
+  if (!MF.getFunction().hasFnAttribute(HidesValues))
+    return;
+  MF.getFunction().removeFnAttr(HidesValues);
+  for (MachineBasicBlock &Block : MF)
+    for (MachineInstr &MI : Block)
+      if (MI.getOpcode() == TargetOpcode::ARITH_FENCE) {
+        MI.untieRegOperand(0);
+        MI.setDesc(MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY));
+        R.Changed = true;
+      }
+}

@@ -14,10 +14,6 @@
 
 #include "Repair.h"
 
-namespace llvm {
-class Use;
-} // namespace llvm
-
 namespace tandem {
 
 /// Whether only SelectionDAG selects instructions. GlobalISel has other folds,
@@ -30,20 +26,6 @@ void hide(llvm::Use &Operand);
 
 /// Hides a virtual register from one user, until the last si-fold-operands.
 void hide(llvm::MachineOperand &Operand);
-
-/// A repair of one of AMDGPU's DAG combines, which unoptimised code never
-/// meets.
-class CombineRepair : public IRRepair {
-public:
-  using IRRepair::IRRepair;
-
-protected:
-  /// Each block is a DAG of its own.
-  virtual void repairBlock(llvm::BasicBlock &Block) = 0;
-
-private:
-  void repair(llvm::Function &F) final;
-};
 
 /// \p V if the DAG of \p Block computes it, and null if it only reads it.
 llvm::Instruction *computedIn(const llvm::BasicBlock &Block, llvm::Value *V);

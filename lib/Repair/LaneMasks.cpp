@@ -9,61 +9,38 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
-#include "llvm/Analysis/CycleAnalysis.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
+#include "tandem/Target/FunctionTarget.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace tandem;
 
-namespace {
-struct LaneMaskRepair : IRRepair {
-  using IRRepair::IRRepair;
-
-  void repair(Function &F) override {
-    if (!usesSelectionDag(target()))
-      return;
-    SmallVector<Use *> Masks;
-    for (Instruction &I : instructions(F))
-      if (Value *Mask;
-          match(&I, m_c_And(m_Intrinsic<Intrinsic::amdgcn_workitem_id_x>(),
-                            m_Value(Mask))) &&
-          !isa<Constant>(Mask))
-        Masks.push_back(&I.getOperandUse(I.getOperand(1) == Mask));
-    // One repair can make another mask divergent.
-    while (!Masks.empty() && repairSome(F, Masks))
-      ;
-  }
-
-  /// Removes from \p Masks those that it repairs, and says if there were any.
-  bool repairSome(Function &F, SmallVectorImpl<Use *> &Masks) {
-    // Asking the pass manager for this would slow down every function.
-    FunctionAnalysisManager Analyses;
-    Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-    Analyses.registerPass([] { return DominatorTreeAnalysis(); });
-    Analyses.registerPass([] { return CycleAnalysis(); });
-    Analyses.registerPass([&] { return target().getTargetIRAnalysis(); });
-    UniformityInfo Uniformity = UniformityInfoAnalysis().run(F, Analyses);
-
-    size_t Before = Masks.size();
+void tandem::repairLaneMasks(Function &F, Repair &R) {
+  if (!usesSelectionDag(R.Target))
+    return;
+  SmallVector<Use *> Masks;
+  for (Instruction &I : instructions(F))
+    if (Value *Mask;
+        match(&I, m_c_And(m_Intrinsic<Intrinsic::amdgcn_workitem_id_x>(),
+                          m_Value(Mask))) &&
+        !isa<Constant>(Mask))
+      Masks.push_back(&I.getOperandUse(I.getOperand(1) == Mask));
+  // One repair can make another mask divergent, so repeat until none is found.
+  for (size_t Before = 0; !Masks.empty() && Masks.size() != Before;) {
+    Before = Masks.size();
+    FunctionAnalysisManager Analyses = uniformityAnalyses(R.Target);
+    auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
     erase_if(Masks, [&](Use *Mask) {
       auto *And = cast<Instruction>(Mask->getUser());
       if (Uniformity.isDivergent(And) || !Uniformity.isDivergentUse(*Mask))
         return false;
-      report(*And, "kept LLVM from taking a masked work-item ID for uniform");
+      R.report(*And, "kept LLVM from taking a masked work-item ID for uniform");
       hide(And->getOperandUse(1 - Mask->getOperandNo()));
       return true;
     });
-    return Masks.size() != Before;
   }
-};
-} // namespace
-
-Pass *tandem::createLaneMaskRepair(char &ID) { return new LaneMaskRepair(ID); }
+}

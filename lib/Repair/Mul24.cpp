@@ -32,7 +32,7 @@ using namespace tandem;
 
 static constexpr unsigned FactorBits = 24;
 
-/// Whether \p Address adds \p Index as it is after a left shift by \p Shift.
+/// Whether \p Address adds `Index << Shift` to its pointer.
 static bool addsShiftedBy(const GetElementPtrInst &Address, const Value *Index,
                           int Shift) {
   for (auto It = gep_type_begin(Address); It != gep_type_end(Address); ++It)
@@ -265,49 +265,32 @@ static void replaceByFullMultiply(CallInst &Product) {
   Product.eraseFromParent();
 }
 
-namespace {
-
 /// For calls that the input itself makes, whose factors need not fit. It runs
 /// before amdgpu-codegenprepare, which makes calls only of factors that do.
-struct Mul24CallRepair : IRRepair {
-  using IRRepair::IRRepair;
-
-  void repair(Function &F) override {
-    for (CallInst *Product : addedProducts(F))
-      if (!all_of(Product->args(), [&](const Value *Factor) {
-            return fitsFactor(Factor, F.getDataLayout());
-          })) {
-        report(*Product, "masked the factors of a 24-bit multiply that LLVM "
+void tandem::repairMul24Calls(Function &F, Repair &R) {
+  for (CallInst *Product : addedProducts(F))
+    if (!all_of(Product->args(), [&](const Value *Factor) {
+          return fitsFactor(Factor, F.getDataLayout());
+        })) {
+      R.report(*Product, "masked the factors of a 24-bit multiply that LLVM "
                          "could do in 32 bits");
-        replaceByFullMultiply(*Product);
-      }
-  }
-};
+      replaceByFullMultiply(*Product);
+    }
+}
 
 /// For factors that fit until the combiner simplifies them.
-struct Mul24Repair : IRRepair {
-  using IRRepair::IRRepair;
-
-  void repair(Function &F) override {
-    // GlobalISel drops no masks, but it may fall back to the DAG.
-    const TargetOptions &Options = target().Options;
-    if (Options.EnableGlobalISel &&
-        Options.GlobalISelAbort == GlobalISelAbortMode::Enable)
-      return;
-    for (CallInst *Product : addedProducts(F))
-      if (!all_of(Product->args(), [&](const Value *Factor) {
-            return Survival(*Product->getParent()).survives(Factor, FactorBits);
-          })) {
-        report(*Product,
+void tandem::repairMul24(Function &F, Repair &R) {
+  // GlobalISel drops no masks, but it may fall back to the DAG.
+  const TargetOptions &Options = R.Target.Options;
+  if (Options.EnableGlobalISel &&
+      Options.GlobalISelAbort == GlobalISelAbortMode::Enable)
+    return;
+  for (CallInst *Product : addedProducts(F))
+    if (!all_of(Product->args(), [&](const Value *Factor) {
+          return Survival(*Product->getParent()).survives(Factor, FactorBits);
+        })) {
+      R.report(*Product,
                "kept the masks of a 24-bit multiply that LLVM could drop");
-        replaceByFullMultiply(*Product);
-      }
-  }
-};
-
-} // namespace
-
-Pass *tandem::createMul24CallRepair(char &ID) {
-  return new Mul24CallRepair(ID);
+      replaceByFullMultiply(*Product);
+    }
 }
-Pass *tandem::createMul24Repair(char &ID) { return new Mul24Repair(ID); }

@@ -2,22 +2,24 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The gate, the remark and the trace of all repairs.
+/// Makes a pass of each row of Repairs.def.
 //===----------------------------------------------------------------------===//
 
-#include "Repair.h"
+#include "Hiding.h"
 #include "tandem/Isa/Chip.h"
+#include "tandem/Repair/Repairs.h"
 #include "tandem/Support/Options.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/Function.h"
+#include "llvm/PassRegistry.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Debug.h"
 #include "llvm/Target/TargetMachine.h"
+
+#define DEBUG_TYPE "tandem-repair"
 
 using namespace llvm;
 using namespace tandem;
@@ -29,7 +31,7 @@ struct RepairNameParser : cl::parser<std::string> {
   bool parse(cl::Option &Flag, StringRef, StringRef Text, std::string &Value) {
     static constexpr StringRef Names[] = {
         "all",
-#define REPAIR(Name, Factory, Side, StockPass) Name,
+#define REPAIR(Name, ...) Name,
 #include "Repairs.def"
     };
     Value = Text.str();
@@ -45,86 +47,141 @@ static cl::list<std::string, bool, RepairNameParser> Disabled(
     cl::value_desc("pass names"),
     cl::desc("Leave these miscompiles of LLVM in the code, or 'all' of them"));
 
-// An LLVM without assertions has no -debug-only.
-static cl::opt<bool>
-    Trace("tandem-trace-repairs", cl::Hidden,
-          cl::desc("Print each instruction that Tandem repairs"));
-
-static bool shouldRun(const Pass &Repair, const Function &F,
-                      const TargetSubtargetInfo &Subtarget) {
-  return findChip(Subtarget.getCPU()) && !optionsOrOff(F).isOff() &&
-         !is_contained(Disabled, "all") &&
-         !is_contained(Disabled, Repair.getPassName());
-}
-
 template <typename InstrT>
-static void announce(const Pass &Repair, const Function &F, const InstrT &At,
+static void announce(Repair &R, const Function &F, const InstrT &At,
                      const Twine &What) {
-  if (Trace) {
-    std::string Text;
-    raw_string_ostream(Text) << At;
-    dbgs() << Repair.getPassName() << ": in '" << F.getName() << "', " << What
-           << ": " << StringRef(Text).trim() << '\n';
-  }
+  R.Changed = true;
+  ++R.Count;
+  LLVM_DEBUG(dbgs() << R.Name << ": in '" << F.getName() << "', " << What
+                    << ": " << At << '\n');
   DiagnosticLocation Where = At.getDebugLoc() && At.getDebugLoc().getLine()
                                  ? DiagnosticLocation(At.getDebugLoc())
                                  : DiagnosticLocation(F.getSubprogram());
-  // The name is a literal of Repairs.def, so it ends in a zero.
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-  OptimizationRemark Remark(Repair.getPassName().data(), "Repaired", Where,
-                            &F.getEntryBlock());
+  OptimizationRemark Remark(R.Name, "Repaired", Where, &F.getEntryBlock());
   Remark << "in '" << OptimizationRemark::Argument("Kernel", F.getName())
          << "', " << What.str();
   F.getContext().diagnose(Remark);
 }
 
-void IRRepair::getAnalysisUsage(AnalysisUsage &Usage) const {
-  Usage.addRequired<TargetPassConfig>();
-  Usage.setPreservesCFG();
-}
-
-const TargetMachine &IRRepair::target() const {
-  return getAnalysis<TargetPassConfig>().getTM<TargetMachine>();
-}
-
-bool IRRepair::runOnFunction(Function &F) {
-  Changed = false;
-  if (shouldRun(*this, F, *target().getSubtargetImpl(F)))
-    repair(F);
-  return Changed;
-}
-
-void IRRepair::report(const Instruction &At, const Twine &What) {
-  Changed = true;
+void Repair::report(const Instruction &At, const Twine &What) {
   announce(*this, *At.getFunction(), At, What);
 }
 
-void MachineRepair::getAnalysisUsage(AnalysisUsage &Usage) const {
-  Usage.setPreservesCFG();
-  MachineFunctionPass::getAnalysisUsage(Usage);
-}
-
-bool MachineRepair::runOnMachineFunction(MachineFunction &MF) {
-  Changed = false;
-  if (!MF.empty() && shouldRun(*this, MF.getFunction(), MF.getSubtarget()))
-    repair(MF);
-  return Changed;
-}
-
-void MachineRepair::report(const MachineInstr &At, const Twine &What) {
-  Changed = true;
+void Repair::report(const MachineInstr &At, const Twine &What) {
   announce(*this, At.getMF()->getFunction(), At, What);
 }
 
-StringRef tandem::opcodeName(const MachineInstr &MI) {
-  return MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
+static bool isEnabled(const Repair &R, const Function &F) {
+  return findChip(R.Target.getSubtargetImpl(F)->getCPU()) &&
+         !optionsOrOff(F).isOff() && !is_contained(Disabled, "all") &&
+         !is_contained(Disabled, R.Name);
 }
 
-unsigned tandem::opcodeNamed(const MachineFunction &MF, StringRef Name) {
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
-  for (unsigned Opcode = 0; Opcode != TII.getNumOpcodes(); ++Opcode)
-    if (TII.getName(Opcode) == Name)
-      return Opcode;
-  reportFatalUsageError("tandem: this LLVM has no opcode " + Name +
-                        "; Tandem needs an unpatched LLVM 22");
+namespace {
+enum class RepairEffect {
+  Edits,
+  AddsBlocks,
+  OnlyNotes,
+  CleansUp, ///< Finishes the work of other repairs, so it cannot be disabled.
+};
+
+template <typename Unit> struct RepairRow {
+  const char *Name;
+  void (*Run)(Unit &, Repair &);
+  RepairEffect Effect;
+  Statistic Count{DEBUG_TYPE, Name, Name};
+  char ID = 0;
+};
+
+struct RepairNotes : ImmutablePass {
+  static inline char ID = 0;
+  RepairNotes() : ImmutablePass(ID) {}
+  std::any Value;
+};
+
+template <typename Unit> struct IRRepairPass : FunctionPass {
+  explicit IRRepairPass(RepairRow<Unit> &Row)
+      : FunctionPass(Row.ID), Row(Row) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    assert(Row.Effect == RepairEffect::Edits && "only for machine passes");
+    Usage.addRequired<TargetPassConfig>().setPreservesCFG();
+  }
+
+  bool runOnFunction(Function &F) override {
+    const TargetPassConfig &Config = getAnalysis<TargetPassConfig>();
+    Repair R{Row.Name, Row.Count, Config.getTM<TargetMachine>()};
+    if (!isEnabled(R, F))
+      return false;
+    if constexpr (std::is_same_v<Unit, Function>)
+      Row.Run(F, R);
+    else if (usesSelectionDag(R.Target) && !F.hasOptNone() &&
+             R.Target.getOptLevel() != CodeGenOptLevel::None)
+      for (BasicBlock &Block : F)
+        Row.Run(Block, R);
+    return R.Changed;
+  }
+
+  RepairRow<Unit> &Row;
+};
+
+template <typename Unit> struct MachineRepairPass : MachineFunctionPass {
+  explicit MachineRepairPass(RepairRow<Unit> &Row)
+      : MachineFunctionPass(Row.ID), Row(Row) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<RepairNotes>();
+    if (Row.Effect == RepairEffect::OnlyNotes)
+      Usage.setPreservesAll();
+    if (Row.Effect != RepairEffect::AddsBlocks)
+      Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    Repair R{Row.Name, Row.Count, MF.getTarget(),
+             &getAnalysis<RepairNotes>().Value};
+    if (Row.Effect != RepairEffect::CleansUp &&
+        (MF.empty() || !isEnabled(R, MF.getFunction())))
+      return false;
+    if constexpr (std::is_same_v<Unit, MachineFunction>)
+      Row.Run(MF, R);
+    else
+      for (MachineBasicBlock &Block : MF)
+        for (MachineInstr &MI : Block)
+          Row.Run(MI, R);
+    return R.Changed;
+  }
+
+  RepairRow<Unit> &Row;
+};
+} // namespace
+
+static RegisterPass<RepairNotes>
+    NotesPass("tandem-repair-notes", "Tandem: notes between repair passes",
+              /*CFGOnly=*/false, /*is_analysis=*/true);
+
+/// \p Line gives each row its own instance, and so its own pass ID.
+template <int Line, typename Unit>
+static const void *registerRepair(const char *Name,
+                                  void (*Run)(Unit &, Repair &),
+                                  RepairEffect Effect) {
+  using PassT = std::conditional_t<std::is_base_of_v<Value, Unit>,
+                                   IRRepairPass<Unit>, MachineRepairPass<Unit>>;
+  static RepairRow<Unit> Row{Name, Run, Effect};
+  static const PassInfo Info(
+      Name, Name, &Row.ID, []() -> Pass * { return new PassT(Row); },
+      /*isCFGOnly=*/false, /*is_analysis=*/false);
+  PassRegistry::getPassRegistry()->registerPass(Info);
+  return &Row.ID;
+}
+
+ArrayRef<RepairPlace> tandem::repairPlaces() {
+  static const RepairPlace Places[] = {
+#define REPAIR(Name, Run, Unit, Effect, Side, StockPass)                       \
+  {registerRepair<__LINE__>(Name, Run, RepairEffect::Effect),                  \
+   RepairPlace::Side, StockPass},
+#include "Repairs.def"
+  };
+  return Places;
 }

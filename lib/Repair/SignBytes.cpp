@@ -48,37 +48,29 @@ static Use *misreadIn(Use &Operand, unsigned First, unsigned Count) {
   return Misread;
 }
 
-namespace {
-struct SignByteRepair : CombineRepair {
-  using CombineRepair::CombineRepair;
-
-  void repairBytes(Use &Operand, unsigned Bytes) {
-    for (unsigned First = 0; First < Bytes; First += 4)
-      while (Use *Misread =
-                 misreadIn(Operand, First, std::min(4U, Bytes - First))) {
-        report(*cast<Instruction>(Misread->get()),
+static void repairBytes(Use &Operand, unsigned Bytes, Repair &R) {
+  for (unsigned First = 0; First < Bytes; First += 4)
+    while (Use *Misread =
+               misreadIn(Operand, First, std::min(4U, Bytes - First))) {
+      R.report(*cast<Instruction>(Misread->get()),
                "kept LLVM from losing the sign of a shift among packed bytes");
-        hide(*Misread);
-      }
-  }
-
-  void repairBlock(BasicBlock &Block) override {
-    if (none_of(Block, [](const Instruction &I) {
-          return I.isArithmeticShift() || isa<SExtInst>(I);
-        }))
-      return;
-    for (Instruction &I : Block) {
-      if (!I.getType()->isIntOrIntVectorTy())
-        continue;
-      unsigned Bytes = I.getType()->getScalarSizeInBits() / 8;
-      for (Use &Operand : I.operands())
-        if (isPacked(Operand))
-          repairBytes(Operand, Bytes);
-      if (joinsBytes(I) && !I.use_empty())
-        repairBytes(*I.use_begin(), Bytes);
+      hide(*Misread);
     }
-  }
-};
-} // namespace
+}
 
-Pass *tandem::createSignByteRepair(char &ID) { return new SignByteRepair(ID); }
+void tandem::repairSignBytes(BasicBlock &Block, Repair &R) {
+  if (none_of(Block, [](const Instruction &I) {
+        return I.isArithmeticShift() || isa<SExtInst>(I);
+      }))
+    return;
+  for (Instruction &I : Block) {
+    if (!I.getType()->isIntOrIntVectorTy())
+      continue;
+    unsigned Bytes = I.getType()->getScalarSizeInBits() / 8;
+    for (Use &Operand : I.operands())
+      if (isPacked(Operand))
+        repairBytes(Operand, Bytes, R);
+    if (joinsBytes(I) && !I.use_empty())
+      repairBytes(*I.use_begin(), Bytes, R);
+  }
+}

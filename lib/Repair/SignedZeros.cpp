@@ -9,8 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -39,51 +39,30 @@ static bool mayShowNegation(const Use &Result) {
          !canIgnoreSignBitOfZero(Result);
 }
 
-namespace {
-struct ZeroMinusRepair : IRRepair {
-  using IRRepair::IRRepair;
-
-  void repair(Function &F) override {
-    if (!usesSelectionDag(target()) ||
-        F.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool())
-      return;
-    for (Instruction &I : instructions(F))
-      if (I.getOpcode() == Instruction::FSub && !I.hasNoSignedZeros() &&
-          hasPositiveZero(I.getOperand(0)) &&
-          any_of(I.uses(), mayShowNegation) &&
-          !computeKnownFPClass(I.getOperand(1), F.getDataLayout())
-               .isKnownNever(fcPosZero | fcPosSubnormal)) {
-        report(I, "kept LLVM from taking 0 - x for -x");
-        hide(I.getOperandUse(0));
-      }
-  }
-};
-
-struct MixedProductRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void repair(MachineFunction &MF) override {
-    // The result comes first, and each source follows its modifiers.
-    constexpr unsigned AddendModifiers = 5, Addend = 6, Negate = 1;
-    for (MachineBasicBlock &Block : MF)
-      for (MachineInstr &MI : Block) {
-        StringRef Name = opcodeName(MI);
-        // A zero that the program itself adds is still in a register.
-        if (Name.starts_with("V_FMA_MIX") && Name.contains("_F16") &&
-            !MI.getFlag(MachineInstr::FmNsz) && MI.getOperand(Addend).isImm() &&
-            MI.getOperand(Addend).getImm() == 0 &&
-            MI.getOperand(AddendModifiers).getImm() == 0) {
-          report(MI, "kept the sign of a zero product that is rounded to half");
-          MI.getOperand(AddendModifiers).setImm(Negate);
-        }
-      }
-  }
-};
-} // namespace
-
-Pass *tandem::createZeroMinusRepair(char &ID) {
-  return new ZeroMinusRepair(ID);
+void tandem::repairZeroMinus(Function &F, Repair &R) {
+  if (!usesSelectionDag(R.Target) ||
+      F.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool())
+    return;
+  for (Instruction &I : instructions(F))
+    if (I.getOpcode() == Instruction::FSub && !I.hasNoSignedZeros() &&
+        hasPositiveZero(I.getOperand(0)) && any_of(I.uses(), mayShowNegation) &&
+        !computeKnownFPClass(I.getOperand(1), F.getDataLayout())
+             .isKnownNever(fcPosZero | fcPosSubnormal)) {
+      R.report(I, "kept LLVM from taking 0 - x for -x");
+      hide(I.getOperandUse(0));
+    }
 }
-Pass *tandem::createMixedProductRepair(char &ID) {
-  return new MixedProductRepair(ID);
+
+void tandem::repairHalfZero(MachineInstr &MI, Repair &R) {
+  // The result comes first, and each source follows its modifiers.
+  constexpr unsigned AddendModifiers = 5, Addend = 6, Negate = 1;
+  // A zero that the program itself adds is still in a register.
+  if (opcodeOf(MI).is(OpId::MixToLowHalf, OpId::MixToHighHalf,
+                      OpId::MixToHalf) &&
+      !MI.getFlag(MachineInstr::FmNsz) && MI.getOperand(Addend).isImm() &&
+      MI.getOperand(Addend).getImm() == 0 &&
+      MI.getOperand(AddendModifiers).getImm() == 0) {
+    R.report(MI, "kept the sign of a zero product that is rounded to half");
+    MI.getOperand(AddendModifiers).setImm(Negate);
+  }
 }

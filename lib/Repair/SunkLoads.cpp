@@ -11,12 +11,11 @@
 /// instructions that compute its address. All other sinking stays.
 //===----------------------------------------------------------------------===//
 
+#include "MachineInstrs.h"
 #include "Repair.h"
-#include "SharedMemory.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/MachineDominators.h"
-#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/LLVMContext.h"
@@ -32,86 +31,62 @@ static bool holdsLoadsBack(const MachineInstr &MI) {
   if (MI.isInlineAsm())
     return StringRef(MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName())
         .contains("s_barrier");
-  StringRef Name = opcodeName(MI);
-  if (Name == "ATOMIC_FENCE")
+  if (opcodeOf(MI).is(OpId::Fence))
     return isReleaseOrStronger(AtomicOrdering(MI.getOperand(0).getImm())) &&
            MI.getOperand(1).getImm() != SyncScope::SingleThread;
-  return Name == "S_BARRIER" || Name == "WAVE_BARRIER";
+  return opcodeOf(MI).is(OpId::Barrier, OpId::WaveBarrier);
 }
 
 namespace {
 
-struct Place {
+struct InstrPlace {
   MachineBasicBlock *Block;
   /// Counts up through the function.
   unsigned Index;
 };
 
 /// The function before machine-sink. Empty if it has no barrier or fence.
-struct Layout {
+struct PlacesBeforeSinking {
   /// machine-sink deletes copies, and new branches and debug instructions can
   /// reuse their addresses. So those two kinds are never looked up.
-  DenseMap<const MachineInstr *, Place> Places;
+  DenseMap<const MachineInstr *, InstrPlace> Places;
   /// The index of the last barrier or fence in each block that has one.
   DenseMap<const MachineBasicBlock *, unsigned> LastBarrier;
 
-  const Place *placeOf(const MachineInstr &MI) const {
+  const InstrPlace *placeOf(const MachineInstr &MI) const {
     auto It = Places.find(&MI);
     return It == Places.end() || MI.isDebugInstr() || MI.isTerminator()
                ? nullptr
                : &It->second;
   }
   /// Where \p MI came from, or null if it is still in its block.
-  const Place *originOf(const MachineInstr &MI) const {
-    const Place *From = placeOf(MI);
+  const InstrPlace *originOf(const MachineInstr &MI) const {
+    const InstrPlace *From = placeOf(MI);
     return From && From->Block != MI.getParent() ? From : nullptr;
   }
 };
 
-struct LoadNoter : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<Notes<Layout>>();
-    Usage.setPreservesAll();
-    MachineRepair::getAnalysisUsage(Usage);
-  }
-
-  void repair(MachineFunction &MF) override {
-    Layout &Old = getAnalysis<Notes<Layout>>().start();
-    if (none_of(MF, [](auto &MBB) { return any_of(MBB, holdsLoadsBack); }))
-      return;
-    unsigned Index = 0;
-    for (MachineBasicBlock &MBB : MF)
-      for (MachineInstr &MI : MBB) {
-        Old.Places[&MI] = {&MBB, ++Index};
-        if (holdsLoadsBack(MI))
-          Old.LastBarrier[&MBB] = Index;
-      }
-  }
-};
-
-struct SunkLoadRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<Notes<Layout>>();
-    MachineRepair::getAnalysisUsage(Usage);
-  }
-  void repair(MachineFunction &MF) override;
-};
-
 } // namespace
 
-static RegisterPass<Notes<Layout>>
-    LayoutNotes("tandem-load-notes", "Tandem: places before machine-sink",
-                /*CFGOnly=*/false, /*is_analysis=*/true);
+void tandem::noteLoads(MachineFunction &MF, Repair &R) {
+  PlacesBeforeSinking &Old = R.Notes->emplace<PlacesBeforeSinking>();
+  if (none_of(MF, [](auto &MBB) { return any_of(MBB, holdsLoadsBack); }))
+    return;
+  unsigned Index = 0;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB) {
+      Old.Places[&MI] = {&MBB, ++Index};
+      if (holdsLoadsBack(MI))
+        Old.LastBarrier[&MBB] = Index;
+    }
+}
 
 /// A load sinks down the dominator tree, to the top of a block. machine-sink
 /// itself checks the side paths, such as the arms of an `if` that it jumps.
-static bool crossedBarrier(const MachineInstr &Load, const Layout &Old,
+static bool crossedBarrier(const MachineInstr &Load,
+                           const PlacesBeforeSinking &Old,
                            const MachineDominatorTree &Dominators) {
-  const Place &From = *Old.originOf(Load);
+  const InstrPlace &From = *Old.originOf(Load);
   assert(Dominators.dominates(From.Block, Load.getParent()) &&
          "machine-sink moved a load up");
   for (const MachineDomTreeNode *Node = Dominators[Load.getParent()]->getIDom();
@@ -122,7 +97,8 @@ static bool crossedBarrier(const MachineInstr &Load, const Layout &Old,
 }
 
 /// Adds the sunk instructions whose results \p Returning would read too early.
-static void addOperands(SetVector<MachineInstr *> &Returning, const Layout &Old,
+static void addOperands(SetVector<MachineInstr *> &Returning,
+                        const PlacesBeforeSinking &Old,
                         const MachineDominatorTree &Dominators,
                         const MachineRegisterInfo &MRI) {
   for (size_t I = 0; I != Returning.size(); ++I) {
@@ -142,7 +118,7 @@ static void addOperands(SetVector<MachineInstr *> &Returning, const Layout &Old,
 /// Puts \p Returning among the instructions that stayed, in the old order.
 static void moveBack(MachineBasicBlock &Home,
                      MutableArrayRef<MachineInstr *> Returning,
-                     const Layout &Old) {
+                     const PlacesBeforeSinking &Old) {
   sort(Returning, [&](const MachineInstr *A, const MachineInstr *B) {
     return Old.placeOf(*A)->Index < Old.placeOf(*B)->Index;
   });
@@ -150,7 +126,7 @@ static void moveBack(MachineBasicBlock &Home,
   for (MachineInstr *MI : Returning) {
     unsigned Index = Old.placeOf(*MI)->Index;
     At = std::find_if(At, Home.end(), [&](const MachineInstr &Other) {
-      const Place *Was = Old.placeOf(Other);
+      const InstrPlace *Was = Old.placeOf(Other);
       return Other.isTerminator() ||
              (Was && Was->Block == &Home && Was->Index > Index);
     });
@@ -158,8 +134,8 @@ static void moveBack(MachineBasicBlock &Home,
   }
 }
 
-void SunkLoadRepair::repair(MachineFunction &MF) {
-  Layout Old = getAnalysis<Notes<Layout>>().take();
+void tandem::repairSunkLoads(MachineFunction &MF, Repair &R) {
+  PlacesBeforeSinking Old = R.takeNotes<PlacesBeforeSinking>();
   if (Old.Places.empty())
     return;
   MachineDominatorTree Dominators(MF);
@@ -168,8 +144,8 @@ void SunkLoadRepair::repair(MachineFunction &MF) {
     for (MachineInstr &MI : MBB)
       if (Old.originOf(MI) && accessesSharedMemory(MI) &&
           crossedBarrier(MI, Old, Dominators)) {
-        report(MI, "moved a load back above the barrier or fence that LLVM "
-                   "sank it past");
+        R.report(MI, "moved a load back above the barrier or fence that LLVM "
+                     "sank it past");
         Returning.insert(&MI);
       }
   addOperands(Returning, Old, Dominators, MF.getRegInfo());
@@ -180,6 +156,3 @@ void SunkLoadRepair::repair(MachineFunction &MF) {
   for (auto &[Home, Instructions] : ByHome)
     moveBack(*Home, Instructions, Old);
 }
-
-Pass *tandem::createLoadNoter(char &ID) { return new LoadNoter(ID); }
-Pass *tandem::createSunkLoadRepair(char &ID) { return new SunkLoadRepair(ID); }

@@ -12,7 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Repair.h"
-#include "llvm/CodeGen/MachineFunction.h"
+#include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -22,7 +22,7 @@ using namespace tandem;
 
 static bool endsInTrap(const MachineBasicBlock &MBB) {
   return MBB.succ_empty() && !MBB.empty() &&
-         opcodeName(MBB.back()) == "SIMULATED_TRAP";
+         opcodeOf(MBB.back()).is(OpId::SimulatedTrap);
 }
 
 static bool needsFinalizing(const MachineInstr &MI) {
@@ -30,32 +30,19 @@ static bool needsFinalizing(const MachineInstr &MI) {
          MI.getMF()->getSubtarget().getInstrInfo()->isFrameInstr(MI);
 }
 
-namespace {
-struct TrapRepair : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    // NOLINTNEXTLINE(bugprone-parent-virtual-call): it adds blocks.
-    MachineFunctionPass::getAnalysisUsage(Usage);
+void tandem::repairTraps(MachineFunction &MF, Repair &R) {
+  SmallVector<MachineBasicBlock *> Early;
+  bool WorkFollows = false;
+  for (MachineBasicBlock &MBB : reverse(MF)) {
+    if (WorkFollows && endsInTrap(MBB))
+      Early.push_back(&MBB);
+    WorkFollows = WorkFollows || any_of(MBB, needsFinalizing);
   }
-
-  void repair(MachineFunction &MF) override {
-    SmallVector<MachineBasicBlock *> Early;
-    bool WorkFollows = false;
-    for (MachineBasicBlock &MBB : reverse(MF)) {
-      if (WorkFollows && endsInTrap(MBB))
-        Early.push_back(&MBB);
-      WorkFollows = WorkFollows || any_of(MBB, needsFinalizing);
-    }
-    const TargetLowering &Lowering = *MF.getSubtarget().getTargetLowering();
-    for (MachineBasicBlock *MBB : reverse(Early)) {
-      report(MBB->back(), "expanded a trap after which LLVM would leave "
+  const TargetLowering &Lowering = *MF.getSubtarget().getTargetLowering();
+  for (MachineBasicBlock *MBB : reverse(Early)) {
+    R.report(MBB->back(), "expanded a trap after which LLVM would leave "
                           "instructions unexpanded");
-      Lowering.EmitInstrWithCustomInserter(MBB->back(), MBB);
-      assert(!endsInTrap(*MBB) && "the trap was not expanded");
-    }
+    Lowering.EmitInstrWithCustomInserter(MBB->back(), MBB);
+    assert(!endsInTrap(*MBB) && "the trap was not expanded");
   }
-};
-} // namespace
-
-Pass *tandem::createTrapRepair(char &ID) { return new TrapRepair(ID); }
+}

@@ -13,15 +13,10 @@
 /// accesses can still be in flight at each of them, and waits for those alone.
 //===----------------------------------------------------------------------===//
 
+#include "MachineInstrs.h"
 #include "Repair.h"
-#include "SharedMemory.h"
-#include "tandem/Target/MachineTarget.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/MachineInstrBuilder.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -34,11 +29,9 @@ static constexpr unsigned NoWait = 0xfff7;
 
 /// The counters that \p MI, a soft or a real wait, brings to zero.
 static Counters drainedBy(const MachineInstr &MI) {
-  StringRef Name = opcodeName(MI);
-  Name.consume_back("_soft");
-  if (Name == "S_WAITCNT_VSCNT")
+  if (opcodeOf(MI).is(OpId::WaitcntStores))
     return MI.getOperand(1).getImm() == 0 ? Vscnt : 0;
-  if (Name != "S_WAITCNT")
+  if (!opcodeOf(MI).is(OpId::Waitcnt))
     return 0;
   int64_t Fields = MI.getOperand(0).getImm();
   return (Fields & Lgkmcnt ? 0 : Lgkmcnt) | (Fields & Vmcnt ? 0 : Vmcnt);
@@ -46,26 +39,23 @@ static Counters drainedBy(const MachineInstr &MI) {
 
 /// The counters that track \p MI, if a fence has to wait for it.
 static Counters raisedBy(const MachineInstr &MI) {
-  if (!accessesSharedMemory(MI))
+  const Opcode &Op = opcodeOf(MI);
+  if (!accessesSharedMemory(MI) || Op.is(OpId::ScratchAccess))
     return 0;
-  StringRef Name = opcodeName(MI);
-  if (Name.starts_with("DS_") || Name.starts_with("S_LOAD_") ||
-      Name.starts_with("S_BUFFER_LOAD_"))
+  if (Op.Class == OpClass::Lds || Op.Class == OpClass::ScalarLoad)
     return Lgkmcnt;
+  if (Op.Class != OpClass::VectorMemory)
+    return 0;
   Counters Vector = MI.mayStore() && !MI.getNumExplicitDefs() ? Vscnt : Vmcnt;
-  StringRef Family = Name.split('_').first;
-  if (Family == "FLAT")
-    return Vector | Lgkmcnt;
-  return is_contained<StringRef>({"GLOBAL", "BUFFER", "TBUFFER", "IMAGE"},
-                                 Family)
-             ? Vector
-             : 0;
+  return Op.is(OpId::FlatAccess) ? Vector | Lgkmcnt : Vector;
 }
 
 /// si-insert-waitcnts adds and deletes waits, but keeps every other
 /// instruction. So a wait's place is the next such instruction.
 static bool marksPlace(const MachineInstr &MI) {
-  return !MI.isMetaInstruction() && !opcodeName(MI).starts_with("S_WAITCNT");
+  return !MI.isMetaInstruction() &&
+         !opcodeOf(MI).is(OpId::Waitcnt, OpId::WaitcntStores,
+                          OpId::OtherWaitcnt);
 }
 
 namespace {
@@ -78,49 +68,17 @@ struct SoftWaits {
   Register Null;
 };
 
-struct WaitNoter : MachineRepair {
-  using MachineRepair::MachineRepair;
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<Notes<SoftWaits>>();
-    Usage.setPreservesAll();
-    MachineRepair::getAnalysisUsage(Usage);
-  }
-  void repair(MachineFunction &MF) override;
-};
-
-class WaitRepair : public MachineRepair {
-public:
-  using MachineRepair::MachineRepair;
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<Notes<SoftWaits>>();
-    MachineRepair::getAnalysisUsage(Usage);
-  }
-  void repair(MachineFunction &MF) override;
-
-private:
-  using Position = MachineBasicBlock::instr_iterator;
-
-  Counters walk(MachineBasicBlock &MBB, Counters Pending,
-                function_ref<void(Position, Counters)> OnLost) const;
-  void restore(MachineBasicBlock &MBB, Position At, Counters Lost);
-
-  SoftWaits Asked;
-};
-
 } // namespace
 
-static RegisterPass<Notes<SoftWaits>>
-    WaitNotes("tandem-wait-notes", "Tandem: the waits that fences ask for",
-              /*CFGOnly=*/false, /*is_analysis=*/true);
+using Position = MachineBasicBlock::instr_iterator;
 
-void WaitNoter::repair(MachineFunction &MF) {
-  SoftWaits &Asked = getAnalysis<Notes<SoftWaits>>().start();
+void tandem::noteWaits(MachineFunction &MF, Repair &R) {
+  SoftWaits &Asked = R.Notes->emplace<SoftWaits>();
   for (MachineBasicBlock &MBB : MF) {
     Counters Wanted = 0;
     for (MachineInstr &MI : MBB.instrs()) {
-      if (opcodeName(MI).ends_with("_soft")) {
+      if (hasForm(MI, OpId::Waitcnt, OpSuffix::Soft) ||
+          hasForm(MI, OpId::WaitcntStores, OpSuffix::Soft)) {
         Wanted |= drainedBy(MI);
         if (drainedBy(MI) == Vscnt)
           Asked.Null = MI.getOperand(0).getReg();
@@ -134,8 +92,9 @@ void WaitNoter::repair(MachineFunction &MF) {
 }
 
 /// Returns what is pending at the block's end once the lost waits are back.
-Counters WaitRepair::walk(MachineBasicBlock &MBB, Counters Pending,
-                          function_ref<void(Position, Counters)> OnLost) const {
+static Counters walk(MachineBasicBlock &MBB, const SoftWaits &Asked,
+                     Counters Pending,
+                     function_ref<void(Position, Counters)> OnLost) {
   auto Wait = [&](Position At, Counters Wanted) {
     if (Pending & Wanted)
       OnLost(At, Pending & Wanted);
@@ -150,25 +109,23 @@ Counters WaitRepair::walk(MachineBasicBlock &MBB, Counters Pending,
   return Pending;
 }
 
-void WaitRepair::restore(MachineBasicBlock &MBB, Position At, Counters Lost) {
+static void restore(MachineBasicBlock &MBB, Position At, Counters Lost,
+                    Register Null, Repair &R) {
   const MachineFunction &MF = *MBB.getParent();
-  static const unsigned Waitcnt = opcodeNamed(MF, "S_WAITCNT");
-  static const unsigned WaitcntVscnt = opcodeNamed(MF, "S_WAITCNT_VSCNT");
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   DebugLoc Loc = MBB.findDebugLoc(At);
 
   MachineInstr *Wait = nullptr;
   if (Counters Fields = Lost & ~Vscnt) {
     for (Position It = At; It != MBB.instr_begin() && !marksPlace(*--It);)
-      if (It->getOpcode() == Waitcnt)
+      if (hasForm(*It, OpId::Waitcnt))
         Wait = &*It;
     if (!Wait)
-      Wait = BuildMI(MBB, At, Loc, TII.get(Waitcnt)).addImm(NoWait);
+      Wait = BuildMI(MBB, At, Loc, descOf(MF, OpId::Waitcnt)).addImm(NoWait);
     Wait->getOperand(0).setImm(Wait->getOperand(0).getImm() & ~Fields);
   }
   if (Lost & Vscnt)
-    Wait = BuildMI(MBB, At, Loc, TII.get(WaitcntVscnt))
-               .addReg(Asked.Null, RegState::Undef)
+    Wait = BuildMI(MBB, At, Loc, descOf(MF, OpId::WaitcntStores))
+               .addReg(Null, RegState::Undef)
                .addImm(0);
   assert(Wait && "no counter was lost");
 
@@ -177,12 +134,12 @@ void WaitRepair::restore(MachineBasicBlock &MBB, Position At, Counters Lost) {
        {std::pair(Vmcnt, "vmcnt"), {Lgkmcnt, "lgkmcnt"}, {Vscnt, "vscnt"}})
     if (Lost & Counter)
       Names.push_back(Name);
-  report(*Wait, "restored a fence's wait for " + join(Names, " and ") +
-                    " that LLVM deleted");
+  R.report(*Wait, "restored a fence's wait for " + join(Names, " and ") +
+                      " that LLVM deleted");
 }
 
-void WaitRepair::repair(MachineFunction &MF) {
-  Asked = getAnalysis<Notes<SoftWaits>>().take();
+void tandem::repairWaits(MachineFunction &MF, Repair &R) {
+  SoftWaits Asked = R.takeNotes<SoftWaits>();
   if (Asked.Before.empty() && Asked.AtEnd.empty())
     return;
 
@@ -195,7 +152,7 @@ void WaitRepair::repair(MachineFunction &MF) {
   while (!Worklist.empty()) {
     MachineBasicBlock &MBB = *Worklist.pop_back_val();
     Counters Pending =
-        walk(MBB, OnEntry[MBB.getNumber()], [](Position, Counters) {});
+        walk(MBB, Asked, OnEntry[MBB.getNumber()], [](Position, Counters) {});
     for (MachineBasicBlock *Next : MBB.successors())
       if (Counters &Known = OnEntry[Next->getNumber()]; Pending & ~Known) {
         Known |= Pending;
@@ -203,9 +160,7 @@ void WaitRepair::repair(MachineFunction &MF) {
       }
   }
   for (MachineBasicBlock &MBB : MF)
-    walk(MBB, OnEntry[MBB.getNumber()],
-         [&](Position At, Counters Lost) { restore(MBB, At, Lost); });
+    walk(MBB, Asked, OnEntry[MBB.getNumber()], [&](Position At, Counters Lost) {
+      restore(MBB, At, Lost, Asked.Null, R);
+    });
 }
-
-Pass *tandem::createWaitNoter(char &ID) { return new WaitNoter(ID); }
-Pass *tandem::createWaitRepair(char &ID) { return new WaitRepair(ID); }

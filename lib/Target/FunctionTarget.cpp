@@ -12,20 +12,29 @@
 #include "tandem/Support/Options.h"
 #include "tandem/Target/Calls.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/CycleAnalysis.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#define DEBUG_TYPE "tandem-wave"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumClones, "Callees cloned for the other wave size");
 
 static StringRef featuresOf(const Function &F, const TargetMachine *TM) {
   Attribute Own = F.getFnAttribute("target-features");
@@ -60,6 +69,8 @@ unsigned tandem::waveSizeOf(const Function &F, const TargetMachine *TM) {
 }
 
 void tandem::setWaveSize(Function &F, unsigned Size, const TargetMachine *TM) {
+  assert((Size == 32 || Size == 64) && "no such wave size");
+  LLVM_DEBUG(dbgs() << F.getName() << " becomes wave" << Size << '\n');
   SmallVector<StringRef, 32> Features;
   for (StringRef Feature : split(featuresOf(F, TM), ','))
     if (!Feature.empty() && !Feature.contains("wavefrontsize"))
@@ -137,6 +148,7 @@ Function *CalleeMatcher::cloneOf(Function &F, unsigned Size) {
   if (DISubprogram *Info = Clone->getSubprogram())
     Info->replaceLinkageName(MDString::get(F.getContext(), Clone->getName()));
   setWaveSize(*Clone, Size, TM);
+  ++NumClones;
   Reached.insert(Clone);
   return Clone;
 }
@@ -183,4 +195,14 @@ void tandem::switchWaveSize(Function &Kernel, const TargetMachine *TM) {
         I.eraseFromParent();
       }
   setWaveSize(Kernel, waveSizeOf(Kernel, TM) == 32 ? 64 : 32, TM);
+}
+
+FunctionAnalysisManager tandem::uniformityAnalyses(const TargetMachine &TM) {
+  FunctionAnalysisManager Analyses;
+  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  Analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  Analyses.registerPass([] { return CycleAnalysis(); });
+  Analyses.registerPass([&] { return TM.getTargetIRAnalysis(); });
+  Analyses.registerPass([] { return UniformityInfoAnalysis(); });
+  return Analyses;
 }

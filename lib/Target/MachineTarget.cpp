@@ -26,6 +26,24 @@ const tandem::Opcode &tandem::opcodeOf(const MachineInstr &MI) {
   return bindingsOf(*MI.getMF()).opcode(MI.getOpcode());
 }
 
+tandem::OpSuffix tandem::suffixOf(const MachineInstr &MI) {
+  return bindingsOf(*MI.getMF()).suffixOf(MI.getOpcode());
+}
+
+const MCInstrDesc &tandem::descOf(const MachineFunction &MF, OpId Id,
+                                  OpSuffix Suffix) {
+  unsigned Number = bindingsOf(MF).llvmOpcode(Id, Suffix);
+  if (!Number)
+    reportFatalUsageError("tandem: this LLVM lacks a form of " +
+                          rowOf(Id).LlvmName +
+                          "; Tandem needs an unpatched LLVM 22");
+  return MF.getSubtarget().getInstrInfo()->get(Number);
+}
+
+bool tandem::hasForm(const MachineInstr &MI, OpId Id, OpSuffix Suffix) {
+  return MI.getOpcode() == descOf(*MI.getMF(), Id, Suffix).getOpcode();
+}
+
 const tandem::Chip *tandem::chipOf(const MachineFunction &MF) {
   return findChip(MF.getSubtarget().getCPU());
 }

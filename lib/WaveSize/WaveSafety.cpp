@@ -15,18 +15,14 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -249,7 +245,7 @@ std::string BlockerSearch::check(const Instruction &I) const {
       }))
     return "an access to GDS or through a buffer pointer may depend on the "
            "lane number";
-  // Work-items in lockstep stay so in a wider wave, but not in a narrower one.
+  // Work-items that share a wave still do in wave64, but may part in wave32.
   if (OldSize == 64 && communicates(I) && (I.isVolatile() || !I.use_empty()))
     return "a volatile or atomic access may rely on 64 work-items running in "
            "lockstep";
@@ -330,12 +326,8 @@ BlockerSearch::divergentBarrierIn(Function &F,
   // A test of `id / 32` is uniform in wave32, so ask about wave64.
   scope_exit Restore([&F, Old = F.getAttributes()] { F.setAttributes(Old); });
   setWaveSize(F, 64, &TM);
-  FunctionAnalysisManager Analyses;
-  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  Analyses.registerPass([] { return DominatorTreeAnalysis(); });
-  Analyses.registerPass([] { return CycleAnalysis(); });
-  Analyses.registerPass([&] { return TM.getTargetIRAnalysis(); });
-  UniformityInfo Uniformity = UniformityInfoAnalysis().run(F, Analyses);
+  FunctionAnalysisManager Analyses = uniformityAnalyses(TM);
+  auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
   PostDominatorTree PostDominators(F);
   // Only these branches reach a barrier before their sides join, so the walk
   // below runs at most once.

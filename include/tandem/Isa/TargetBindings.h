@@ -32,7 +32,7 @@ struct RegisterInfo {
 };
 
 /// The suffix of one of LLVM's pseudo opcodes.
-enum class OpSuffix : uint8_t { None, E32, E64, Dpp };
+enum class OpSuffix : uint8_t { None, E32, E64, Dpp, E64Dpp, Soft };
 
 /// The same for every subtarget, so one object serves all threads.
 class TargetBindings {
@@ -51,6 +51,7 @@ public:
   /// The entry for any of LLVM's real or pseudo opcodes.
   const Opcode &opcode(unsigned LlvmOpcode) const;
   bool isDpp(unsigned LlvmOpcode) const;
+  OpSuffix suffixOf(unsigned LlvmOpcode) const;
   /// The pseudo opcode with this suffix, or 0 if there is none.
   unsigned llvmOpcode(OpId Id, OpSuffix Suffix) const {
     return Pseudos[unsigned(Id)][unsigned(Suffix)];
@@ -75,7 +76,7 @@ private:
   llvm::MCInstrInfo Instrs;
   std::vector<RegisterInfo> Registers;
   llvm::DenseMap<uint32_t, llvm::MCRegister> ByOperand;
-  std::array<unsigned, 4> Pseudos[NumOpIds] = {};
+  std::array<unsigned, 6> Pseudos[NumOpIds] = {};
   unsigned PairOpcodes[NumPairOps][NumPairOps] = {};
   llvm::DenseMap<unsigned, std::array<OpId, 2>> Halves;
   /// Filled on demand, since a kernel uses few of LLVM's many opcodes.

@@ -9,11 +9,10 @@
 #define TANDEM_TARGET_FUNCTIONTARGET_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/IR/PassManager.h"
 #include <optional>
 
 namespace llvm {
-class Function;
-class Module;
 class TargetMachine;
 } // namespace llvm
 
@@ -50,6 +49,10 @@ void switchWaveSize(llvm::Function &Kernel, const llvm::TargetMachine *TM);
 bool matchCalleeWaveSizes(
     llvm::Module &M, const llvm::TargetMachine *TM,
     llvm::function_ref<bool(const llvm::Function &)> Skip = nullptr);
+
+/// Offers UniformityInfoAnalysis to a pass that seldom needs it. To require it
+/// from the pipeline would slow down every function.
+llvm::FunctionAnalysisManager uniformityAnalyses(const llvm::TargetMachine &TM);
 
 } // namespace tandem
 

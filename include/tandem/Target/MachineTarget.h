@@ -21,6 +21,13 @@ struct Chip;
 
 const TargetBindings &bindingsOf(const llvm::MachineFunction &MF);
 const Opcode &opcodeOf(const llvm::MachineInstr &MI);
+OpSuffix suffixOf(const llvm::MachineInstr &MI);
+/// One form of an opcode. Stops with an error if LLVM lacks it.
+const llvm::MCInstrDesc &descOf(const llvm::MachineFunction &MF, OpId Id,
+                                OpSuffix Suffix = OpSuffix::None);
+/// Whether \p MI has exactly that form.
+bool hasForm(const llvm::MachineInstr &MI, OpId Id,
+             OpSuffix Suffix = OpSuffix::None);
 
 /// The function's own processor, or null if it is not a gfx11 chip.
 const Chip *chipOf(const llvm::MachineFunction &MF);
