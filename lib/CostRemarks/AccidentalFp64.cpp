@@ -16,23 +16,28 @@
 #include "tandem/Target/FunctionTarget.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
+#define DEBUG_TYPE "tandem-fp64"
+
 using namespace llvm;
 using namespace tandem;
 
-using Web = SetVector<const Instruction *>;
+STATISTIC(NumFindings, "Source lines that fall into FP64 by accident");
+
+using DoubleWeb = SetVector<const Instruction *>;
 
 static bool isDouble(const Value *V) {
   return V->getType()->getScalarType()->isDoubleTy();
 }
 
 /// The instructions that are connected to \p Start by double values.
-static Web webAround(const Instruction &Start) {
-  Web Result;
+static DoubleWeb webAround(const Instruction &Start) {
+  DoubleWeb Result;
   Result.insert(&Start);
   for (unsigned Next = 0; Next < Result.size(); ++Next) {
     const Instruction *I = Result[Next];
@@ -55,7 +60,7 @@ static bool showsIntent(const Instruction &I) {
   if (!isa<PHINode>(I))
     return false;
   // An accumulator: the value feeds itself without passing through a float.
-  Web Fed;
+  DoubleWeb Fed;
   Fed.insert(&I);
   for (unsigned Next = 0; Next < Fed.size(); ++Next)
     for (const User *U : Fed[Next]->users()) {
@@ -86,7 +91,7 @@ struct Finding {
   const Instruction *At = nullptr;
   unsigned Operations = 0, Conversions = 0;
 
-  void add(const Web &W) {
+  void add(const DoubleWeb &W) {
     for (const Instruction *I : W) {
       const auto *Vector = dyn_cast<FixedVectorType>(I->getType());
       unsigned Lanes = Vector ? Vector->getNumElements() : 1;
@@ -111,7 +116,7 @@ static MapVector<SourceLine, Finding> findingsIn(const Function &F) {
   for (const Instruction &Start : instructions(F)) {
     if (!isa<FPExtInst>(Start) || !isDouble(&Start) || Seen.contains(&Start))
       continue;
-    Web W = webAround(Start);
+    DoubleWeb W = webAround(Start);
     Seen.insert_range(W);
     const auto *Cause = find_if(W, computesWithConstant);
     if (Cause == W.end() ||
@@ -127,11 +132,14 @@ static MapVector<SourceLine, Finding> findingsIn(const Function &F) {
 static void remarkOnFinding(const Finding &Found, const Chip &Target,
                             unsigned WaveSize) {
   using Argument = DiagnosticInfoOptimizationBase::Argument;
-  auto IntervalOf = [&](StringRef Mnemonic) {
+  auto IntervalOf = [&](OpId Id) {
     Inst I;
-    I.Op = &lookupOpcode(Mnemonic);
+    I.Op = &opcodeOf(Id);
     return unsigned(timingOf(I, Target, WaveSize).Interval);
   };
+  assert(Found.Operations > 0 && "the cause is itself an operation");
+  ++NumFindings;
+  LLVM_DEBUG(dbgs() << "FP64 through " << *Found.At << '\n');
   const Function &F = *Found.At->getFunction();
   auto Remark = remarkOn<OptimizationRemarkAnalysis>(Fp64Name, "AccidentalFp64",
                                                      F, Found.At);
@@ -140,10 +148,10 @@ static void remarkOnFinding(const Finding &Found, const Chip &Target,
          << Argument("Conversions", Found.Conversions)
          << " conversions take at least "
          << Argument("Cycles",
-                     Found.Operations * IntervalOf("v_fma_f64") +
-                         Found.Conversions * IntervalOf("v_cvt_f64_f32"))
+                     Found.Operations * IntervalOf(OpId::FmaF64) +
+                         Found.Conversions * IntervalOf(OpId::WidenToF64))
          << " modelled cycles per wave, against "
-         << Argument("FloatCycles", Found.Operations * IntervalOf("v_fma_f32"))
+         << Argument("FloatCycles", Found.Operations * IntervalOf(OpId::Fma))
          << " in float; add an f suffix if float precision is enough";
   F.getContext().diagnose(Remark);
 }

@@ -8,7 +8,7 @@
 #include "Hooks.h"
 #include "tandem/Annotations/ReadOptions.h"
 #include "tandem/Wmma/Lowering.h"
-#include "tandem/Wmma/MachinePasses.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/InitializePasses.h"
@@ -17,12 +17,6 @@
 
 using namespace llvm;
 using namespace tandem;
-
-// Registered on loading, so that llc -run-pass finds them.
-static const void *const ConstantsPass = registerWmmaConstantsPass();
-static const void *const StartsPass = registerWmmaAccumulatorInitPass();
-static const void *const DppPass = registerWmmaDppPass();
-static const void *const DelaysPass = registerWmmaDelaysPass();
 
 static PreservedAnalyses preservedUnless(bool Changed) {
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -62,42 +56,60 @@ struct LowerWmmaLegacyPass : ModulePass {
   TargetMachine &Target;
 };
 
-struct WmmaPhisPass : FunctionPass {
-  static constexpr StringLiteral Name = "tandem-wmma-phis";
+template <auto &Run, bool KeepsCfg> struct WmmaIRPass : FunctionPass {
   static inline char ID = 0;
-  WmmaPhisPass() : FunctionPass(ID) {}
-  StringRef getPassName() const override { return Name; }
+  WmmaIRPass() : FunctionPass(ID) {}
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.addRequired<TargetPassConfig>();
-    Usage.setPreservesCFG();
+    if (KeepsCfg)
+      Usage.setPreservesCFG();
   }
   bool runOnFunction(Function &F) override {
-    return keepAccumulatorPhisWhole(
-        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>(),
-        [&] { return skipFunction(F); });
+    const TargetPassConfig &Config = getAnalysis<TargetPassConfig>();
+    return Run(F, Config.getTM<TargetMachine>(),
+               [&] { return skipFunction(F); });
   }
 };
 
-struct WmmaBlocksPass : FunctionPass {
-  static constexpr StringLiteral Name = "tandem-wmma-blocks";
+template <auto &Run, bool NeedsSsa = true>
+struct WmmaMachinePass : MachineFunctionPass {
   static inline char ID = 0;
-  WmmaBlocksPass() : FunctionPass(ID) {}
-  StringRef getPassName() const override { return Name; }
+  WmmaMachinePass() : MachineFunctionPass(ID) {}
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<TargetPassConfig>();
+    Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
   }
-  bool runOnFunction(Function &F) override {
-    return finishLongWmmaBlocks(
-        F, getAnalysis<TargetPassConfig>().getTM<TargetMachine>(),
-        [&] { return skipFunction(F); });
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    return Run(MF, [&] { return skipFunction(MF.getFunction()); });
+  }
+  MachineFunctionProperties getRequiredProperties() const override {
+    MachineFunctionProperties Required;
+    return NeedsSsa ? Required.setIsSSA() : Required;
   }
 };
 } // namespace
 
-static RegisterPass<WmmaBlocksPass> BlocksPass(WmmaBlocksPass::Name,
-                                               WmmaBlocksPass::Name);
-static RegisterPass<WmmaPhisPass> PhisPass(WmmaPhisPass::Name,
-                                           WmmaPhisPass::Name);
+template <typename PassT> static const void *registerAs(StringRef Name) {
+  static RegisterPass<PassT> Entry(Name, Name);
+  return &PassT::ID;
+}
+
+// Registered on loading, so that llc -run-pass finds them.
+static const void *const PhisPass =
+    registerAs<WmmaIRPass<keepAccumulatorPhisWhole, /*KeepsCfg=*/true>>(
+        "tandem-wmma-phis");
+static const void *const BlocksPass =
+    registerAs<WmmaIRPass<finishLongWmmaBlocks, /*KeepsCfg=*/false>>(
+        "tandem-wmma-blocks");
+static const void *const DppPass =
+    registerAs<WmmaMachinePass<foldWmmaShuffles>>("tandem-wmma-dpp");
+static const void *const ConstantsPass =
+    registerAs<WmmaMachinePass<inlineWmmaConstants>>("tandem-wmma-constants");
+static const void *const AccumulatorInitPass =
+    registerAs<WmmaMachinePass<initAccumulatorsInPlace>>("tandem-wmma-starts");
+static const void *const DelaysPass =
+    registerAs<WmmaMachinePass<trimWmmaDelays, /*NeedsSsa=*/false>>(
+        "tandem-wmma-delays");
 
 void tandem::registerWmmaPasses(PassBuilder &Builder) {
   // After the first SROA, and before anything sinks instructions.
@@ -119,10 +131,10 @@ void tandem::addWmmaPasses(const Backend &B) {
   B.Passes.add(new LowerWmmaLegacyPass(B.Target));
   // Only llc has registered this pass by now.
   initializeEarlyCSELegacyPassPass(*PassRegistry::getPassRegistry());
-  insertAfter(B, "early-cse", &WmmaPhisPass::ID);
-  insertAfter(B, "amdgpu-rewrite-undef-for-phi", &WmmaBlocksPass::ID);
+  insertAfter(B, "early-cse", PhisPass);
+  insertAfter(B, "amdgpu-rewrite-undef-for-phi", BlocksPass);
   insertAfter(B, "peephole-opt", ConstantsPass);
   insertAfter(B, "finalize-isel", DppPass);
-  insertAfter(B, "detect-dead-lanes", StartsPass);
+  insertAfter(B, "detect-dead-lanes", AccumulatorInitPass);
   insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);
 }

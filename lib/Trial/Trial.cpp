@@ -12,6 +12,7 @@
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -28,8 +29,12 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#define DEBUG_TYPE "tandem-trial"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumCompiled, "Kernels compiled on trial");
 
 /// Symbols do not always spell the IR name, so the copy names its kernels.
 static std::string trialName(size_t Index) {
@@ -116,6 +121,10 @@ Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
     return createStringError(
         "the pipeline is cut short by " +
         TargetPassConfig::getLimitedCodeGenPipelineReason());
+  assert(groupByChip(Kernels, TM).size() == 1 && "a trial is for one chip");
+  NumCompiled += Kernels.size();
+  LLVM_DEBUG(dbgs() << "trial of " << Kernels.size() << " kernels, from "
+                    << Kernels.front()->getName() << '\n');
   // Without a gate of its own, the trial would count for -opt-bisect-limit.
   OptPassGate RunEverything;
   LLVMContext Context;

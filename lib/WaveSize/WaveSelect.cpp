@@ -18,14 +18,19 @@
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Target/TargetMachine.h"
 
+#define DEBUG_TYPE "tandem-wave"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumSwitched, "Kernels that changed wave size");
 
 /// Wave64 is thinly measured, so a smaller modelled gain is not trusted.
 static constexpr double RequiredGain = 0.10;
@@ -283,6 +288,8 @@ bool WaveSelector::run() {
   bool Changed = false;
   for (const Candidate &C : Candidates) {
     if (C.Objection.empty() && C.Wish != Request::Advice) {
+      assert(!C.Blocker && "an unsafe kernel must keep its size");
+      ++NumSwitched;
       switchWaveSize(*C.Kernel, &TM);
       Changed = true;
     }

@@ -12,16 +12,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Steps.h"
-#include "tandem/Wmma/Lowering.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/Support/Debug.h"
 
 #define DEBUG_TYPE "tandem-wmma-blocks"
 
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumSplit, "Long blocks of expanded WMMAs that were split");
 
 static constexpr unsigned ExpansionsInPiece = 8;
 
@@ -62,6 +62,7 @@ bool tandem::splitLongBlocks(Function &F) {
         << "split a block of " << ore::NV("Wmmas", Starts.size())
         << " expanded WMMAs into " << ore::NV("Pieces", Pieces)
         << " pieces, to save compile time");
+    ++NumSplit;
     Changed = true;
   }
   return Changed;

@@ -14,8 +14,7 @@
 
 #include "Steps.h"
 #include "WmmaCall.h"
-#include "tandem/Wmma/Attributes.h"
-#include "tandem/Wmma/Lowering.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -25,8 +24,12 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
+#define DEBUG_TYPE "tandem-lower-wmma"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumExpanded, "WMMAs expanded into dot instructions");
 
 // DPP controls. Source: RDNA 3 ISA guide, "DPP16".
 static constexpr unsigned DppOwnLane = 0xe4;
@@ -66,8 +69,6 @@ public:
   }
 
 private:
-  void markUntil(const BasicBlock &Branch, const BasicBlock *Join);
-
   /// Any other function may be entered with lanes off.
   bool IsKernel;
   SmallPtrSet<const BasicBlock *, 16> Divergent;
@@ -128,20 +129,11 @@ FullWaveBlocks::FullWaveBlocks(Function &F, FunctionAnalysisManager &Analyses)
     const DomTreeNode *Join = PostDominators[&Block]->getIDom();
     while (Join->getBlock() && Dominators.dominates(Join->getBlock(), &Block))
       Join = Join->getIDom();
-    markUntil(Block, Join->getBlock());
-  }
-}
-
-void FullWaveBlocks::markUntil(const BasicBlock &Branch,
-                               const BasicBlock *Join) {
-  SmallPtrSet<const BasicBlock *, 16> Seen;
-  SmallVector<const BasicBlock *> Work(successors(&Branch));
-  while (!Work.empty()) {
-    const BasicBlock *Block = Work.pop_back_val();
-    if (Block == Join || !Seen.insert(Block).second)
-      continue;
-    Divergent.insert(Block);
-    append_range(Work, successors(Block));
+    df_iterator_default_set<const BasicBlock *> Seen;
+    Seen.insert(Join->getBlock());
+    for (const BasicBlock *Side : successors(&Block))
+      for (const BasicBlock *Inside : depth_first_ext(Side, Seen))
+        Divergent.insert(Inside);
   }
 }
 
@@ -190,8 +182,9 @@ Value *Expander::writeAccumulators(const Registers &Sums) {
   return D;
 }
 
-/// Whole-wave mode spreads backwards to everything that a value comes from. It
-/// would run loads for lanes that a branch keeps away from them.
+/// LLVM runs all that feeds a strict.wwm with every lane on, even a load that a
+/// bounds check guards. It stops at set.inactive, so \p Values pass through
+/// one.
 void Expander::stopWholeWaveAt(Registers &Values) {
   for (Value *&V : Values)
     if (!isa<Constant>(V))
@@ -378,6 +371,7 @@ bool Expander::updatesInPlace() const {
 
 Value *Expander::expand(bool EndsChain) {
   Registers A = readRowsOfA(), B = split(W.b()), Sums = readAccumulators();
+  assert(A.size() == B.size() && "each step takes a register of each");
   // The coalescer would remove a plain copy.
   if (EndsChain && updatesInPlace())
     for (Value *&Sum : Sums)
@@ -423,8 +417,8 @@ void Expander::describeCost(OptimizationRemark &Remark) const {
     Remark << ", in whole-wave mode because some lanes may be inactive";
 }
 
-/// Moves the instructions that only repack \p V in front of \p Point. They are
-/// no machine code for the native WMMA, which so sees \p V in every lane.
+/// Moves the casts and shuffles that build \p V in front of \p Point. For a
+/// native WMMA they emit no code, so it finds \p V in inactive lanes too.
 static bool hoistRepacking(Value *V, Instruction &Point,
                            const DominatorTree &Dominators, unsigned Depth) {
   if (Dominators.dominates(V, &Point))
@@ -459,6 +453,8 @@ static void replaceByExpansion(WmmaCall W, DotFamily Family, LaneAccess Access,
                                bool EndsChain = false) {
   Expander Expansion(W, Family, Access);
   CallInst &Call = W.call();
+  ++NumExpanded;
+  LLVM_DEBUG(dbgs() << "expanding " << Call << '\n');
   Call.replaceAllUsesWith(Expansion.expand(EndsChain));
   Remarks.emit([&] {
     OptimizationRemark Remark(LowerWmmaName, "Expanded", &Call);
@@ -474,8 +470,9 @@ static void replaceByExpansion(WmmaCall W, DotFamily Family, LaneAccess Access,
   }
 }
 
-/// Records how a later expansion reaches the lanes of A. An A from another
-/// block cannot wait for whole-wave mode: LLVM may sink it to fewer lanes.
+/// Whether \p W can be expanded later; if so, records its lane access. One that
+/// needs whole-wave mode cannot if A comes from another block, since LLVM may
+/// meanwhile sink A to where fewer lanes are on.
 static bool tryToDefer(const WmmaCall &W, LaneAccess Access) {
   CallInst &Call = W.call();
   if (Access == LaneAccess::AllActive) {

@@ -6,25 +6,14 @@
 /// read.
 //===----------------------------------------------------------------------===//
 
-#include "Halves.h"
+#include "Steps.h"
 #include "WmmaCall.h"
-#include "tandem/Wmma/Attributes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;
 using namespace tandem;
-
-unsigned tandem::numElements(const Type *Ty) {
-  const auto *Vector = dyn_cast<FixedVectorType>(Ty);
-  return Vector ? Vector->getNumElements() : 0;
-}
-
-bool tandem::isAccumulatorOperand(const Use &U) {
-  std::optional<WmmaCall> W = WmmaCall::match(U.getUser());
-  return W && &W->c() == &U;
-}
 
 /// Whether \p U picks single elements, all in \p Half.
 static bool picksOnly(const Use &U, unsigned Half) {

@@ -14,7 +14,6 @@
 #include "tandem/Support/Options.h"
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
-#include "tandem/Wmma/Attributes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -52,14 +51,14 @@ public:
 
 private:
   /// For each function, one WMMA that it runs, itself or through calls.
-  using Reach = MapVector<Function *, CallInst *>;
+  using WmmaByFunction = MapVector<Function *, CallInst *>;
 
   bool checkTarget(Function &F);
   std::string targetProblem(CallInst &Call) const;
-  Reach functionsReaching(unsigned WaveSize);
+  WmmaByFunction functionsReaching(unsigned WaveSize);
   void checkShapes();
   std::string shapeProblem(Function &F, unsigned Shape,
-                           const Reach &SameShape) const;
+                           const WmmaByFunction &SameShape) const;
   void report(const CallInst &Call, const Twine &Problem);
   void dropWmmas(Function &F);
   bool lower(Function &F, FunctionAnalysisManager &Analyses);
@@ -151,7 +150,7 @@ void Lowering::report(const CallInst &Call, const Twine &Problem) {
                                      : DiagnosticLocation(F.getSubprogram())));
 }
 
-/// Empty if there is none.
+/// Why the processor cannot run \p Call. Empty if it can.
 std::string Lowering::targetProblem(CallInst &Call) const {
   const Function &F = *Call.getFunction();
   std::string Processor = processorOf(F, TM).str();
@@ -179,7 +178,7 @@ std::string Lowering::targetProblem(CallInst &Call) const {
   return "";
 }
 
-/// \returns whether \p F has WMMAs to go on with.
+/// \returns whether \p F has gfx11 WMMAs that its processor can run.
 bool Lowering::checkTarget(Function &F) {
   auto Calls = make_filter_range(instructions(F), isMatrixCall);
   if (Calls.empty() || optionsOf(F).isOff())
@@ -201,8 +200,8 @@ bool Lowering::checkTarget(Function &F) {
   return Support != MatrixSupport::OtherLayout;
 }
 
-Lowering::Reach Lowering::functionsReaching(unsigned WaveSize) {
-  Reach Result;
+Lowering::WmmaByFunction Lowering::functionsReaching(unsigned WaveSize) {
+  WmmaByFunction Result;
   for (Function *F : Candidates)
     for (const WmmaCall &W : wmmaCallsIn(*F))
       if (W.waveSize() == WaveSize)
@@ -224,7 +223,7 @@ Lowering::Reach Lowering::functionsReaching(unsigned WaveSize) {
 
 /// Why \p F cannot have the size \p Shape. Empty if it can.
 std::string Lowering::shapeProblem(Function &F, unsigned Shape,
-                                   const Reach &SameShape) const {
+                                   const WmmaByFunction &SameShape) const {
   if (waveSizeOf(F, TM) == Shape)
     return "";
   std::string Size = std::to_string(Shape);
@@ -250,7 +249,7 @@ std::string Lowering::shapeProblem(Function &F, unsigned Shape,
 }
 
 void Lowering::checkShapes() {
-  Reach Wave32 = functionsReaching(32), Wave64 = functionsReaching(64);
+  WmmaByFunction Wave32 = functionsReaching(32), Wave64 = functionsReaching(64);
   for (auto [F, Wmma] : Wave64)
     if (CallInst *Narrower = Wave32.lookup(F)) {
       report(*Wmma, quoted(*F) + " runs WMMAs of both the wave32 and the "
@@ -265,7 +264,7 @@ void Lowering::checkShapes() {
       if (!Problem.empty())
         report(*Wmma, Problem);
     }
-  // Only a function with no error of its own or in its callers is left.
+  // Functions that name no size take wave64 from their WMMAs, barring errors.
   for (auto [F, Wmma] : Wave64) {
     if (Failed.contains(Wmma->getFunction()) || namedWaveSize(*F, TM))
       continue;
@@ -302,6 +301,7 @@ bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
   Changed |= separateAccumulators(F, Analyses);
   if (Changed)
     Analyses.invalidate(F, PreservedAnalyses::none());
+  assert(chipOf(F, TM) && "only gfx11 runs these WMMAs natively");
   return useSpareHalves(F, *chipOf(F, TM), Analyses) || Changed;
 }
 

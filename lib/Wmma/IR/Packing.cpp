@@ -10,11 +10,9 @@
 /// promoted, so their control flow does not have to match.
 //===----------------------------------------------------------------------===//
 
-#include "Halves.h"
 #include "Steps.h"
 #include "WmmaCall.h"
 #include "tandem/Model/Occupancy.h"
-#include "tandem/Wmma/Lowering.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -28,10 +26,14 @@
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
+#define DEBUG_TYPE "tandem-lower-wmma"
+
 using namespace llvm;
 using namespace tandem;
 
-/// Addresses and the like, which the IR does not show.
+STATISTIC(NumPacked, "Pairs of 16-bit accumulators that share a tuple");
+
+/// VGPRs for addresses and the like, which the IR does not show.
 static constexpr unsigned HiddenVgprs = 4;
 
 namespace {
@@ -76,7 +78,7 @@ public:
           FunctionAnalysisManager &Analyses);
 
   MutableArrayRef<Accumulator> accumulators() { return Sums; }
-  /// Estimates.
+  /// The estimated peak, without packing and with it.
   unsigned VgprsBefore = 0, VgprsAfter = 0;
 
 private:
@@ -263,6 +265,8 @@ void Planner::pairAt(const Pressure &Point) {
 }
 
 void Packer::pack(const Accumulator &Low, const Accumulator &High) {
+  assert(Low.type() == High.type() && Low.IsPackable && High.IsPackable);
+  ++NumPacked;
   Builder.SetInsertPoint(F.getEntryBlock().begin());
   AllocaInst &Slot = *Slots.emplace_back(Builder.CreateAlloca(Low.type()));
   moveInto(Low, Slot, 0);
@@ -329,7 +333,8 @@ void Packer::moveInto(const Accumulator &Sum, AllocaInst &Slot, unsigned Half) {
     }
 }
 
-/// Where both halves are entered in a row, the old contents are not needed.
+/// Two shuffles that fill the low and then the high halves of a slot become
+/// one, which no longer reads what the slot held before.
 void Packer::mergeEntries() {
   SmallVector<std::pair<ShuffleVectorInst *, Value *>> Merged;
   for (ShuffleVectorInst *Second : Entries) {
@@ -386,6 +391,8 @@ static unsigned wavesFor(const Function &F, const Chip &C, unsigned WaveSize,
 static bool packAccumulators(Function &F, ArrayRef<WmmaCall> Calls,
                              const Chip &C, FunctionAnalysisManager &Analyses) {
   Planner Plan(F, Calls, Analyses);
+  LLVM_DEBUG(dbgs() << F.getName() << ": packing takes " << Plan.VgprsBefore
+                    << " VGPRs to " << Plan.VgprsAfter << '\n');
   const WmmaCall &First = Calls.front();
   OptimizationRemarkEmitter Remarks(&F);
   if (Plan.VgprsAfter == Plan.VgprsBefore) {

@@ -2,14 +2,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// What tandem-lower-wmma does to a function's WMMAs once they
-/// are known to fit it.
+/// The steps of tandem-lower-wmma. Those that may leave the function as it is
+/// return whether they changed it.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_LIB_WMMA_IR_STEPS_H
 #define TANDEM_LIB_WMMA_IR_STEPS_H
 
-#include "llvm/IR/PassManager.h"
+#include "tandem/Wmma/Lowering.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
 
 namespace tandem {
 
@@ -34,22 +36,27 @@ inline constexpr unsigned MaxWmmasInShortBlock = 64;
 void expandWmmas(llvm::Function &F, DotFamily Family, bool MayDefer,
                  llvm::FunctionAnalysisManager &Analyses);
 
-/// \returns whether the function changed.
 bool expandDeferredWmmas(llvm::Function &F, DotFamily Family);
 
 /// Splits the blocks that hold very many expansions.
-/// \returns whether the function changed.
 bool splitLongBlocks(llvm::Function &F);
 
 /// Rewrites what would make LLVM copy accumulators.
-/// \returns whether the function changed.
 bool separateAccumulators(llvm::Function &F,
                           llvm::FunctionAnalysisManager &Analyses);
 
 /// Makes use of the register halves that 16-bit accumulators leave spare.
-/// \returns whether the function changed.
 bool useSpareHalves(llvm::Function &F, const Chip &C,
                     llvm::FunctionAnalysisManager &Analyses);
+
+/// \p Values hold 16-bit results in one \p Half of each register. Whether any
+/// user may read the other half.
+bool mayReadOtherHalves(llvm::ArrayRef<llvm::Instruction *> Values,
+                        unsigned Half);
+
+/// Only an untied WMMA whose other halves are spare can take a constant as C.
+/// Unties those that may be, and tells the machine passes.
+bool allowInlineConstants(llvm::Function &F);
 
 } // namespace tandem
 

@@ -13,7 +13,6 @@
 #include "WmmaCall.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
-#include "tandem/Wmma/Lowering.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -21,20 +20,24 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
 
+#define DEBUG_TYPE "tandem-wmma-phis"
+
 using namespace llvm;
 using namespace tandem;
 
-using Web = SmallSetVector<Instruction *, 32>;
+STATISTIC(NumFrozen, "Inputs of accumulator phis that were frozen");
+
+using TileWeb = SmallSetVector<Instruction *, 32>;
 
 static unsigned bitsOf(const Value *V) {
   return V->getType()->getPrimitiveSizeInBits().getKnownMinValue();
 }
 
-/// The instructions that carry or repack whole accumulators around \p W, but
-/// for those in \p Seen.
-static Web webAround(const WmmaCall &W, SmallPtrSetImpl<Value *> &Seen) {
+/// The instructions that carry or repack whole accumulators around \p W, except
+/// those in \p Seen.
+static TileWeb webAround(const WmmaCall &W, SmallPtrSetImpl<Value *> &Seen) {
   unsigned TileBits = bitsOf(&W.call());
-  Web Result;
+  TileWeb Result;
   auto Add = [&](Value *V) {
     if (isa<PHINode, BitCastInst, ShuffleVectorInst, ExtractElementInst,
             InsertElementInst>(V) &&
@@ -64,7 +67,7 @@ public:
       : Tile(Tile), TileBits(Tile.getPrimitiveSizeInBits()),
         Builder(Tile.getContext()) {}
 
-  bool split(const Web &Values);
+  bool split(const TileWeb &Values);
 
 private:
   std::optional<Slice> throughShuffle(ShuffleVectorInst &Shuffle,
@@ -128,7 +131,7 @@ Slice PhiSplitter::originOf(Slice Part) const {
   return Part;
 }
 
-/// A tile that is reset may be written in several parts.
+/// The tile at \p Origin if it is constant, even if set one element at a time.
 Constant *PhiSplitter::constantAt(Slice Origin) const {
   unsigned Element = Origin.Whole->getType()->getScalarSizeInBits();
   if (!Origin.Whole->getType()->isVectorTy() || TileBits % Element != 0)
@@ -145,6 +148,7 @@ Constant *PhiSplitter::constantAt(Slice Origin) const {
 }
 
 Value *PhiSplitter::tileAt(Slice Origin, Instruction &Before) {
+  assert(Origin.Offset + TileBits <= bitsOf(Origin.Whole) && "past the end");
   if (auto *Split = TilesOf.find(Origin.Whole); Split != TilesOf.end())
     return Split->second[Origin.Offset / TileBits];
   Builder.SetInsertPoint(&Before);
@@ -172,7 +176,7 @@ void PhiSplitter::rebuildAtUses(PHINode &Wide) {
   }
 }
 
-bool PhiSplitter::split(const Web &Values) {
+bool PhiSplitter::split(const TileWeb &Values) {
   for (Instruction *I : Values)
     if (auto *Wide = dyn_cast<PHINode>(I); Wide && bitsOf(Wide) > TileBits) {
       Builder.SetInsertPoint(Wide);
@@ -327,6 +331,8 @@ bool tandem::keepAccumulatorPhisWhole(Function &F, const TargetMachine &TM,
         Value *Input = Phi->getIncomingValue(In);
         if (!isa<Constant, InsertElementInst, ShuffleVectorInst>(Input))
           continue;
+        ++NumFrozen;
+        LLVM_DEBUG(dbgs() << "keeping whole " << *Phi << '\n');
         BasicBlock *From = Phi->getIncomingBlock(In);
         Phi->setIncomingValueForBlock(
             From,

@@ -92,6 +92,7 @@ unsigned WmmaCall::accumulatorRegisters() const {
 }
 
 void WmmaCall::setForm(bool Tied, unsigned Half) {
+  assert(isNarrow() && Half < 2 && "only 16-bit results have a half");
   Kind = find_if(Variants, [&](const Variant &Other) {
     return Other.IsNarrow && Other.Input == input() && Other.IsTied == Tied;
   });

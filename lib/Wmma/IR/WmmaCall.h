@@ -71,6 +71,18 @@ private:
   const Variant *Kind;
 };
 
+/// Whether \p U is the C of a WMMA.
+inline bool isAccumulatorOperand(const llvm::Use &U) {
+  std::optional<WmmaCall> W = WmmaCall::match(U.getUser());
+  return W && &W->c() == &U;
+}
+
+/// 0 unless \p Ty is a vector.
+inline unsigned numElements(const llvm::Type *Ty) {
+  const auto *Vector = llvm::dyn_cast<llvm::FixedVectorType>(Ty);
+  return Vector ? Vector->getNumElements() : 0;
+}
+
 /// In the order of the function's instructions.
 llvm::SmallVector<WmmaCall> wmmaCallsIn(llvm::Function &F);
 

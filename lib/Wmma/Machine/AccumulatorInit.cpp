@@ -8,21 +8,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "WmmaInstr.h"
-#include "tandem/Wmma/MachinePasses.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+
+#define DEBUG_TYPE "tandem-wmma-starts"
 
 using namespace llvm;
 using namespace tandem;
 
-/// Those of a wave64 accumulator.
-static constexpr unsigned MinTileRegisters = 4;
+STATISTIC(NumInitialized, "Constant accumulators written in place");
 
-namespace {
-struct WmmaStarts : WmmaPass<WmmaStarts, /*NeedsSsa=*/true> {
-  static constexpr StringLiteral Name = "tandem-wmma-starts";
-  bool runOnMachineFunction(MachineFunction &MF) override;
-};
-} // namespace
+/// The smallest accumulator, that of wave64, has this many VGPRs.
+static constexpr unsigned MinTileRegisters = 4;
 
 static MachineInstr *definitionOf(const MachineOperand &Operand) {
   if (!Operand.isReg() || !Operand.getReg().isVirtual() || Operand.isUndef() ||
@@ -41,7 +37,7 @@ static bool isConstantTile(MachineInstr *Tile) {
          range_size(partsOf(*Tile)) >= MinTileRegisters &&
          all_of(partsOf(*Tile), [](const MachineOperand &Part) {
            const MachineInstr *Move = definitionOf(Part);
-           return Move && opcodeNameOf(*Move) == "V_MOV_B32_e32" &&
+           return Move && hasForm(*Move, OpId::Mov, OpSuffix::E32) &&
                   Move->getOperand(1).isImm();
          });
 }
@@ -66,11 +62,14 @@ static bool startInPlace(MachineOperand &Start, MachineBasicBlock &Block,
   MachineInstr &Tile = redefine(Start, Block, Point);
   for (MachineOperand &Part : partsOf(Tile))
     redefine(Part, Block, Tile);
+  assert(isConstantTile(&Tile) && "the copy lost a part");
+  ++NumInitialized;
+  LLVM_DEBUG(dbgs() << "written in place: " << Tile);
   return true;
 }
 
-bool WmmaStarts::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
+bool tandem::initAccumulatorsInPlace(MachineFunction &MF, SkipQuery IsSkipped) {
+  if (!mayImproveWmmas(MF) || IsSkipped())
     return false;
   bool Changed = false;
   for (MachineBasicBlock &Block : MF)
@@ -84,8 +83,4 @@ bool WmmaStarts::runOnMachineFunction(MachineFunction &MF) {
       }
     }
   return Changed;
-}
-
-const void *tandem::registerWmmaAccumulatorInitPass() {
-  return WmmaStarts::add();
 }

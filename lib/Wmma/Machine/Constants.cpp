@@ -8,23 +8,18 @@
 
 #include "WmmaInstr.h"
 #include "tandem/Isa/Encoding.h"
-#include "tandem/Wmma/Attributes.h"
-#include "tandem/Wmma/MachinePasses.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+
+#define DEBUG_TYPE "tandem-wmma-constants"
 
 using namespace llvm;
 using namespace tandem;
 
+STATISTIC(NumInlined, "Accumulators that became inline constants");
+
 /// In the modifiers of C. Source: SISrcMods::OP_SEL_0 in LLVM's SIDefines.h.
 static constexpr int64_t HighHalfModifier = 4;
-
-namespace {
-struct WmmaConstants : WmmaPass<WmmaConstants, /*NeedsSsa=*/true> {
-  static constexpr StringLiteral Name = "tandem-wmma-constants";
-  bool runOnMachineFunction(MachineFunction &MF) override;
-};
-} // namespace
 
 static std::optional<int64_t> inlineInteger(int32_t Value) {
   if (!isInlineInteger(Value))
@@ -60,8 +55,8 @@ static std::optional<uint32_t> splatOf(const MachineOperand &Operand,
       (Operand.getSubReg() && TRI.getSubRegIdxSize(Operand.getSubReg()) < 32))
     return std::nullopt;
 
-  StringRef Name = opcodeNameOf(*Def);
-  if (Def->isCopy() || Name == "S_MOV_B32" || Name == "V_MOV_B32_e32")
+  if (Def->isCopy() || hasForm(*Def, OpId::ScalarMov32) ||
+      hasForm(*Def, OpId::Mov, OpSuffix::E32))
     return splatOf(Def->getOperand(1), Mask, MRI);
   if (!Def->isRegSequence())
     return std::nullopt;
@@ -93,21 +88,20 @@ static std::optional<int64_t> narrowConstantOf(const MachineInstr &MI,
 }
 
 static std::optional<int64_t> inlineConstantOf(const MachineInstr &MI) {
-  StringRef Name = opcodeNameOf(MI);
-  bool IsF16 = Name.starts_with("V_WMMA_F16_");
-  if (IsF16 || Name.starts_with("V_WMMA_BF16_"))
-    return narrowConstantOf(MI, IsF16);
+  const Opcode &Op = opcodeOf(MI);
+  if (Op.is(OpId::WmmaToF16, OpId::WmmaToBf16))
+    return narrowConstantOf(MI, Op.is(OpId::WmmaToF16));
   std::optional<uint32_t> Bits =
       splatOf(MI.getOperand(WmmaC), ~0U, MI.getMF()->getRegInfo());
   if (!Bits)
     return std::nullopt;
-  if (*Bits == 0 || Name.starts_with("V_WMMA_I32_"))
+  if (*Bits == 0 || Op.is(OpId::WmmaToI32))
     return inlineInteger(static_cast<int32_t>(*Bits));
   return inlineFloat(bit_cast<float>(*Bits), MI);
 }
 
-bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
+bool tandem::inlineWmmaConstants(MachineFunction &MF, SkipQuery IsSkipped) {
+  if (!mayImproveWmmas(MF) || IsSkipped())
     return false;
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   bool Changed = false;
@@ -121,12 +115,13 @@ bool WmmaConstants::runOnMachineFunction(MachineFunction &MF) {
           Constant ? TII.convertToThreeAddress(MI, nullptr, nullptr) : nullptr;
       if (!Untied)
         continue;
+      assert(!Untied->getOperand(WmmaC).isTied() && "D still shares C");
       Untied->getOperand(WmmaC).ChangeToImmediate(*Constant);
+      ++NumInlined;
+      LLVM_DEBUG(dbgs() << "inline accumulator: " << *Untied);
       MF.substituteDebugValuesForInst(MI, *Untied);
       MI.eraseFromParent();
       Changed = true;
     }
   return Changed;
 }
-
-const void *tandem::registerWmmaConstantsPass() { return WmmaConstants::add(); }

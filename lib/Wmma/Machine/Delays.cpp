@@ -9,23 +9,21 @@
 
 #include "WmmaInstr.h"
 #include "tandem/Isa/Encoding.h"
-#include "tandem/Wmma/MachinePasses.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 
+#define DEBUG_TYPE "tandem-wmma-delays"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumDropped, "Delays dropped from chains of WMMAs");
 
 /// How many VALU instructions back a delay can reach.
 static constexpr unsigned MaxValuDistance =
     DelayFields::TransDep1 - DelayFields::ValuDep1;
 
 namespace {
-struct WmmaDelays : WmmaPass<WmmaDelays, /*NeedsSsa=*/false> {
-  static constexpr StringLiteral Name = "tandem-wmma-delays";
-  bool runOnMachineFunction(MachineFunction &MF) override;
-};
-
 /// Looks back from one WMMA, along every path, for a result to wait for.
 class ProducerSearch {
 public:
@@ -55,12 +53,13 @@ private:
 bool ProducerSearch::mustWait(
     const MachineBasicBlock &Block,
     MachineBasicBlock::const_reverse_instr_iterator From, unsigned Distance) {
+  assert(Distance > 0 && "the search went past the reach of a delay");
   for (const MachineInstr &MI : make_range(From, Block.instr_rend())) {
-    if (!opcodeNameOf(MI).starts_with("V_"))
+    if (!opcodeOf(MI).isValu())
       continue;
     if (feeds(MI, WmmaA) || feeds(MI, WmmaB))
       return true;
-    // A WMMA takes longer than anything that came before it.
+    // Once an earlier WMMA has finished, all older results are ready too.
     if (isWmmaInstr(MI))
       return feeds(MI, WmmaC) &&
              MI.getOperand(WmmaD).getReg() != Wmma.getOperand(WmmaC).getReg();
@@ -97,6 +96,8 @@ static bool trimDelay(MachineInstr &Delay) {
   if (!DropsFirst && !DropsSecond)
     return false;
 
+  NumDropped += DropsFirst + DropsSecond;
+  LLVM_DEBUG(dbgs() << "trimming " << Delay);
   if (!DropsFirst) {
     Field.setImm(First);
   } else if (Second == 0 || DropsSecond || !SecondTarget) {
@@ -108,18 +109,16 @@ static bool trimDelay(MachineInstr &Delay) {
   return true;
 }
 
-bool WmmaDelays::runOnMachineFunction(MachineFunction &MF) {
-  if (!mayImproveWmmas(MF) || skipFunction(MF.getFunction()))
+bool tandem::trimWmmaDelays(MachineFunction &MF, SkipQuery IsSkipped) {
+  if (!mayImproveWmmas(MF) || IsSkipped())
     return false;
   SmallVector<MachineInstr *> Delays;
   for (MachineBasicBlock &Block : MF)
     for (MachineInstr &MI : Block)
-      if (opcodeNameOf(MI) == "S_DELAY_ALU")
+      if (opcodeOf(MI).Class == OpClass::Delay)
         Delays.push_back(&MI);
   bool Changed = false;
   for (MachineInstr *Delay : Delays)
     Changed |= trimDelay(*Delay);
   return Changed;
 }
-
-const void *tandem::registerWmmaDelaysPass() { return WmmaDelays::add(); }

@@ -8,14 +8,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "WmmaInstr.h"
-#include "tandem/Wmma/Attributes.h"
-#include "tandem/Wmma/MachinePasses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
+#define DEBUG_TYPE "tandem-wmma-dpp"
+
 using namespace llvm;
 using namespace tandem;
+
+STATISTIC(NumFolded, "Lane moves folded into the dots of expanded WMMAs");
 
 /// How far a move and its user may be apart, in instructions.
 static constexpr unsigned MaxDistance = 64;
@@ -30,28 +32,13 @@ enum MoveOperand : unsigned {
   MoveBankMask,
   MoveZeroesInvalidLanes,
 };
-
-struct WmmaDpp : WmmaPass<WmmaDpp, /*NeedsSsa=*/true> {
-  static constexpr StringLiteral Name = "tandem-wmma-dpp";
-  bool runOnMachineFunction(MachineFunction &MF) override;
-};
 } // namespace
 
-/// From each foldable opcode to its DPP form.
-static SmallDenseMap<unsigned, unsigned> dppForms(const TargetInstrInfo &TII) {
-  static constexpr std::pair<StringLiteral, StringLiteral> Names[] = {
-      {"V_DOT2C_F32_F16_e32", "V_DOT2C_F32_F16_dpp"},
-      {"V_DOT4C_I32_I8_e32", "V_DOT4C_I32_I8_dpp"},
-      {"V_FMAC_F32_e64", "V_FMAC_F32_dpp"}};
-  StringMap<unsigned> Opcodes;
-  for (unsigned Opcode = 0; Opcode < TII.getNumOpcodes(); ++Opcode)
-    if (StringRef Name = TII.getName(Opcode);
-        Name.starts_with("V_DOT") || Name.starts_with("V_FMAC"))
-      Opcodes[Name] = Opcode;
-  SmallDenseMap<unsigned, unsigned> Forms;
-  for (auto [Plain, Dpp] : Names)
-    Forms[Opcodes.at(Plain)] = Opcodes.at(Dpp);
-  return Forms;
+/// Whether \p MI adds a product to its own result, and has a DPP form.
+static bool isFoldable(const MachineInstr *MI) {
+  return hasForm(*MI, OpId::Dot2F16, OpSuffix::E32) ||
+         hasForm(*MI, OpId::Dot4InPlace, OpSuffix::E32) ||
+         hasForm(*MI, OpId::Fmac, OpSuffix::E64);
 }
 
 /// A move that leaves a lane's old value has no folded equivalent.
@@ -99,8 +86,7 @@ plainSourcesOf(MachineInstr &MI, const TargetRegisterClass &Vgprs) {
   return Sources;
 }
 
-static bool fold(MachineInstr &Move, MachineInstr &User,
-                 const MCInstrDesc &Folded) {
+static bool fold(MachineInstr &Move, MachineInstr &User) {
   MachineRegisterInfo &MRI = Move.getMF()->getRegInfo();
   Register Moved = Move.getOperand(MoveResult).getReg();
   SmallVector<MachineOperand *, 3> Sources =
@@ -111,7 +97,8 @@ static bool fold(MachineInstr &Move, MachineInstr &User,
 
   MRI.clearKillFlags(Move.getOperand(MoveSource).getReg());
   MachineInstrBuilder New =
-      BuildMI(*User.getParent(), User, MIMetadata(User), Folded)
+      BuildMI(*User.getParent(), User, MIMetadata(User),
+              descOf(*User.getMF(), opcodeOf(User).Id, OpSuffix::Dpp))
           .add(User.getOperand(0))
           .addImm(0)
           .add(Move.getOperand(MoveSource))
@@ -122,37 +109,36 @@ static bool fold(MachineInstr &Move, MachineInstr &User,
   for (const MachineOperand &Control :
        drop_begin(Move.explicit_operands(), MoveControl))
     New.add(Control);
+  assert(New->getNumExplicitOperands() == New->getDesc().getNumOperands());
+  ++NumFolded;
+  LLVM_DEBUG(dbgs() << "folded into " << *New);
   Move.getMF()->substituteDebugValuesForInst(User, *New);
   User.eraseFromParent();
   return true;
 }
 
-bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
+bool tandem::foldWmmaShuffles(MachineFunction &MF, SkipQuery IsSkipped) {
   const Function &F = MF.getFunction();
   if (!F.hasFnAttribute(WmmaExpandedAttribute) ||
-      optionsOrOff(F).Wmma == WmmaMode::Keep || skipFunction(F))
+      optionsOrOff(F).Wmma == WmmaMode::Keep || IsSkipped())
     return false;
   SmallVector<MachineInstr *> Moves;
   for (MachineBasicBlock &Block : MF)
     for (MachineInstr &MI : Block)
-      if (opcodeNameOf(MI) == "V_MOV_B32_dpp" && writesEveryLane(MI))
+      if (hasForm(MI, OpId::Mov, OpSuffix::Dpp) && writesEveryLane(MI))
         Moves.push_back(&MI);
 
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   MachineRegisterInfo &MRI = MF.getRegInfo();
-  SmallDenseMap<unsigned, unsigned> Forms = dppForms(TII);
   bool Changed = false;
   for (MachineInstr *Move : Moves) {
     Register Moved = Move->getOperand(MoveResult).getReg();
     // A clamped WMMA reads each row twice.
     SmallSetVector<MachineInstr *, 2> Users(
         from_range, make_pointer_range(MRI.use_nodbg_instructions(Moved)));
-    if (Users.empty() || !all_of(Users, [&](const MachineInstr *User) {
-          return Forms.contains(User->getOpcode());
-        }))
+    if (Users.empty() || !all_of(Users, isFoldable))
       continue;
     for (MachineInstr *User : Users)
-      Changed |= fold(*Move, *User, TII.get(Forms.at(User->getOpcode())));
+      Changed |= fold(*Move, *User);
     if (MRI.use_nodbg_empty(Moved)) {
       MRI.markUsesInDebugValueAsUndef(Moved);
       Move->eraseFromParent();
@@ -160,5 +146,3 @@ bool WmmaDpp::runOnMachineFunction(MachineFunction &MF) {
   }
   return Changed;
 }
-
-const void *tandem::registerWmmaDppPass() { return WmmaDpp::add(); }

@@ -10,8 +10,9 @@
 
 #include "tandem/Support/Options.h"
 #include "tandem/Target/MachineTarget.h"
-#include "tandem/Wmma/Attributes.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "tandem/Wmma/Lowering.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -27,12 +28,8 @@ enum WmmaOperand : unsigned {
   WmmaC = 6,
 };
 
-inline llvm::StringRef opcodeNameOf(const llvm::MachineInstr &MI) {
-  return MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());
-}
-
 inline bool isWmmaInstr(const llvm::MachineInstr &MI) {
-  return opcodeNameOf(MI).starts_with("V_WMMA_");
+  return opcodeOf(MI).isWmma();
 }
 
 /// Whether \p MF is gfx11 code with WMMAs that Tandem may improve.
@@ -43,29 +40,6 @@ inline bool mayImproveWmmas(const llvm::MachineFunction &MF) {
            return any_of(Block.instrs(), isWmmaInstr);
          });
 }
-
-/// A machine pass called \p Derived::Name that leaves the blocks as they are.
-template <typename Derived, bool NeedsSsa>
-struct WmmaPass : llvm::MachineFunctionPass {
-  static inline char ID = 0;
-
-  /// Registers the pass, once, and returns its ID.
-  static const void *add() {
-    static llvm::RegisterPass<Derived> Entry(Derived::Name, Derived::Name);
-    return &ID;
-  }
-
-  WmmaPass() : MachineFunctionPass(ID) {}
-  llvm::StringRef getPassName() const override { return Derived::Name; }
-  void getAnalysisUsage(llvm::AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  llvm::MachineFunctionProperties getRequiredProperties() const override {
-    llvm::MachineFunctionProperties Required;
-    return NeedsSsa ? Required.setIsSSA() : Required;
-  }
-};
 
 } // namespace tandem
 
