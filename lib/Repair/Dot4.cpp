@@ -157,7 +157,8 @@ unsigned Sums::productsBeside(Instruction &Term) const {
 
 bool Sums::leadsToProduct(Value *V, unsigned Depth) const {
   Instruction *I = computedIn(Block, V);
-  if (!I || Depth > MaxAnalysisRecursionDepth)
+  if (!I || !I->getType()->isIntOrIntVectorTy() ||
+      Depth > MaxAnalysisRecursionDepth)
     return false;
   // The DAG moves the addition of a constant out of a shift or a product.
   return isProduct(*I) || ((mayVanish(*I) || isa<ZExtInst, SExtInst>(I) ||

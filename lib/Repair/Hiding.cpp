@@ -50,6 +50,7 @@ static Value *fence(IRBuilder<> &Builder, Value *V) {
 void tandem::hide(Use &Operand) {
   auto *User = cast<Instruction>(Operand.getUser());
   assert(!isa<PHINode>(User) && "no fold looks through a phi");
+  assert(Operand->getType()->getScalarSizeInBits() && "not a number");
   User->getFunction()->addFnAttr(HidesValues);
   IRBuilder<> Builder(User);
   Operand.set(fence(Builder, Operand));
