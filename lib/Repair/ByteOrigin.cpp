@@ -201,7 +201,7 @@ ByteOrigin Tracker::follow(Use &Operand, unsigned Index, unsigned Depth) {
   }
 }
 
-ByteOrigin tandem::originOf(Use &Operand, unsigned Index) {
-  const BasicBlock &Block = *cast<Instruction>(Operand.getUser())->getParent();
+ByteOrigin tandem::originOf(const BasicBlock &Block, Use &Operand,
+                            unsigned Index) {
   return Tracker(Block).follow(Operand, Index, /*Depth=*/0);
 }

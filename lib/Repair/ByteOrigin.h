@@ -23,8 +23,10 @@ struct ByteOrigin {
   llvm::Use *Misread = nullptr;
 };
 
-/// For byte \p Index of \p Operand. All lanes of a vector count as alike.
-ByteOrigin originOf(llvm::Use &Operand, unsigned Index);
+/// For byte \p Index of \p Operand, as the DAG of \p Block sees it. All lanes
+/// of a vector count as alike.
+ByteOrigin originOf(const llvm::BasicBlock &Block, llvm::Use &Operand,
+                    unsigned Index);
 
 } // namespace tandem
 

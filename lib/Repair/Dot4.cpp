@@ -30,15 +30,16 @@ static unsigned bitsIn(const Value *V) {
 /// Whether LLVM takes \p Factor for a byte. It does if it can trace byte 0 to a
 /// source but not byte 1, which also holds for `x & 0x1ff`.
 static bool passesForByte(Use &Factor) {
-  return originOf(Factor, 0).Kind == ByteOrigin::Copied &&
-         (originOf(Factor, 1).Kind != ByteOrigin::Copied ||
-          computeKnownBits(Factor,
-                           cast<Instruction>(Factor.getUser())->getDataLayout())
+  const BasicBlock &Block = *cast<Instruction>(Factor.getUser())->getParent();
+  return originOf(Block, Factor, 0).Kind == ByteOrigin::Copied &&
+         (originOf(Block, Factor, 1).Kind != ByteOrigin::Copied ||
+          computeKnownBits(Factor, Block.getDataLayout())
                   .countMaxActiveBits() <= 8);
 }
 
-static bool isByte(Use &Factor, const DataLayout &Layout) {
-  return !originOf(Factor, 0).Misread &&
+static bool isByte(Use &Factor, const BasicBlock &Block) {
+  const DataLayout &Layout = Block.getDataLayout();
+  return !originOf(Block, Factor, 0).Misread &&
          (computeKnownBits(Factor, Layout).countMaxActiveBits() <= 8 ||
           ComputeMaxSignificantBits(Factor, Layout) <= 8);
 }
@@ -172,14 +173,13 @@ void tandem::repairDot4(BasicBlock &Block, Repair &R) {
   Sums Found(Block);
   if (Found.empty())
     return;
-  const DataLayout &Layout = Block.getDataLayout();
   SmallSetVector<Use *, 8> ToHide;
   for (Instruction &Term : Block) {
     if (!Found.productsBeside(Term))
       continue;
     if (Found.isProduct(Term) &&
-        (bitsIn(&Term) > 32 || !isByte(Term.getOperandUse(0), Layout) ||
-         !isByte(Term.getOperandUse(1), Layout))) {
+        (bitsIn(&Term) > 32 || !isByte(Term.getOperandUse(0), Block) ||
+         !isByte(Term.getOperandUse(1), Block))) {
       R.report(Term, "kept a product that is too wide for it out of a dot4");
       for (Use &Result : Term.uses())
         if (computedIn(Block, Result.getUser()))

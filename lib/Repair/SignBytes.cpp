@@ -36,10 +36,11 @@ static bool isPacked(const Use &Operand) {
 }
 
 /// A misread byte among \p Count from \p First, if LLVM knows all of them.
-static Use *misreadIn(Use &Operand, unsigned First, unsigned Count) {
+static Use *misreadIn(BasicBlock &Block, Use &Operand, unsigned First,
+                      unsigned Count) {
   Use *Misread = nullptr;
   for (unsigned Index = First; Index != First + Count; ++Index) {
-    ByteOrigin Origin = originOf(Operand, Index);
+    ByteOrigin Origin = originOf(Block, Operand, Index);
     if (Origin.Kind != ByteOrigin::Copied)
       return nullptr;
     if (Origin.Misread)
@@ -48,10 +49,11 @@ static Use *misreadIn(Use &Operand, unsigned First, unsigned Count) {
   return Misread;
 }
 
-static void repairBytes(Use &Operand, unsigned Bytes, Repair &R) {
+static void repairBytes(BasicBlock &Block, Use &Operand, unsigned Bytes,
+                        Repair &R) {
   for (unsigned First = 0; First < Bytes; First += 4)
     while (Use *Misread =
-               misreadIn(Operand, First, std::min(4U, Bytes - First))) {
+               misreadIn(Block, Operand, First, std::min(4U, Bytes - First))) {
       R.report(*cast<Instruction>(Misread->get()),
                "kept LLVM from losing the sign of a shift among packed bytes");
       hide(*Misread);
@@ -69,8 +71,8 @@ void tandem::repairSignBytes(BasicBlock &Block, Repair &R) {
     unsigned Bytes = I.getType()->getScalarSizeInBits() / 8;
     for (Use &Operand : I.operands())
       if (isPacked(Operand))
-        repairBytes(Operand, Bytes, R);
+        repairBytes(Block, Operand, Bytes, R);
     if (joinsBytes(I) && !I.use_empty())
-      repairBytes(*I.use_begin(), Bytes, R);
+      repairBytes(Block, *I.use_begin(), Bytes, R);
   }
 }
