@@ -13,6 +13,10 @@
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
 
+namespace llvm {
+class Instruction;
+} // namespace llvm
+
 namespace tandem {
 
 struct Chip;
