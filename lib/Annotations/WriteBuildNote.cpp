@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// A mark is an llvm.ident string, which becomes part of the .comment section.
+/// A build note is an llvm.ident string, which becomes part of the .comment
+/// section.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Annotations/WriteBuildNote.h"
@@ -18,23 +19,24 @@ using namespace tandem;
 
 bool tandem::writeBuildNotes(Module &M, const TargetMachine &TM,
                              StringRef Version) {
-  std::map<std::string, std::vector<MarkedFunction>> FunctionsByOptions;
+  std::map<std::string, std::vector<NotedFunction>> FunctionsByOptions;
   for (const Function &F : M) {
     Options Chosen = optionsOrOff(F);
     if (F.isDeclarationForLinker() || Chosen.isOff() || !chipOf(F, &TM))
       continue;
-    MarkedFunction &Marked = FunctionsByOptions[Chosen.str()].emplace_back();
-    Marked.WaveSize = waveSizeOf(F, &TM);
-    raw_string_ostream Name(Marked.Name);
+    NotedFunction &Noted = FunctionsByOptions[Chosen.str()].emplace_back();
+    Noted.WaveSize = waveSizeOf(F, &TM);
+    raw_string_ostream Name(Noted.Name);
     Mangler().getNameWithPrefix(Name, &F, /*CannotUsePrivateLabel=*/false);
   }
   for (const auto &[Text, Functions] : FunctionsByOptions) {
     LLVMContext &Context = M.getContext();
-    MDNode *Mark = MDNode::get(
-        Context, MDString::get(Context, formatMark(Version, Text, Functions)));
+    MDNode *Note = MDNode::get(
+        Context,
+        MDString::get(Context, formatBuildNote(Version, Text, Functions)));
     NamedMDNode *Idents = M.getOrInsertNamedMetadata("llvm.ident");
-    if (!is_contained(Idents->operands(), Mark))
-      Idents->addOperand(Mark);
+    if (!is_contained(Idents->operands(), Note))
+      Idents->addOperand(Note);
   }
   return !FunctionsByOptions.empty();
 }

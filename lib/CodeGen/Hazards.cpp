@@ -8,6 +8,8 @@
 #include "Hazards.h"
 #include "Pairs.h"
 #include "tandem/IR/PairForms.h"
+#include "tandem/Object/Dataflow.h"
+#include "tandem/Object/DppFlow.h"
 #include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -16,28 +18,23 @@
 using namespace llvm;
 using namespace tandem;
 
-/// Carries the DPP results in \p Tainted over \p MI, and returns whether it
-/// reads one.
-static bool stepOver(const MachineInstr &MI, VgprSet &Tainted) {
+/// Carries \p Results over \p MI, and returns whether it reads one of them.
+static bool stepOver(const MachineInstr &MI, DppResults &Results) {
   if (MI.isMetaInstruction() || MI.isBundle())
     return false;
-  const MachineFunction &MF = *MI.getMF();
-  const TargetBindings &Bindings = bindingsOf(MF);
-  bool Reads = false;
-  for (const MachineOperand &MO : MI.explicit_uses())
-    forEachVgpr(operandOf(MO, Bindings),
-                [&](VgprId S) { Reads |= Tainted.test(S); });
-  bool Taints =
+  const TargetBindings &Bindings = bindingsOf(*MI.getMF());
+  bool Reads = any_of(MI.explicit_uses(), [&](const MachineOperand &MO) {
+    return Results.overlaps(operandOf(MO, Bindings));
+  });
+  bool MayBeDpp =
       MI.isCall() || MI.isInlineAsm() || Bindings.isDpp(MI.getOpcode());
-  for (const MachineOperand &MO : MI.all_defs()) {
-    const RegisterInfo &Reg = Bindings[MO.getReg().asMCReg()];
-    forEachVgpr(Reg.Whole, [&](VgprId S) {
-      if (Taints)
-        Tainted.set(S);
-      else if (Reg.Part == RegisterInfo::Full && !MO.isImplicit())
-        Tainted.reset(S);
-    });
-  }
+  // An implicit result may only say that a register is live, so it can add a
+  // DPP result but cannot replace one.
+  for (const MachineOperand &MO : MI.all_defs())
+    if (MayBeDpp || !MO.isImplicit())
+      Results.write(Bindings[MO.getReg().asMCReg()].Whole,
+                    partWritten(Bindings, MI.getOpcode(), MO.getReg()),
+                    MayBeDpp);
   return Reads;
 }
 
@@ -46,23 +43,24 @@ DenseSet<const MachineInstr *> tandem::findDppReaders(const MachineFunction &MF,
   DenseSet<const MachineInstr *> Readers;
   if (!Target.HasPairAfterDppHazard)
     return Readers;
-  std::vector<VgprSet> AtEntry(MF.getNumBlockIDs());
-  if (!isEntryFunction(MF))
-    AtEntry[MF.front().getNumber()] = VgprSet::below(MaxVgprs);
-  for (bool Changed = true; Changed;) {
-    Changed = false;
-    for (const MachineBasicBlock &MBB : MF) {
-      VgprSet Tainted = AtEntry[MBB.getNumber()];
-      for (const MachineInstr &MI : MBB.instrs())
-        if (stepOver(MI, Tainted))
-          Readers.insert(&MI);
-      for (const MachineBasicBlock *Succ : MBB.successors()) {
-        VgprSet &Known = AtEntry[Succ->getNumber()];
-        Changed |= !((Known | Tainted) == Known);
-        Known |= Tainted;
-      }
-    }
-  }
+  std::vector<SmallVector<uint32_t, 2>> Successors(MF.getNumBlockIDs());
+  for (const MachineBasicBlock &MBB : MF)
+    for (const MachineBasicBlock *Next : MBB.successors())
+      Successors[MBB.getNumber()].push_back(Next->getNumber());
+  auto Step = [&](unsigned Number, DppResults &Results) {
+    const MachineBasicBlock *MBB = MF.getBlockNumbered(Number);
+    if (!MBB)
+      return;
+    if (MBB->isEntryBlock() && !isEntryFunction(MF))
+      Results.Low = Results.High = VgprSet::below(MaxVgprs);
+    for (const MachineInstr &MI : MBB->instrs())
+      if (stepOver(MI, Results))
+        Readers.insert(&MI);
+  };
+  solveForward<DppResults>(
+      Successors.size(),
+      [&](unsigned Number) { return ArrayRef(Successors[Number]); }, Step,
+      DppResults::merge);
   return Readers;
 }
 

@@ -6,36 +6,36 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bits.h"
-#include "Wave.h"
+#include "InstructionTable.h"
 
 using namespace llvm;
 using namespace tandem;
 using namespace tandem::emu;
 
-static bool bindImmediate(Action &A, const Statement &S) {
-  A.Imm[0] = S.Word & 0xffff;
+static bool bindImmediate(Action &A, const DecodedOperation &S) {
+  A.Imm[0] = S.Immediate;
   return true;
 }
 
-static bool bindResult(Action &A, const Statement &S) {
+static bool bindResult(Action &A, const DecodedOperation &S) {
   A.Dst = S.Args.front();
   return bindImmediate(A, S);
 }
 
-static bool bindSource(Action &A, const Statement &S) {
-  A.Src.emplace_back(S.Args.back()).setType(Type::B32);
+static bool bindSource(Action &A, const DecodedOperation &S) {
+  A.Src.emplace_back(S.Args.back()).setType(ArgType::B32);
   return bindImmediate(A, S);
 }
 
-static bool bindResultAndSource(Action &A, const Statement &S) {
+static bool bindResultAndSource(Action &A, const DecodedOperation &S) {
   return bindResult(A, S) && bindSource(A, S);
 }
 
-static U64 nextAddress(const Wave &W) {
+static U64 nextAddress(const WaveState &W) {
   return W.Current->Address + W.Current->Source->Size;
 }
 
-static void branch(Wave &W, const Action &A) {
+static void branch(WaveState &W, const Action &A) {
   if (W.Current->Target)
     W.Next = W.Current->Target;
   else
@@ -45,29 +45,29 @@ static void branch(Wave &W, const Action &A) {
 /// Param is the register, and bit 8 of it says to branch if that is not zero.
 static constexpr U32 IfSet = 1 << 8;
 
-static bool bindCondition(Action &A, const Statement &S) {
+static bool bindCondition(Action &A, const DecodedOperation &S) {
   unsigned Reg = A.Def->Param & ~IfSet;
   A.Src = {Reg == sreg::Scc ? Arg::sgpr(Reg, 1) : S.laneMask(Reg)};
-  A.Src[0].As = Type::Mask;
+  A.Src[0].As = ArgType::Mask;
   return bindImmediate(A, S);
 }
 
-static void branchIf(Wave &W, const Action &A) {
+static void branchIf(WaveState &W, const Action &A) {
   if ((W.scalar(A.Src[0]) != 0) == bool(A.Def->Param & IfSet))
     branch(W, A);
 }
 
-static void getPc(Wave &W, const Action &A) {
+static void getPc(WaveState &W, const Action &A) {
   W.setScalar(A.Dst, ImageBase + nextAddress(W));
 }
 
-static void swapPc(Wave &W, const Action &A) {
+static void swapPc(WaveState &W, const Action &A) {
   U64 Target = W.scalar(A.Src[0]);
   getPc(W, A);
   W.jump(Target - ImageBase);
 }
 
-static void call(Wave &W, const Action &A) {
+static void call(WaveState &W, const Action &A) {
   getPc(W, A);
   branch(W, A);
 }
@@ -85,21 +85,21 @@ static void addBranches(InstructionTable &T) {
   T.add("s_swappc_b64", bindResultAndSource, swapPc);
   T.add("s_call_b64", bindResult, call);
   T.add("s_endpgm", bindImmediate,
-        [](Wave &W, const Action &) { W.State = Wave::Ended; });
-  T.add("s_trap", bindImmediate, [](Wave &W, const Action &) {
+        [](WaveState &W, const Action &) { W.State = WaveState::Ended; });
+  T.add("s_trap", bindImmediate, [](WaveState &W, const Action &) {
     W.fail(Fault::Trap, "the kernel trapped");
   });
 }
 
 /// The waits for one counter take a register too, which compilers leave null.
-static bool bindSingleWait(Action &A, const Statement &S) {
+static bool bindSingleWait(Action &A, const DecodedOperation &S) {
   return bindImmediate(A, S) && !S.Args.front().isReg();
 }
 
-static void arriveAtBarrier(Wave &W, const Action &) {
-  W.State = Wave::AtBarrier;
+static void arriveAtBarrier(WaveState &W, const Action &) {
+  W.State = WaveState::AtBarrier;
   Dispatch &Launch = W.Launch;
-  if (const Instruction *Write = W.Loads.pendingLdsWrite();
+  if (const BoundInst *Write = W.Loads.pendingLdsWrite();
       Write && !Launch.UnfencedBarrier)
     Launch.UnfencedBarrier = W.makeFault(
         Fault::MissingWait, "no wait for " +
@@ -108,15 +108,15 @@ static void arriveAtBarrier(Wave &W, const Action &) {
 }
 
 static void addWaits(InstructionTable &T) {
-  T.add("s_waitcnt", bindImmediate, [](Wave &W, const Action &A) {
+  T.add("s_waitcnt", bindImmediate, [](WaveState &W, const Action &A) {
     W.Loads.wait(A.Imm[0] >> 10, A.Imm[0] >> 4 & 63);
   });
   T.add("s_waitcnt_vmcnt", bindSingleWait,
-        [](Wave &W, const Action &A) { W.Loads.wait(A.Imm[0] & 63, 63); });
+        [](WaveState &W, const Action &A) { W.Loads.wait(A.Imm[0] & 63, 63); });
   T.add("s_waitcnt_lgkmcnt", bindSingleWait,
-        [](Wave &W, const Action &A) { W.Loads.wait(63, A.Imm[0] & 63); });
+        [](WaveState &W, const Action &A) { W.Loads.wait(63, A.Imm[0] & 63); });
   T.add("s_wait_idle", bindImmediate,
-        [](Wave &W, const Action &) { W.Loads.wait(0, 0); });
+        [](WaveState &W, const Action &) { W.Loads.wait(0, 0); });
   T.add("s_barrier", bindImmediate, arriveAtBarrier);
 }
 
@@ -130,23 +130,24 @@ struct RegisterField {
 };
 } // namespace
 
-static bool bindModeField(Action &A, const Statement &S) {
+static bool bindModeField(Action &A, const DecodedOperation &S) {
   constexpr unsigned ModeRegister = 1;
   return (A.Def->Param ? bindSource(A, S) : bindResult(A, S)) &&
          RegisterField(A.Imm[0]).Id == ModeRegister;
 }
 
-static void setModeField(Wave &W, unsigned Offset, unsigned Width, U32 Value) {
+static void setModeField(WaveState &W, unsigned Offset, unsigned Width,
+                         U32 Value) {
   U32 Mask = maskTrailingOnes<U32>(Width) << Offset;
   W.Mode = (W.Mode & ~Mask) | (Value << Offset & Mask);
 }
 
-static void getMode(Wave &W, const Action &A) {
+static void getMode(WaveState &W, const Action &A) {
   RegisterField Field(A.Imm[0]);
   W.setScalar(A.Dst, extractField(W.Mode, Field.Offset, Field.Width));
 }
 
-static void setMode(Wave &W, const Action &A) {
+static void setMode(WaveState &W, const Action &A) {
   RegisterField Field(A.Imm[0]);
   setModeField(W, Field.Offset, Field.Width, W.scalar(A.Src[0]));
 }
@@ -156,14 +157,14 @@ static void addModeOps(InstructionTable &T) {
   T.add("s_setreg_b32", bindModeField, setMode, 1);
   T.add("s_setreg_imm32_b32", bindModeField, setMode, 1);
   T.add("s_round_mode", bindImmediate,
-        [](Wave &W, const Action &A) { setModeField(W, 0, 4, A.Imm[0]); });
+        [](WaveState &W, const Action &A) { setModeField(W, 0, 4, A.Imm[0]); });
   T.add("s_denorm_mode", bindImmediate,
-        [](Wave &W, const Action &A) { setModeField(W, 4, 4, A.Imm[0]); });
+        [](WaveState &W, const Action &A) { setModeField(W, 4, 4, A.Imm[0]); });
 }
 
-static bool bindMessage(Action &, const Statement &S) {
+static bool bindMessage(Action &, const DecodedOperation &S) {
   constexpr unsigned DeallocateVgprs = 3;
-  return (S.Word & 0xffff) == DeallocateVgprs;
+  return S.Immediate == DeallocateVgprs;
 }
 
 void emu::addControlOps(InstructionTable &T) {
@@ -171,7 +172,7 @@ void emu::addControlOps(InstructionTable &T) {
   addWaits(T);
   addModeOps(T);
   // These affect time or caches, and no value.
-  auto Ignore = [](Wave &, const Action &) {};
+  auto Ignore = [](WaveState &, const Action &) {};
   for (StringRef Name : {"s_nop",
                          "v_nop",
                          "s_delay_alu",

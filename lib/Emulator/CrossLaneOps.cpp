@@ -12,37 +12,37 @@ using namespace llvm;
 using namespace tandem;
 using namespace tandem::emu;
 
-static bool bindPlain(Action &A, const Statement &S) {
+static bool bindPlain(Action &A, const DecodedOperation &S) {
   A.Dst = S.Args.front();
-  for (const Arg &Source : drop_begin(S.Args))
-    A.Src.emplace_back(Source).setType(Type::B32);
-  A.Imm[0] = S.bits("op_sel");
-  return !S.has("row_mask") && !S.has("dpp8");
+  for (const DecodedOperand &Source : drop_begin(S.Args))
+    A.Src.emplace_back(Source).setType(ArgType::B32);
+  A.Imm[0] = S.OpSel;
+  return !S.Dpp;
 }
 
-static bool bindLdsCrossbar(Action &A, const Statement &S) {
+static bool bindLdsCrossbar(Action &A, const DecodedOperation &S) {
   bindPlain(A, S);
-  A.Imm[0] = S.Word & 0xffff;
+  A.Imm[0] = S.Immediate;
   A.Counters = LdsCounter;
   return true;
 }
 
-static void readFirstLane(Wave &W, const Action &A) {
+static void readFirstLane(WaveState &W, const Action &A) {
   W.setScalar(A.Dst, W.lane(A.Src[0], W.exec() ? countr_zero(W.exec()) : 0));
 }
 
-static void readLane(Wave &W, const Action &A) {
+static void readLane(WaveState &W, const Action &A) {
   W.setScalar(A.Dst, W.lane(A.Src[0], W.scalar(A.Src[1]) % W.Size));
 }
 
-static void writeLane(Wave &W, const Action &A) {
+static void writeLane(WaveState &W, const Action &A) {
   W.vgpr(A.Dst.Reg)[W.scalar(A.Src[1]) % W.Size] = W.scalar(A.Src[0]);
 }
 
 /// Each active lane takes \p Source from lane From(lane). An inactive lane
 /// gives its value if \p ReadsInactive, else zero if \p ZeroIfInactive, else
 /// nothing is written.
-static void gather(Wave &W, const Arg &Dst, const Arg &Source,
+static void gather(WaveState &W, const Arg &Dst, const Arg &Source,
                    function_ref<unsigned(unsigned)> From, bool ReadsInactive,
                    bool ZeroIfInactive) {
   U32 Result[64];
@@ -58,7 +58,7 @@ static void gather(Wave &W, const Arg &Dst, const Arg &Source,
 }
 
 /// Param is 16 to read from the other row of the 32 lanes.
-static void permuteRow(Wave &W, const Action &A) {
+static void permuteRow(WaveState &W, const Action &A) {
   U64 Selects = W.scalar(A.Src[2]) << 32 | U32(W.scalar(A.Src[1]));
   auto From = [&](unsigned Lane) {
     return ((Lane & 48) ^ A.Def->Param) | (Selects >> Lane % 16 * 4 & 15);
@@ -66,7 +66,7 @@ static void permuteRow(Wave &W, const Action &A) {
   gather(W, A.Dst, A.Src[0], From, A.Imm[0] & 1, A.Imm[0] & 2);
 }
 
-static void swapHalvesOfWave(Wave &W, const Action &A) {
+static void swapHalvesOfWave(WaveState &W, const Action &A) {
   if (W.Size == 64)
     gather(
         W, A.Dst, A.Src[0], [](unsigned Lane) { return Lane ^ 32; },
@@ -74,18 +74,18 @@ static void swapHalvesOfWave(Wave &W, const Action &A) {
 }
 
 /// The LDS crossbar serves 32 lanes at a time, in wave64 too.
-static unsigned addressedLane(Wave &W, const Action &A, unsigned Lane) {
+static unsigned addressedLane(WaveState &W, const Action &A, unsigned Lane) {
   return (Lane & 32) | (W.lane(A.Src[0], Lane) + A.Imm[0]) / 4 % 32;
 }
 
-static void permuteBackward(Wave &W, const Action &A) {
+static void permuteBackward(WaveState &W, const Action &A) {
   gather(
       W, A.Dst, A.Src[1],
       [&](unsigned Lane) { return addressedLane(W, A, Lane); },
       /*ReadsInactive=*/false, /*ZeroIfInactive=*/true);
 }
 
-static void permuteForward(Wave &W, const Action &A) {
+static void permuteForward(WaveState &W, const Action &A) {
   U32 Result[64] = {};
   forEachLane(W.exec(), [&](unsigned Lane) {
     Result[addressedLane(W, A, Lane)] = W.lane(A.Src[1], Lane);
@@ -107,7 +107,7 @@ static unsigned swizzledLane(unsigned Pattern, unsigned Lane) {
   return ((Lane & Mask) | Second) ^ (Pattern >> 10 & 31);
 }
 
-static void swizzle(Wave &W, const Action &A) {
+static void swizzle(WaveState &W, const Action &A) {
   auto From = [&](unsigned Lane) {
     return (Lane & 32) | swizzledLane(A.Imm[0], Lane % 32);
   };
@@ -115,7 +115,7 @@ static void swizzle(Wave &W, const Action &A) {
          /*ZeroIfInactive=*/true);
 }
 
-static void swapRegisters(Wave &W, const Action &A) {
+static void swapRegisters(WaveState &W, const Action &A) {
   const Arg &Other = A.Src[0];
   U32 Mask = Other.Part == Arg::Whole ? ~0u : 0xffff;
   unsigned Shift = A.Dst.Part == Arg::High ? 16 : 0;
@@ -130,13 +130,13 @@ static void swapRegisters(Wave &W, const Action &A) {
 
 enum Indexed : uint32_t { IndexedSource = 1, IndexedResult = 2 };
 
-static bool bindRelative(Action &A, const Statement &S) {
+static bool bindRelative(Action &A, const DecodedOperation &S) {
   bool IsSupported = bindPlain(A, S);
   A.Src.push_back(Arg::sgpr(sreg::M0, 1));
   return IsSupported;
 }
 
-static void moveRelative(Wave &W, const Action &A) {
+static void moveRelative(WaveState &W, const Action &A) {
   if (!W.exec())
     return;
   Arg Dst = A.Dst, Source = A.Src[0];
@@ -159,22 +159,24 @@ namespace {
 enum Matrix : uint32_t { F32F16, F32Bf16, F16F16, Bf16Bf16, Iu8, Iu4 };
 } // namespace
 
-static bool bindMatrix(Action &A, const Statement &S) {
+static bool bindMatrix(Action &A, const DecodedOperation &S) {
   Matrix Kind = Matrix(A.Def->Param);
   A.Dst = S.Args.front();
   A.Src.assign(S.Args.begin() + 1, S.Args.end());
-  A.Src[0].As = A.Src[1].As = Kind < Iu8 ? Type::F16 : Type::B32;
+  A.Src[0].As = A.Src[1].As = Kind < Iu8 ? ArgType::F16 : ArgType::B32;
   Arg &C = A.Src[2];
-  C.setType(Kind == F16F16 ? Type::F16 : Kind < Iu8 ? Type::F32 : Type::B32);
+  C.setType(Kind == F16F16 ? ArgType::F16
+            : Kind < Iu8   ? ArgType::F32
+                           : ArgType::B32);
   // A constant fills both halves for the forms with 16-bit results.
   if (C.isConstant() && (Kind == F16F16 || Kind == Bf16Bf16)) {
     U16 Element =
         Kind == Bf16Bf16 && C.Kind == Arg::Real ? C.Bits >> 16 : C.Bits;
     C.Bits = packHalves(Element, Element);
   }
-  A.Clamp = S.has("clamp");
-  A.Imm[0] = S.bits("neg_lo") | S.bits("neg_hi") << 4;
-  A.Imm[1] = S.bits("op_sel") & 4 ? 16 : 0;
+  A.Clamp = S.Clamp;
+  A.Imm[0] = S.NegLo | S.NegHi << 4;
+  A.Imm[1] = S.OpSel & 4 ? 16 : 0;
   return Kind >= Iu8 || !A.Clamp;
 }
 
@@ -204,7 +206,7 @@ static U32 matrixStep(const Action &A, U32 X, U32 Y, U32 Sum) {
 
 /// Each 16 lanes must hold the same copy of A and of B. What the hardware does
 /// otherwise is not documented.
-static bool checkCopies(Wave &W, const Arg &Operand) {
+static bool checkCopies(WaveState &W, const Arg &Operand) {
   for (unsigned Reg = 0; Reg < Operand.Width; ++Reg) {
     const U32 *Values = W.vgpr(Operand.Reg + Reg);
     for (unsigned Lane = 16; Lane < W.Size; ++Lane) {
@@ -220,8 +222,8 @@ static bool checkCopies(Wave &W, const Arg &Operand) {
   return true;
 }
 
-static U32 matrixElement(Wave &W, const Action &A, unsigned Reg, unsigned Lane,
-                         unsigned Bits) {
+static U32 matrixElement(WaveState &W, const Action &A, unsigned Reg,
+                         unsigned Lane, unsigned Bits) {
   const Arg &X = A.Src[0], &Y = A.Src[1], &C = A.Src[2];
   U32 Sum = C.isVgpr() ? W.vgpr(C.Reg + Reg)[Lane] : W.scalar(C);
   Sum = extractField(Sum, Bits == 16 ? A.Imm[1] : 0, Bits);
@@ -237,7 +239,7 @@ static U32 matrixElement(Wave &W, const Action &A, unsigned Reg, unsigned Lane,
 }
 
 /// WMMA writes all lanes, whatever EXEC holds.
-static void multiplyMatrices(Wave &W, const Action &A) {
+static void multiplyMatrices(WaveState &W, const Action &A) {
   if (!W.exec() || !checkCopies(W, A.Src[0]) || !checkCopies(W, A.Src[1]))
     return;
   bool IsShort = A.Def->Param == F16F16 || A.Def->Param == Bf16Bf16;

@@ -15,29 +15,32 @@ using namespace tandem;
 using namespace tandem::emu;
 
 /// Src holds the sources of the low half, then those of the high half.
-static bool bindPacked(Action &A, const Statement &S) {
+static bool bindPacked(Action &A, const DecodedOperation &S) {
   bool Accumulates = A.Def->Flags & Definition::Accumulates;
   A.Dst = S.Args.front();
-  A.Clamp = S.has("clamp");
+  A.Clamp = S.Clamp;
   SmallVector<Arg, 3> Sources(drop_begin(S.Args));
   if (Accumulates)
     Sources.push_back(A.Dst);
   for (bool IsHigh : {false, true}) {
-    unsigned Select = IsHigh ? S.bits("op_sel_hi", 7) : S.bits("op_sel");
-    unsigned Negate = S.bits(IsHigh ? "neg_hi" : "neg_lo");
+    unsigned Select = IsHigh ? S.OpSelHi : S.OpSel;
+    unsigned Negate = IsHigh ? S.NegHi : S.NegLo;
     for (auto [Index, Source] : enumerate(Sources)) {
       Arg &Part = A.Src.emplace_back(Source);
-      Part.setType(A.Def->Sources[Index]);
+      // Packed integers read an inline float constant as the bits of an f32.
+      ArgType As = A.Def->Sources[Index];
+      Part.setType(isFloat(As) ? As : ArgType::B32);
+      Part.As = As;
       // v_pk_fmac_f16 has no op_sel, and repeats an inline constant.
       bool Repeats = Accumulates && Source.Kind == Arg::Real;
       Part.Part = Select >> Index & 1 && !Repeats ? Arg::High : Arg::Low;
       Part.Neg = Negate >> Index & 1;
     }
   }
-  return !S.has("row_mask") && !S.has("dpp8");
+  return !S.Dpp;
 }
 
-static void runPacked(Wave &W, const Action &A) {
+static void runPacked(WaveState &W, const Action &A) {
   ArrayRef<Arg> Sources = A.Src;
   Lanes Low, High;
   for (unsigned First = 0; First < W.Size; First += BatchSize) {
@@ -66,17 +69,20 @@ static void addPackedOps(InstructionTable &T) {
   }
 }
 
-/// op_sel_hi marks the f16 sources, and op_sel picks their halves.
-static bool bindMixed(Action &A, const Statement &S) {
+/// op_sel_hi marks the f16 sources, op_sel picks their halves, and neg_hi takes
+/// the absolute value.
+static bool bindMixed(Action &A, const DecodedOperation &S) {
   if (!bindVector(A, S))
     return false;
   A.Dst.Part = Arg::PartTy(A.Def->Param);
   for (auto [Index, Source] : enumerate(A.Src)) {
-    if (!(S.bits("op_sel_hi") >> Index & 1))
-      continue;
-    Source = S.Args[Index + 1];
-    Source.setType(Type::F16);
-    Source.Part = S.bits("op_sel") >> Index & 1 ? Arg::High : Arg::Low;
+    if (S.OpSelHi >> Index & 1) {
+      Source = S.Args[Index + 1];
+      Source.setType(ArgType::F16);
+      Source.Part = S.OpSel >> Index & 1 ? Arg::High : Arg::Low;
+    }
+    Source.Neg = S.NegLo >> Index & 1;
+    Source.Abs = S.NegHi >> Index & 1;
   }
   return true;
 }
@@ -84,7 +90,7 @@ static bool bindMixed(Action &A, const Statement &S) {
 static void addMixedOps(InstructionTable &T) {
   T.alias("v_fma_mix_f32", "v_fma_f32").Bind = bindMixed;
   Definition ToHalf = perLane(
-      [](float A, float B, float C) -> Half { return std::fma(A, B, C); });
+      [](float A, float B, float C) -> Float16 { return std::fma(A, B, C); });
   ToHalf.Bind = bindMixed;
   T.add("v_fma_mixlo_f16", ToHalf).Param = Arg::Low;
   T.add("v_fma_mixhi_f16", ToHalf).Param = Arg::High;
@@ -99,26 +105,25 @@ static U32 arrangeHalves(U32 Pair, U32 Control) {
          (Control & 64 ? 0x80000000 : 0);
 }
 
-static bool isBfloatDot(const Statement &S) {
-  return S.Mnemonic.ends_with("bf16");
-}
-
 /// The 16 bits of an inline constant in the input format of a dot2.
-static U16 inlineElement(const Arg &Constant, const Statement &S) {
+static U16 inlineElement(const Arg &Constant, const Action &A) {
   if (Constant.Kind == Arg::Integer)
     return Constant.Bits;
   double Value = bit_cast<double>(Constant.Bits);
-  return isBfloatDot(S) ? bit_cast<U32>(float(Value)) >> 16 : toHalf(Value);
+  return A.Def->Flags & Definition::ReadsBfloat
+             ? bit_cast<U32>(float(Value)) >> 16
+             : toHalf(Value);
 }
 
 /// Whether an inline constant fills both halves of a factor. Only the unpaired
 /// forms from f16 to f32 keep it in the low half. Sources: RDNA 3 ISA guide,
 /// 7.2.1 and 7.5, and the gfx1100 captures in AMD's simulator rocjitsu.
-static bool repeatsInlineConstant(const Action &A, const Statement &S) {
-  return S.IsHalfOfPair || isBfloatDot(S) || A.Def->Result != Type::F32;
+static bool repeatsInlineConstant(const Action &A, const DecodedOperation &S) {
+  return S.IsHalfOfPair || A.Def->Flags & Definition::ReadsBfloat ||
+         A.Def->Result != ArgType::F32;
 }
 
-static bool bindDot2(Action &A, const Statement &S) {
+static bool bindDot2(Action &A, const DecodedOperation &S) {
   if (!bindVector(A, S))
     return false;
   for (unsigned Index : {0, 1}) {
@@ -127,25 +132,25 @@ static bool bindDot2(Action &A, const Statement &S) {
       return false;
     if (Source.Kind != Arg::Real && Source.Kind != Arg::Integer)
       continue;
-    U16 Element = inlineElement(S.Args[Index + 1], S);
+    U16 Element = inlineElement(S.Args[Index + 1], A);
     if (repeatsInlineConstant(A, S))
       Source.Bits = packHalves(Element, Element);
     else if (Source.Kind == Arg::Real)
       Source.Bits = Element;
   }
   if (A.Src[2].Kind == Arg::Real && is16Bit(A.Src[2].As))
-    A.Src[2].Bits = inlineElement(S.Args[3], S);
-  if (A.Def->Result != Type::F32)
+    A.Src[2].Bits = inlineElement(S.Args[3], A);
+  if (A.Def->Result != ArgType::F32)
     return true;
-  A.Imm[0] = (S.bits("op_sel") & 3) | (~S.bits("op_sel_hi", 7) & 3) << 2 |
-             (S.bits("neg_lo") & 3) << 4 | (S.bits("neg_hi") & 3) << 6;
-  A.Src[2].Neg = S.bits("neg_lo") & 4;
-  A.Src[2].Abs = S.bits("neg_hi") & 4;
+  A.Imm[0] = (S.OpSel & 3) | (~S.OpSelHi & 3) << 2 | (S.NegLo & 3) << 4 |
+             (S.NegHi & 3) << 6;
+  A.Src[2].Neg = S.NegLo & 4;
+  A.Src[2].Abs = S.NegHi & 4;
   return true;
 }
 
 template <U32 (*Step)(U32, U32, U32)> static Definition dot2Row() {
-  Definition Row = perLane([](U32 A, U32 B, float C, Parameter Control) {
+  Definition Row = perLane([](U32 A, U32 B, float C, RowParam Control) {
     return bit_cast<float>(Step(arrangeHalves(A, Control.Value),
                                 arrangeHalves(B, Control.Value >> 1),
                                 bit_cast<U32>(C)));
@@ -154,7 +159,8 @@ template <U32 (*Step)(U32, U32, U32)> static Definition dot2Row() {
   return Row.with(Definition::IgnoresRounding);
 }
 
-template <U16 (*Step)(U32, U32, U16)> static Definition shortDot2Row(Type As) {
+template <U16 (*Step)(U32, U32, U16)>
+static Definition shortDot2Row(ArgType As) {
   Definition Row = perLane([](U32 A, U32 B, U16 C) { return Step(A, B, C); });
   Row.Bind = bindDot2;
   Row.Sources[2] = As;
@@ -162,13 +168,13 @@ template <U16 (*Step)(U32, U32, U16)> static Definition shortDot2Row(Type As) {
 }
 
 /// neg_lo marks the signed sources.
-static bool bindIntegerDot(Action &A, const Statement &S) {
-  A.Imm[0] = S.bits("neg_lo") & 3;
+static bool bindIntegerDot(Action &A, const DecodedOperation &S) {
+  A.Imm[0] = S.NegLo & 3;
   return bindVector(A, S);
 }
 
 template <class N, unsigned Bits> static Definition integerDotRow() {
-  Definition Row = perLane([](U32 A, U32 B, N C, Parameter Signs) -> Exact<N> {
+  Definition Row = perLane([](U32 A, U32 B, N C, RowParam Signs) -> Exact<N> {
     return dotInteger(A, B, Bits, Signs.Value) + C;
   });
   Row.Bind = bindIntegerDot;
@@ -177,30 +183,27 @@ template <class N, unsigned Bits> static Definition integerDotRow() {
 
 static void addDotOps(InstructionTable &T) {
   T.add("v_dot2_f32_f16", dot2Row<dot2Half>());
-  T.add("v_dot2_f32_bf16", dot2Row<dot2Bfloat>());
+  T.add("v_dot2_f32_bf16", dot2Row<dot2Bfloat>()).with(Definition::ReadsBfloat);
   for (StringRef Ty : {"f16", "bf16"})
     T.alias("v_dot2acc_f32_" + Ty, "v_dot2_f32_" + Ty)
         .with(Definition::Accumulates);
-  T.add("v_dot2_f16_f16", shortDot2Row<dot2HalfToHalf>(Type::F16));
-  T.add("v_dot2_bf16_bf16", shortDot2Row<dot2BfloatToBfloat>(Type::B16));
+  T.add("v_dot2_f16_f16", shortDot2Row<dot2HalfToHalf>(ArgType::F16));
+  T.add("v_dot2_bf16_bf16", shortDot2Row<dot2BfloatToBfloat>(ArgType::B16))
+      .with(Definition::ReadsBfloat);
   T.add("v_dot4_i32_iu8", integerDotRow<I32, 8>());
   T.add("v_dot4_u32_u8", integerDotRow<U32, 8>());
   T.add("v_dot8_i32_iu4", integerDotRow<I32, 4>());
   T.add("v_dot8_u32_u4", integerDotRow<U32, 4>());
 }
 
-static bool bindScalarFloat(Action &A, const Statement &S) {
-  Statement Plain = S;
-  if (A.Def->Result == Type::Mask)
+static bool bindScalarFloat(Action &A, const DecodedOperation &S) {
+  DecodedOperation Plain = S;
+  if (A.Def->Result == ArgType::Mask)
     Plain.Args.insert(Plain.Args.begin(), Arg::sgpr(sreg::Scc, 1));
-  if (!bindVector(A, Plain))
-    return false;
-  if (S.Mnemonic == "s_cvt_hi_f32_f16")
-    A.Src[0].Part = Arg::High;
-  return true;
+  return bindVector(A, Plain);
 }
 
-static void runScalarFloat(Wave &W, const Action &A) {
+static void runScalarFloat(WaveState &W, const Action &A) {
   Lanes L;
   computeBatch(W, A, A.Src, 0, L);
   if (A.Dst.isSgpr())
@@ -225,7 +228,12 @@ static void addScalarFloatOps(InstructionTable &T) {
   for (StringRef Types : {"f32_i32", "f32_u32", "i32_f32", "u32_f32", "f16_f32",
                           "f32_f16", "pk_rtz_f16_f32"})
     Add("cvt_" + Types, "cvt_" + Types);
-  Add("cvt_hi_f32_f16", "cvt_f32_f16");
+  T.alias("s_cvt_hi_f32_f16", "s_cvt_f32_f16").Bind =
+      [](Action &A, const DecodedOperation &S) {
+        DecodedOperation High = S;
+        High.OpSel = 1;
+        return bindVector(A, High);
+      };
 }
 
 void emu::addDerivedOps(InstructionTable &T) {

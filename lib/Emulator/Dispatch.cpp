@@ -5,7 +5,7 @@
 /// Sets up a launch as the runtime and the hardware would, and runs its groups.
 //===----------------------------------------------------------------------===//
 
-#include "Wave.h"
+#include "tandem/Emulator/Wave.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -89,27 +89,28 @@ void Dispatch::setArguments(ArrayRef<ArgumentValue> Arguments) {
   uint64_t End = 0;
   for (const ArgumentValue &Value : Arguments) {
     // Without metadata, the arguments follow each other, aligned by size.
-    KernelArgument Slot;
+    KernelArgument Declared;
     if (Number < Info.Arguments.size()) {
-      Slot = Info.Arguments[Number];
+      Declared = Info.Arguments[Number];
     } else {
-      Slot.Size = Value.Kind == ArgumentValue::Buffer  ? 8
-                  : Value.Kind == ArgumentValue::Local ? 4
-                                                       : Value.Bytes.size();
-      Slot.Offset = alignTo(End, PowerOf2Ceil(std::clamp(Slot.Size, 1u, 16u)));
+      Declared.Size = Value.Kind == ArgumentValue::Buffer  ? 8
+                      : Value.Kind == ArgumentValue::Local ? 4
+                                                           : Value.Bytes.size();
+      Declared.Offset =
+          alignTo(End, PowerOf2Ceil(std::clamp(Declared.Size, 1u, 16u)));
     }
-    End = uint64_t(Slot.Offset) + Slot.Size;
+    End = uint64_t(Declared.Offset) + Declared.Size;
     if (End > MaxKernargBytes || FirstArgumentWindow + Number >= ImageWindow)
       return fail(Fault::MemoryLimit, "too many kernel arguments");
-    uint64_t Address = windowAddress(KernargWindow) + Slot.Offset;
+    uint64_t Address = windowAddress(KernargWindow) + Declared.Offset;
     if (Value.Kind == ArgumentValue::Value) {
       Mem.preset(Address, Value.Bytes);
     } else if (Value.Kind == ArgumentValue::Buffer) {
       presetNumber(Mem, Address, windowAddress(FirstArgumentWindow + Number),
-                   Slot.Size);
+                   Declared.Size);
     } else {
-      Lds = alignTo(Lds, std::max(Slot.PointeeAlign, 16u));
-      presetNumber(Mem, Address, Lds, Slot.Size);
+      Lds = alignTo(Lds, std::max(Declared.PointeeAlign, 16u));
+      presetNumber(Mem, Address, Lds, Declared.Size);
       Lds += Value.LocalBytes;
     }
     ++Number;
@@ -139,7 +140,8 @@ void Dispatch::setPacket() {
   presetNumber(Mem, Packet + 40, windowAddress(KernargWindow), 8);
 }
 
-void Dispatch::setScalarRegisters(Wave &W, unsigned Number, unsigned NumWaves) {
+void Dispatch::setScalarRegisters(WaveState &W, unsigned Number,
+                                  unsigned NumWaves) {
   unsigned Reg = 0;
   auto Push = [&](bool IsEnabled, unsigned Width, uint64_t Value) {
     for (; IsEnabled && Width; --Width, Value >>= 32)
@@ -167,7 +169,7 @@ void Dispatch::setScalarRegisters(Wave &W, unsigned Number, unsigned NumWaves) {
 }
 
 /// Starts the wave whose lane 0 is work-item \p First of a group of \p Size.
-void Dispatch::startWave(Wave &W, const Dim3 &Size, unsigned First) {
+void Dispatch::startWave(WaveState &W, const Dim3 &Size, unsigned First) {
   unsigned NumLanes = std::min<unsigned>(W.Size, volume(Size) - First);
   unsigned LastAxis =
       AMDHSA_BITS_GET(Info.Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
@@ -191,11 +193,13 @@ void Dispatch::startWave(Wave &W, const Dim3 &Size, unsigned First) {
 }
 
 /// \p Stalled is the number of steps since the last barrier opened.
-void Dispatch::failAtStepLimit(MutableArrayRef<Wave> Waves, uint64_t Stalled) {
-  auto Find = [&](Wave::StateTy State) {
-    return find_if(Waves, [=](const Wave &W) { return W.State == State; });
+void Dispatch::failAtStepLimit(MutableArrayRef<WaveState> Waves,
+                               uint64_t Stalled) {
+  auto Find = [&](WaveState::StateTy State) {
+    return find_if(Waves, [=](const WaveState &W) { return W.State == State; });
   };
-  Wave *Busy = Find(Wave::Running), *Waiting = Find(Wave::AtBarrier);
+  WaveState *Busy = Find(WaveState::Running),
+            *Waiting = Find(WaveState::AtBarrier);
   if (Waiting != Waves.end() && Stalled > Limits.Steps / 2)
     Waiting->fail(Fault::Deadlock,
                   "barrier deadlock: wave " + Twine(Busy->Number) +
@@ -205,26 +209,26 @@ void Dispatch::failAtStepLimit(MutableArrayRef<Wave> Waves, uint64_t Stalled) {
                "step limit of " + Twine(Limits.Steps) + " reached");
 }
 
-void Dispatch::runWaves(MutableArrayRef<Wave> Waves) {
+void Dispatch::runWaves(MutableArrayRef<WaveState> Waves) {
   const uint64_t GroupStart = Counts.Instructions;
   uint64_t LastBarrier = GroupStart;
-  auto AnyIs = [&](Wave::StateTy State) {
-    return any_of(Waves, [=](const Wave &W) { return W.State == State; });
+  auto AnyIs = [&](WaveState::StateTy State) {
+    return any_of(Waves, [=](const WaveState &W) { return W.State == State; });
   };
   while (!Failure) {
-    if (!AnyIs(Wave::Running)) {
+    if (!AnyIs(WaveState::Running)) {
       // As in the hardware, waves that have ended do not hold a barrier up.
-      if (!AnyIs(Wave::AtBarrier))
+      if (!AnyIs(WaveState::AtBarrier))
         return;
-      for (Wave &W : Waves)
-        if (W.State == Wave::AtBarrier)
-          W.State = Wave::Running;
+      for (WaveState &W : Waves)
+        if (W.State == WaveState::AtBarrier)
+          W.State = WaveState::Running;
       Mem.synchronize();
       LastBarrier = Counts.Instructions;
     }
     if (Counts.Instructions >= Limits.Steps)
       return failAtStepLimit(Waves, Counts.Instructions - LastBarrier);
-    for (Wave &W : Waves)
+    for (WaveState &W : Waves)
       if (!Failure)
         W.run(std::min(TimeSlice, Limits.Steps - Counts.Instructions));
     // A trace that outgrows the limit is given up, and the launch goes on.
@@ -241,7 +245,7 @@ void Dispatch::runGroup() {
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     Size[Axis] = std::min(Shape.Group[Axis],
                           Shape.Grid[Axis] - GroupId[Axis] * Shape.Group[Axis]);
-  std::vector<Wave> Waves;
+  std::vector<WaveState> Waves;
   Waves.reserve(divideCeil(volume(Size), Kernel.WaveSize));
   for (unsigned First = 0; First < volume(Size); First += Kernel.WaveSize)
     startWave(Waves.emplace_back(*this), Size, First);
@@ -251,7 +255,7 @@ void Dispatch::runGroup() {
   if (!Sink || Failure)
     return;
   std::vector<TraceSink::Trace> Traces;
-  for (Wave &W : Waves)
+  for (WaveState &W : Waves)
     Traces.push_back(std::move(W.Trace));
   Sink->addGroup(Traces, LdsBytes);
 }

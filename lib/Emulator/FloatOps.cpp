@@ -72,7 +72,7 @@ template <class H> static H fraction(H X, H BelowOne) {
 template <class F>
 static void addArithmetic(InstructionTable &T, StringRef Ty) {
   using H = Host<F>;
-  constexpr bool IsHalf = std::is_same_v<F, Half>;
+  constexpr bool IsHalf = std::is_same_v<F, Float16>;
   using Exponent = std::conditional_t<IsHalf, I16, I32>;
   T.add("v_add_" + Ty, perLane([](F A, F B) -> F { return A + B; }));
   T.add("v_sub_" + Ty, perLane([](F A, F B) -> F { return A - B; }));
@@ -188,16 +188,16 @@ static void addConversions(InstructionTable &T) {
   T.add("v_cvt_f32_u32", conversion<float, U32>());
   T.add("v_cvt_f64_i32", conversion<double, I32>());
   T.add("v_cvt_f64_u32", conversion<double, U32>());
-  T.add("v_cvt_f16_i16", conversion<Half, I16>());
-  T.add("v_cvt_f16_u16", conversion<Half, U16>());
+  T.add("v_cvt_f16_i16", conversion<Float16, I16>());
+  T.add("v_cvt_f16_u16", conversion<Float16, U16>());
   T.add("v_cvt_i32_f32", conversion<I32, float>());
   T.add("v_cvt_u32_f32", conversion<U32, float>());
   T.add("v_cvt_i32_f64", conversion<I32, double>());
   T.add("v_cvt_u32_f64", conversion<U32, double>());
-  T.add("v_cvt_i16_f16", conversion<I16, Half>());
-  T.add("v_cvt_u16_f16", conversion<U16, Half>());
-  T.add("v_cvt_f32_f16", conversion<float, Half>());
-  T.add("v_cvt_f16_f32", conversion<Half, float>());
+  T.add("v_cvt_i16_f16", conversion<I16, Float16>());
+  T.add("v_cvt_u16_f16", conversion<U16, Float16>());
+  T.add("v_cvt_f32_f16", conversion<float, Float16>());
+  T.add("v_cvt_f16_f32", conversion<Float16, float>());
   T.add("v_cvt_f32_f64", conversion<float, double>());
   T.add("v_cvt_f64_f32", conversion<double, float>());
   T.add("v_cvt_floor_i32_f32",
@@ -207,7 +207,7 @@ static void addConversions(InstructionTable &T) {
   T.add("v_cvt_off_f32_i4",
         perLane([](I32 X) { return extractField(X, 0, 4) * 0.0625f; }));
   for (unsigned Byte = 0; Byte < 4; ++Byte)
-    T.add("v_cvt_f32_ubyte" + Twine(Byte), perLane([](U32 X, Parameter At) {
+    T.add("v_cvt_f32_ubyte" + Twine(Byte), perLane([](U32 X, RowParam At) {
             return float(X >> At.Value & 0xff);
           }))
         .Param = 8 * Byte;
@@ -215,8 +215,8 @@ static void addConversions(InstructionTable &T) {
 
 template <class N> static void addPacking(InstructionTable &T, StringRef Ty) {
   T.add("v_cvt_norm_" + Ty + "_f16",
-        perLane([](Half X) { return toNormalized<N>(X); }));
-  T.add("v_cvt_pk_norm_" + Ty + "_f16", perLane([](Half A, Half B) {
+        perLane([](Float16 X) { return toNormalized<N>(X); }));
+  T.add("v_cvt_pk_norm_" + Ty + "_f16", perLane([](Float16 A, Float16 B) {
           return packHalves(toNormalized<N>(A), toNormalized<N>(B));
         }));
   T.add("v_cvt_pk_norm_" + Ty + "_f32", perLane([](float A, float B) {
@@ -239,7 +239,7 @@ static void addOtherPacking(InstructionTable &T) {
         }));
   T.add("v_pack_b32_f16",
         perLane([](U16 A, U16 B) { return packHalves(A, B); }))
-      .Sources = {Type::F16, Type::F16};
+      .Sources = {ArgType::F16, ArgType::F16};
 }
 
 namespace {
@@ -302,7 +302,7 @@ static void addFormat(InstructionTable &T, StringRef Ty) {
 }
 
 void emu::addFloatOps(InstructionTable &T) {
-  addFormat<Half, U16>(T, "f16");
+  addFormat<Float16, U16>(T, "f16");
   addFormat<float, U32>(T, "f32");
   addFormat<double, U64>(T, "f64");
   addConversions(T);
@@ -317,7 +317,7 @@ void emu::addFloatOps(InstructionTable &T) {
   useHostFma(T);
   for (StringRef Ty : {"f16", "f32", "dx9_zero_f32"}) {
     T.alias("v_fmac_" + Ty, "v_fma_" + Ty).with(Definition::Accumulates);
-    // The constant is printed in its place among the operands.
+    // The constant is decoded in its place among the operands.
     T.alias("v_fmaak_" + Ty, "v_fma_" + Ty);
     T.alias("v_fmamk_" + Ty, "v_fma_" + Ty);
   }

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Emulator/Launch.h"
-#include "Wave.h"
+#include "tandem/Emulator/Wave.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cstring>
 
@@ -32,7 +32,7 @@ StringRef Fault::kindName() const {
 
 namespace {
 
-/// Memory in which every byte belongs to a region that was set up first.
+/// Memory in which every byte belongs to an allocation that was set up first.
 class BoundedMemory final : public Memory {
 public:
   BoundedMemory(const CodeObject &Object, const KernelInfo &Info,
@@ -48,7 +48,7 @@ public:
   ArrayRef<uint8_t> plainLds() const override { return Lds; }
 
 private:
-  struct Region {
+  struct Allocation {
     std::string Name;
     uint64_t Start;
     std::vector<uint8_t> *Bytes;
@@ -59,11 +59,11 @@ private:
     }
   };
 
-  const Region *find(uint64_t Address);
+  const Allocation *find(uint64_t Address);
 
   std::vector<uint8_t> Lds, Kernarg, Packet;
   std::vector<std::vector<uint8_t>> Sections;
-  std::vector<Region> Regions;
+  std::vector<Allocation> Allocations;
   size_t LastFound = 0;
 };
 
@@ -73,35 +73,35 @@ BoundedMemory::BoundedMemory(const CodeObject &Object, const KernelInfo &Info,
                              MutableArrayRef<ArgumentValue> Arguments)
     : Kernarg(alignTo(Info.KernargBytes, 16)),
       Sections(Object.Segments.size()) {
-  Regions = {
+  Allocations = {
       {"LDS", SharedBase, &Lds, true},
       {"the kernel arguments", windowAddress(KernargWindow), &Kernarg, false},
       {"the dispatch packet", windowAddress(PacketWindow), &Packet, false}};
   for (auto [Number, Argument] : enumerate(Arguments))
     if (Argument.Kind == ArgumentValue::Buffer)
-      Regions.push_back({"argument " + std::to_string(Number),
-                         windowAddress(FirstArgumentWindow + Number),
-                         &Argument.Bytes, true});
+      Allocations.push_back({"argument " + std::to_string(Number),
+                             windowAddress(FirstArgumentWindow + Number),
+                             &Argument.Bytes, true});
   for (auto [S, Bytes] : zip_equal(Object.Segments, Sections)) {
     Bytes = S.Bytes;
     Bytes.resize(S.Size);
-    Regions.push_back(
+    Allocations.push_back(
         {"section " + S.Name, ImageBase + S.Address, &Bytes, S.IsWritable});
   }
 }
 
-const BoundedMemory::Region *BoundedMemory::find(uint64_t Address) {
-  if (Regions[LastFound].contains(Address))
-    return &Regions[LastFound];
-  for (LastFound = Regions.size(); LastFound > 0;)
-    if (Regions[--LastFound].contains(Address))
-      return &Regions[LastFound];
+const BoundedMemory::Allocation *BoundedMemory::find(uint64_t Address) {
+  if (Allocations[LastFound].contains(Address))
+    return &Allocations[LastFound];
+  for (LastFound = Allocations.size(); LastFound > 0;)
+    if (Allocations[--LastFound].contains(Address))
+      return &Allocations[LastFound];
   return nullptr;
 }
 
 bool BoundedMemory::read(uint64_t Address, void *To, unsigned Size,
                          const Access &A) {
-  const Region *R = find(Address);
+  const Allocation *R = find(Address);
   if (!R)
     return false;
   size_t Offset = Address - R->Start, Left = R->Bytes->size() - Offset;
@@ -118,7 +118,7 @@ bool BoundedMemory::read(uint64_t Address, void *To, unsigned Size,
 
 bool BoundedMemory::write(uint64_t Address, const void *From, unsigned Size,
                           const Access &) {
-  const Region *R = find(Address);
+  const Allocation *R = find(Address);
   if (!R || !R->IsWritable || !R->contains(Address + Size - 1))
     return false;
   std::memcpy(R->Bytes->data() + (Address - R->Start), From, Size);
@@ -134,8 +134,8 @@ void BoundedMemory::preset(uint64_t Address, ArrayRef<uint8_t> Bytes) {
 }
 
 std::string BoundedMemory::describe(uint64_t Address) const {
-  const Region *Nearest = nullptr;
-  for (const Region &R : Regions)
+  const Allocation *Nearest = nullptr;
+  for (const Allocation &R : Allocations)
     if (R.Start >> WindowBits == Address >> WindowBits &&
         (!Nearest || R.Start <= Address))
       Nearest = &R;
@@ -160,16 +160,17 @@ static Error checkArguments(const KernelInfo &Info,
     return Refuse("expected " + Twine(Wanted) + " arguments, got " +
                   Twine(Arguments.size()));
   for (auto [Number, Value] : enumerate(Arguments)) {
-    const KernelArgument &Slot = Info.Arguments[Number];
+    const KernelArgument &Declared = Info.Arguments[Number];
     std::string Name = "argument " + std::to_string(Number);
-    bool IsLocal = Slot.ValueKind == "dynamic_shared_pointer";
+    bool IsLocal = Declared.ValueKind == "dynamic_shared_pointer";
     if (IsLocal != (Value.Kind == ArgumentValue::Local))
       return Refuse(Name + (IsLocal ? " is" : " is not") + " a local pointer");
-    if (Value.Kind == ArgumentValue::Buffer && Slot.Size != 8)
-      return Refuse(Name + " is a value of " + Twine(Slot.Size) +
+    if (Value.Kind == ArgumentValue::Buffer && Declared.Size != 8)
+      return Refuse(Name + " is a value of " + Twine(Declared.Size) +
                     " bytes, not a buffer");
-    if (Value.Kind == ArgumentValue::Value && Value.Bytes.size() != Slot.Size)
-      return Refuse(Name + " has " + Twine(Slot.Size) + " bytes, not " +
+    if (Value.Kind == ArgumentValue::Value &&
+        Value.Bytes.size() != Declared.Size)
+      return Refuse(Name + " has " + Twine(Declared.Size) + " bytes, not " +
                     Twine(Value.Bytes.size()));
   }
   return Error::success();
@@ -191,7 +192,7 @@ tandem::launchKernel(const CodeObject &Object, const DecodedFunction &Kernel,
     return make_error<Fault>(Fault::MemoryLimit,
                              "buffers and variables exceed the memory limit");
 
-  Program Code(Object);
+  BoundCode Code(Object);
   BoundedMemory Mem(Object, *Kernel.Kernel, Arguments);
   Dispatch Launch(Code, Kernel, Shape, Mem);
   Launch.Limits = Limits;

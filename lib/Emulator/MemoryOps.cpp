@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bits.h"
-#include "Wave.h"
+#include "InstructionTable.h"
 #include <cmath>
 #include <cstring>
 
@@ -51,8 +51,8 @@ struct Form {
   /// A 16-bit access of one half of a register.
   Arg::PartTy Part : 2;
   bool IsSigned : 1;
-  /// For LDS: 0, or the elements in a unit of the two offsets as 1 (1) or 2
-  /// (64).
+  /// For LDS: 0 for one address, 1 for two, and 2 for two whose offsets count
+  /// in units of 64 elements.
   uint8_t TwoAddresses : 2;
   /// For LDS atomics.
   bool Returns : 1;
@@ -69,12 +69,12 @@ using Address = std::optional<U64>;
 
 } // namespace
 
-static bool bindMemory(Action &A, const Statement &S) {
+static bool bindMemory(Action &A, const DecodedOperation &S) {
   const Form F = Form::of(A);
-  ArrayRef<Arg> Args = S.Args;
+  ArrayRef<DecodedOperand> Args = S.Args;
   SmallVector<Arg, 3> Data;
-  bool Returns = F.What == Verb::Load ||
-                 (F.What == Verb::Atomic && (F.Returns || S.has("glc")));
+  bool Returns =
+      F.What == Verb::Load || (F.What == Verb::Atomic && (F.Returns || S.Glc));
   if (F.Where == Space::Buffer) {
     // One operand is both the data and the result.
     if (F.What != Verb::Load)
@@ -84,12 +84,11 @@ static bool bindMemory(Action &A, const Statement &S) {
     if (F.What == Verb::Atomic)
       A.Dst.Width = F.Bytes / 4;
     A.Src.assign(Args.begin() + 1, Args.end());
-    A.Imm[1] =
-        (S.has("offen") ? HasOffset : 0) | (S.has("idxen") ? HasIndex : 0);
+    A.Imm[1] = (S.OffEn ? HasOffset : 0) | (S.IdxEn ? HasIndex : 0);
   } else {
     if (Returns)
       A.Dst = Args.front();
-    for (const Arg &Each : drop_begin(Args, Returns))
+    for (const DecodedOperand &Each : drop_begin(Args, Returns))
       (!A.Src.empty() && Each.isVgpr() ? Data : A.Src).push_back(Each);
   }
   A.NumAddressArgs = A.Src.size();
@@ -98,11 +97,11 @@ static bool bindMemory(Action &A, const Statement &S) {
     Each.Part = F.Bytes < 4 && F.Part == Arg::Whole ? Arg::Low : F.Part;
   A.Src.append(Data);
 
-  A.Imm[0] = S.number("offset");
+  A.Imm[0] = S.Immediate;
   if (F.TwoAddresses) {
     int Unit = F.Bytes * (F.TwoAddresses == 1 ? 1 : 64);
-    A.Imm[0] = S.number("offset0") * Unit;
-    A.Imm[1] = S.number("offset1") * Unit;
+    A.Imm[0] = (S.Immediate & 0xff) * Unit;
+    A.Imm[1] = (S.Immediate >> 8) * Unit;
   }
   if (F.Where == Space::Lds || F.Where == Space::Flat)
     A.Counters |= LdsCounter;
@@ -111,11 +110,11 @@ static bool bindMemory(Action &A, const Statement &S) {
   return true;
 }
 
-static U64 descriptorBase(Wave &W, const Arg &Descriptor) {
+static U64 descriptorBase(WaveState &W, const Arg &Descriptor) {
   return W.scalar(Descriptor) & maskTrailingOnes<U64>(48);
 }
 
-static Address bufferAddress(Wave &W, const Action &A, unsigned Lane,
+static Address bufferAddress(WaveState &W, const Action &A, unsigned Lane,
                              unsigned Extra, unsigned Bytes) {
   const U32 *Descriptor = &W.Sgprs[A.Src[1].Reg];
   U32 Stride = Descriptor[1] >> 16 & 0x3fff, Records = Descriptor[2];
@@ -138,7 +137,7 @@ static Address bufferAddress(Wave &W, const Action &A, unsigned Lane,
 }
 
 /// The flat address of \p Bytes bytes that lie \p Extra into a lane's access.
-static Address addressOf(Wave &W, const Action &A, unsigned Lane,
+static Address addressOf(WaveState &W, const Action &A, unsigned Lane,
                          unsigned Extra, unsigned Bytes) {
   Space Where = Form::of(A).Where;
   if (Where == Space::Buffer)
@@ -172,9 +171,9 @@ static void transfer(const Access &By, U64 At, void *Data, unsigned Bytes,
                                  Twine(Size) + " bytes)");
   }
   if (IsPrivate) {
-    void *Slot =
+    void *Stored =
         &By.By.Scratch[size_t(By.Lane) * Launch.ScratchBytes + U32(At)];
-    std::memcpy(IsWrite ? Slot : Data, IsWrite ? Data : Slot, Bytes);
+    std::memcpy(IsWrite ? Stored : Data, IsWrite ? Data : Stored, Bytes);
   } else if (IsWrite ? !Launch.Mem.write(At, Data, Bytes, By)
                      : !Launch.Mem.read(At, Data, Bytes, By)) {
     failOutOfBounds(By, IsWrite, Bytes, Launch.Mem.describe(At));
@@ -182,8 +181,8 @@ static void transfer(const Access &By, U64 At, void *Data, unsigned Bytes,
 }
 
 /// Moves one lane's data, which for two addresses is both elements.
-static void transferLane(Wave &W, const Action &A, unsigned Lane, U32 *Data,
-                         bool IsWrite) {
+static void transferLane(WaveState &W, const Action &A, unsigned Lane,
+                         U32 *Data, bool IsWrite) {
   const Form F = Form::of(A);
   // A buffer's range is checked for each 32 bits.
   unsigned Piece = F.Where == Space::Buffer ? std::min(+F.Bytes, 4) : F.Bytes;
@@ -195,7 +194,7 @@ static void transferLane(Wave &W, const Action &A, unsigned Lane, U32 *Data,
   }
 }
 
-static void beginAccess(Wave &W) {
+static void beginAccess(WaveState &W) {
   W.Launch.Mem.beginInstruction();
   // Compilers drop the barriers of a group that fits in one wave.
   if (W.Launch.Info.MaxWorkgroupSize <= W.Size)
@@ -204,7 +203,7 @@ static void beginAccess(Wave &W) {
 
 /// A shortcut for the loads of tiled kernels. Returns the lanes that are left,
 /// because they are out of bounds or the load has another form.
-static U64 loadWordsFromLds(Wave &W, const Action &A) {
+static U64 loadWordsFromLds(WaveState &W, const Action &A) {
   const Form F = Form::of(A);
   U64 Left = W.exec();
   if (F.Where != Space::Lds || F.Bytes < 4 || F.TwoAddresses)
@@ -223,7 +222,7 @@ static U64 loadWordsFromLds(Wave &W, const Action &A) {
   return Left;
 }
 
-static void load(Wave &W, const Action &A) {
+static void load(WaveState &W, const Action &A) {
   const Form F = Form::of(A);
   beginAccess(W);
   forEachLane(loadWordsFromLds(W, A), [&](unsigned Lane) {
@@ -241,7 +240,7 @@ static void load(Wave &W, const Action &A) {
 }
 
 /// The words of all data operands, in order.
-static std::array<U32, 4> dataOf(Wave &W, const Action &A, unsigned Lane) {
+static std::array<U32, 4> dataOf(WaveState &W, const Action &A, unsigned Lane) {
   std::array<U32, 4> Data = {};
   unsigned Count = 0;
   for (const Arg &Each : drop_begin(A.Src, A.NumAddressArgs))
@@ -251,7 +250,7 @@ static std::array<U32, 4> dataOf(Wave &W, const Action &A, unsigned Lane) {
   return Data;
 }
 
-static void store(Wave &W, const Action &A) {
+static void store(WaveState &W, const Action &A) {
   beginAccess(W);
   forEachLane(W.exec(), [&](unsigned Lane) {
     transferLane(W, A, Lane, dataOf(W, A, Lane).data(), /*IsWrite=*/true);
@@ -308,7 +307,7 @@ template <class U> static U applyAtomic(AtomicOp Op, U Old, U X, U Y) {
   llvm_unreachable("unknown atomic");
 }
 
-static void atomic(Wave &W, const Action &A) {
+static void atomic(WaveState &W, const Action &A) {
   const Form F = Form::of(A);
   beginAccess(W);
   Access By{W};
@@ -417,29 +416,31 @@ static void addAtomics(InstructionTable &T, StringRef Prefix, Space Where) {
     }
 }
 
-static bool bindScalarLoad(Action &A, const Statement &S) {
+static bool bindScalarLoad(Action &A, const DecodedOperation &S) {
   A.Dst = S.Args.front();
   A.Src.assign(S.Args.begin() + 1, S.Args.end());
+  // The scalar offset is optional.
+  A.Src.resize(2, Arg::constant(Arg::Integer, 0));
   A.NumAddressArgs = A.Src.size();
-  A.Imm[0] = S.number("offset");
+  A.Imm[0] = S.Immediate;
   A.Counters = ScalarCounter;
-  return A.Dst.isSgpr() && A.Src.size() == 2;
+  return A.Dst.isSgpr();
 }
 
-static Access scalarAccess(Wave &W) {
+static Access scalarAccess(WaveState &W) {
   beginAccess(W);
   Access By{W, W.exec() ? unsigned(countr_zero(W.exec())) : 0};
   By.IsScalar = true;
   return By;
 }
 
-static void scalarLoad(Wave &W, const Action &A) {
+static void scalarLoad(WaveState &W, const Action &A) {
   U64 At = (W.scalar(A.Src[0]) + W.scalar(A.Src[1]) + A.Imm[0]) & ~U64(3);
   transfer(scalarAccess(W), At, &W.Sgprs[A.Dst.Reg], 4 * A.Dst.Width,
            /*IsWrite=*/false);
 }
 
-static void scalarBufferLoad(Wave &W, const Action &A) {
+static void scalarBufferLoad(WaveState &W, const Action &A) {
   const U32 *Descriptor = &W.Sgprs[A.Src[0].Reg];
   U64 Size = U64(std::max(Descriptor[1] >> 16 & 0x3fff, 1u)) * Descriptor[2];
   U64 Base = descriptorBase(W, A.Src[0]);
@@ -452,42 +453,43 @@ static void scalarBufferLoad(Wave &W, const Action &A) {
   }
 }
 
+/// The Param of an image instruction. A query takes only a mip level.
+enum ImageVerb : uint32_t { ReadTexel, WriteTexel, QuerySize };
+
 /// An odd number of 16-bit coordinates leaves half a register undefined.
-static void markUnusedHalf(Action &A, const Statement &S) {
-  StringRef Dim = S.text("dim"), Name = S.Mnemonic;
-  unsigned Count = Dim.contains("1D") ? 1 : Dim.contains("2D") ? 2 : 3;
-  Count += Dim.contains("ARRAY") + Dim.contains("MSAA");
-  Count += Name.ends_with("_mip") || Name.ends_with("_l");
-  if (Count % 2 == 0 && !Name.ends_with("resinfo"))
+static void markUnusedHalf(Action &A, const DecodedOperation &S) {
+  unsigned Count =
+      S.NumCoordinates + bool(A.Def->Flags & Definition::HasMipLevel);
+  if (Count % 2 == 0 && A.Def->Param != QuerySize)
     return;
   Arg *Last = find_if(A.Src, [](const Arg &Each) { return Each.isSgpr(); }) - 1;
-  Arg Half = *Last;
-  Half.Reg += --Last->Width;
-  Half.Width = 1;
-  Half.Part = Arg::Low;
-  A.Src.insert(Last + 1, Half);
+  Arg Odd = *Last;
+  Odd.Reg += --Last->Width;
+  Odd.Width = 1;
+  Odd.Part = Arg::Low;
+  A.Src.insert(Last + 1, Odd);
 }
 
-/// Param is 1 for a store. Src holds the coordinates, the descriptors, and
+/// Src holds the coordinates, the descriptors, and
 /// then a store's data.
-static bool bindImage(Action &A, const Statement &S) {
+static bool bindImage(Action &A, const DecodedOperation &S) {
   A.Src.assign(S.Args.begin() + 1, S.Args.end());
-  if (S.has("a16"))
+  if (S.A16)
     markUnusedHalf(A, S);
   A.NumAddressArgs = A.Src.size();
-  A.Imm[0] = S.number("dmask");
+  A.Imm[0] = S.DMask;
   for (char C : S.Mnemonic)
     A.Imm[1] = mix(A.Imm[1], C);
-  if (A.Def->Param) {
+  if (A.Def->Param == WriteTexel) {
     A.Src.push_back(S.Args.front());
   } else {
     A.Dst = S.Args.front();
     A.Counters = VectorCounter;
   }
-  return !S.has("d16");
+  return !S.D16;
 }
 
-static U64 hashOperands(Wave &W, const Action &A, Arg::KindTy Kind,
+static U64 hashOperands(WaveState &W, const Action &A, Arg::KindTy Kind,
                         unsigned Lane, U64 Hash) {
   for (const Arg &Each : ArrayRef(A.Src).take_front(A.NumAddressArgs)) {
     U32 Mask = Each.Part == Arg::Low ? 0xffff : ~0u;
@@ -500,14 +502,14 @@ static U64 hashOperands(Wave &W, const Action &A, Arg::KindTy Kind,
 
 /// A read gives values in [0, 1) that depend on all operands. A write goes to
 /// an address that depends on the descriptor and the coordinates.
-static void accessImage(Wave &W, const Action &A) {
+static void accessImage(WaveState &W, const Action &A) {
   if (!W.Launch.Mem.hasAbstractImages())
     return W.fail(Fault::Unsupported, "unsupported image instruction");
   beginAccess(W);
   U64 Image = hashOperands(W, A, Arg::Sgpr, 0, A.Imm[1]);
   forEachLane(W.exec(), [&](unsigned Lane) {
     U64 Texel = hashOperands(W, A, Arg::Vgpr, Lane, Image);
-    if (A.Def->Param)
+    if (A.Def->Param == WriteTexel)
       return transfer({W, Lane}, TexelBase | Texel >> 8 << 4,
                       dataOf(W, A, Lane).data(),
                       4 * std::min(+A.Src.back().Width, 4), /*IsWrite=*/true);
@@ -532,10 +534,17 @@ void emu::addMemoryOps(InstructionTable &T) {
     T.add("s_load_b" + Twine(Bits), bindScalarLoad, scalarLoad);
     T.add("s_buffer_load_b" + Twine(Bits), bindScalarLoad, scalarBufferLoad);
   }
-  for (StringRef Name :
-       {"load", "load_mip", "get_resinfo", "sample", "sample_l", "sample_lz",
-        "sample_d", "gather4_l", "gather4_lz"})
-    T.add("image_" + Name, bindImage, accessImage, 0);
-  T.add("image_store", bindImage, accessImage, 1);
-  T.add("image_store_mip", bindImage, accessImage, 1);
+  auto AddImages = [&](ArrayRef<StringRef> Names, ImageVerb What,
+                       unsigned Flags = 0) {
+    for (StringRef Name : Names)
+      T.add("image_" + Name, bindImage, accessImage, What)
+          .with(Definition::AccessesImage | Flags);
+  };
+  AddImages({"load", "sample", "sample_lz", "sample_d", "gather4_lz"},
+            ReadTexel);
+  AddImages({"load_mip", "sample_l", "gather4_l"}, ReadTexel,
+            Definition::HasMipLevel);
+  AddImages({"store"}, WriteTexel);
+  AddImages({"store_mip"}, WriteTexel, Definition::HasMipLevel);
+  AddImages({"get_resinfo"}, QuerySize);
 }

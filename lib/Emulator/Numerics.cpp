@@ -5,7 +5,7 @@
 /// 16-bit formats, dot products, division steps and range reduction.
 //===----------------------------------------------------------------------===//
 
-#include "Numerics.h"
+#include "tandem/Emulator/Numerics.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>

@@ -16,16 +16,16 @@ using namespace tandem::emu;
 enum ScalarForm : uint32_t {
   /// SCC tells whether the result is nonzero.
   TestsResult = 1,
-  /// The constant is 16 bits with a sign.
+  /// The immediate has a sign.
   SignedImmediate = 2,
   /// The destination takes EXEC from before the instruction.
   SavesExec = 4,
 };
 
-static bool bindScalar(Action &A, const Statement &S) {
+static bool bindScalar(Action &A, const DecodedOperation &S) {
   const Definition &Def = *A.Def;
-  ArrayRef<Arg> Args = S.Args;
-  if (Def.Result != Type::Mask)
+  ArrayRef<DecodedOperand> Args = S.Args;
+  if (Def.Result != ArgType::Mask)
     A.Dst = Args.consume_front();
   if (Def.Flags & Definition::Accumulates)
     A.Src.push_back(A.Dst);
@@ -34,9 +34,11 @@ static bool bindScalar(Action &A, const Statement &S) {
     A.MaskDst = Arg::sgpr(sreg::ExecLo, is64Bit(Def.Result) ? 2 : 1);
     A.Src.push_back(A.MaskDst);
   }
-  if (Def.Param & SignedImmediate)
-    A.Src.back().Bits = I16(S.Word);
-  if (Def.Sources.back() == Type::Mask)
+  if (Def.Flags & Definition::HasImmediate)
+    A.Src.push_back(Arg::constant(Arg::Integer, Def.Param & SignedImmediate
+                                                    ? I16(S.Immediate)
+                                                    : S.Immediate));
+  if (Def.Sources.back() == ArgType::Mask)
     A.Src.push_back(Arg::sgpr(sreg::Scc, 1));
   if (A.Src.size() != Def.Sources.size())
     return false;
@@ -45,7 +47,7 @@ static bool bindScalar(Action &A, const Statement &S) {
   return true;
 }
 
-static void runScalar(Wave &W, const Action &A) {
+static void runScalar(WaveState &W, const Action &A) {
   U64 Sources[3] = {};
   for (unsigned Index = 0; Index < A.Src.size(); ++Index)
     Sources[Index] = W.scalar(A.Src[Index]);
@@ -165,8 +167,9 @@ template <class U> static void addBitOps(InstructionTable &T, StringRef Bits) {
 template <class N> static void addOrdering(InstructionTable &T, StringRef Ty) {
   auto Compare = [&](StringRef Name, Definition Row) {
     T.add("s_cmp_" + Name + "_" + Ty, Row);
-    T.add("s_cmpk_" + Name + "_" + Ty, Row).Param =
-        std::is_signed_v<N> ? SignedImmediate : ScalarForm();
+    T.add("s_cmpk_" + Name + "_" + Ty, Row)
+        .with(Definition::HasImmediate)
+        .Param = std::is_signed_v<N> ? SignedImmediate : ScalarForm();
   };
   Compare("eq", scalar([](N A, N B) { return A == B; }));
   Compare("lg", scalar([](N A, N B) { return A != B; }));
@@ -237,15 +240,15 @@ static void addResizes(InstructionTable &T) {
         }));
 }
 
-static bool bindRelative(Action &A, const Statement &S) {
+static bool bindRelative(Action &A, const DecodedOperation &S) {
   A.Dst = S.Args[0];
   A.Src = {S.Args[1], Arg::sgpr(sreg::M0, 1)};
-  A.Src[0].setType(A.Dst.Width == 2 ? Type::B64 : Type::B32);
+  A.Src[0].setType(A.Dst.Width == 2 ? ArgType::B64 : ArgType::B32);
   return true;
 }
 
 /// Param is 1 if M0 indexes the destination, and 0 for the source.
-static void moveRelative(Wave &W, const Action &A) {
+static void moveRelative(WaveState &W, const Action &A) {
   Arg Dst = A.Dst, Source = A.Src[0];
   Arg &Indexed = A.Def->Param ? Dst : Source;
   U64 Reg = Indexed.Reg + W.scalar(A.Src[1]);
@@ -266,10 +269,11 @@ void emu::addScalarOps(InstructionTable &T) {
   T.add("s_cmp_lg_u64", scalar([](U64 A, U64 B) { return A != B; }));
   addArithmetic(T);
   addResizes(T);
-  T.alias("s_movk_i32", "s_mov_b32").Param = SignedImmediate;
+  T.alias("s_movk_i32", "s_mov_b32").with(Definition::HasImmediate).Param =
+      SignedImmediate;
   for (StringRef Name : {"add", "mul"})
     T.alias("s_" + Name + "k_i32", "s_" + Name + "_i32")
-        .with(Definition::Accumulates)
+        .with(Definition::Accumulates | Definition::HasImmediate)
         .Param = SignedImmediate;
   for (StringRef Ty : {"b32", "b64"}) {
     T.add("s_movrels_" + Ty, bindRelative, moveRelative, 0);

@@ -14,14 +14,14 @@ using namespace llvm;
 
 namespace tandem::emu {
 
-Definition makeVectorRow(void (*Compute)(Lanes &), Type Result,
-                         ArrayRef<Type> Parameters, unsigned Flags) {
+Definition makeVectorRow(void (*Compute)(Lanes &), ArgType Result,
+                         ArrayRef<ArgType> Parameters, unsigned Flags) {
   Definition Row{bindVector, runVector};
   Row.Vector = Compute;
   Row.Result = Result;
   Row.Flags = Flags;
   copy_if(Parameters, std::back_inserter(Row.Sources),
-          [](Type T) { return T != Type::None; });
+          [](ArgType T) { return T != ArgType::None; });
   return Row;
 }
 
@@ -32,79 +32,48 @@ void addCompare(InstructionTable &T, const Twine &Name, Definition Row,
   T.add("v_cmpx_" + Name, Row).with(Definition::WritesExec);
 }
 
-/// The lane of its row that \p Lane reads under DPP, or -1.
-static int dppSource(const Statement &S, int Lane) {
-  if (S.has("dpp8"))
-    return (Lane & 8) | S.list("dpp8")[Lane & 7];
-  if (S.has("quad_perm"))
-    return (Lane & 12) | S.list("quad_perm")[Lane & 3];
-  if (S.has("row_share"))
-    return S.number("row_share");
-  if (S.has("row_ror"))
-    return (Lane - S.number("row_ror")) & 15;
-  if (S.has("row_mirror") || S.has("row_half_mirror"))
-    return Lane ^ (S.has("row_mirror") ? 15 : 7);
-  int From = (Lane ^ S.number("row_xmask")) + S.number("row_shl") -
-             S.number("row_shr");
-  return From < 16 ? From : -1;
-}
-
-static void bindDpp(Action &A, const Statement &S) {
-  if (!S.has("row_mask") && !S.has("dpp8"))
-    return;
-  A.Dpp = std::make_unique<LaneShuffle>();
-  for (int Lane = 0; Lane < 16; ++Lane)
-    A.Dpp->From[Lane] = dppSource(S, Lane);
-  int64_t Rows = S.number("row_mask", 15), Banks = S.number("bank_mask", 15);
-  for (unsigned Lane = 0; Lane < 64; ++Lane)
-    if (!(Rows >> Lane / 16 & Banks >> Lane / 4 % 4 & 1))
-      A.Dpp->Enabled &= ~(uint64_t(1) << Lane);
-  A.Dpp->ZeroIfInvalid = S.has("bound_ctrl") || S.has("dpp8");
-  A.Dpp->ReadsInactive = S.number("fi");
-}
-
 /// Registers name their halves; other operands go by op_sel.
 static void selectHalf(Arg &A, bool IsHigh) {
   if (A.Part == Arg::Whole && is16Bit(A.As))
     A.Part = IsHigh ? Arg::High : Arg::Low;
 }
 
-bool bindVector(Action &A, const Statement &S) {
+bool bindVector(Action &A, const DecodedOperation &S) {
   const Definition &Def = *A.Def;
-  ArrayRef<Arg> Args = S.Args;
-  SmallVector<unsigned, 8> OpSel = S.list("op_sel");
-  if (Def.Result != Type::Mask) {
+  ArrayRef<DecodedOperand> Args = S.Args;
+  if (Def.Result != ArgType::Mask) {
     A.Dst = Args.consume_front();
     A.Dst.As = Def.Result;
-    selectHalf(A.Dst, !OpSel.empty() && OpSel.back());
+    selectHalf(A.Dst, S.OpSel & 8);
   }
   if (Def.Flags & Definition::WritesExec)
     A.MaskDst = S.laneMask(sreg::ExecLo);
-  else if (Def.Result == Type::Mask || Def.Flags & Definition::WritesMask)
+  else if (Def.Result == ArgType::Mask || Def.Flags & Definition::WritesMask)
     A.MaskDst = Args.consume_front();
 
   A.Src.assign(Args.begin(), Args.end());
   if (Def.Flags & Definition::Accumulates)
     A.Src.push_back(A.Dst);
-  if (A.Src.size() < Def.Sources.size() && Def.Sources.back() == Type::Mask)
+  if (A.Src.size() < Def.Sources.size() && Def.Sources.back() == ArgType::Mask)
     A.Src.push_back(S.laneMask(sreg::VccLo));
   if (A.Src.size() != Def.Sources.size())
     return false;
   for (auto [Index, Source] : enumerate(A.Src)) {
     Source.setType(Def.Sources[Index]);
-    selectHalf(Source, Index < OpSel.size() && OpSel[Index]);
+    selectHalf(Source, S.OpSel >> Index & 1);
   }
 
-  A.Clamp = S.has("clamp") && Def.Result != Type::Mask;
-  A.Scale = S.has("div") ? -1 : S.number("mul") / 2;
-  bindDpp(A, S);
-  A.IsPlainFloat =
-      Def.Bind == bindVector && Def.Result == Type::F32 && !A.Clamp &&
-      !A.Scale && !A.Dpp &&
-      !(Def.Flags & (Definition::Flushes | Definition::Selects)) &&
-      all_of(A.Src, [](const Arg &Each) {
-        return Each.isVgpr() && Each.As == Type::F32 && !Each.Abs && !Each.Neg;
-      });
+  A.Clamp = S.Clamp && Def.Result != ArgType::Mask;
+  A.Scale = S.Scale;
+  if (S.Dpp)
+    A.Dpp = std::make_unique<LaneShuffle>(*S.Dpp);
+  A.IsPlainFloat = Def.Bind == bindVector && Def.Result == ArgType::F32 &&
+                   !A.Clamp && !A.Scale && !A.Dpp &&
+                   !(Def.Flags & (Definition::Flushes | Definition::Selects)) &&
+                   all_of(A.Src, [](const Arg &Each) {
+                     return Each.isVgpr() && Each.As == ArgType::F32 &&
+                            !Each.Abs && !Each.Neg;
+                   });
   return !A.Clamp || isFloat(Def.Result) || Def.Flags & Definition::Saturates ||
          isFloat(Def.Sources.front());
 }
@@ -115,11 +84,11 @@ namespace {
 struct FloatLayout {
   uint32_t Sign, Exponent, Quiet;
 
-  explicit FloatLayout(Type T)
+  explicit FloatLayout(ArgType T)
       : Sign(is16Bit(T) ? 0x8000 : 0x80000000),
-        Exponent(T == Type::F16   ? 0x7c00
-                 : T == Type::F32 ? 0x7f800000
-                                  : 0x7ff00000),
+        Exponent(T == ArgType::F16   ? 0x7c00
+                 : T == ArgType::F32 ? 0x7f800000
+                                     : 0x7ff00000),
         Quiet((Exponent & -Exponent) >> 1) {}
 
   bool isNan(uint32_t Top, uint32_t Rest) const {
@@ -127,7 +96,7 @@ struct FloatLayout {
   }
 };
 
-/// Has the host round like the wave while it lives.
+/// Sets the host's rounding mode for a scope.
 class HostRounding {
 public:
   explicit HostRounding(Rounding Mode) : IsSet(Mode != Rounding::NearestEven) {
@@ -148,7 +117,7 @@ private:
 } // namespace
 
 /// \p Rest is the low word of a double, or null.
-static void flushDenormals(Type T, uint32_t *Top, uint32_t *Rest) {
+static void flushDenormals(ArgType T, uint32_t *Top, uint32_t *Rest) {
   const FloatLayout F(T);
   for (unsigned I = 0; Rest && I < BatchSize; ++I)
     Rest[I] = Top[I] & F.Exponent ? Rest[I] : 0;
@@ -156,7 +125,7 @@ static void flushDenormals(Type T, uint32_t *Top, uint32_t *Rest) {
     Top[I] &= Top[I] & F.Exponent ? ~0u : F.Sign;
 }
 
-static void canonicalizeNans(Type T, uint32_t *Top, uint32_t *Rest) {
+static void canonicalizeNans(ArgType T, uint32_t *Top, uint32_t *Rest) {
   const FloatLayout F(T);
   if (!Rest) {
     for (unsigned I = 0; I < BatchSize; ++I)
@@ -186,7 +155,7 @@ static void shuffleLanes(const LaneShuffle &Dpp, uint32_t *Values, Lanes &L) {
   L.Active &= Dpp.Enabled >> L.FirstLane;
 }
 
-static void stageSource(Wave &W, const Arg &Source, uint32_t *Low,
+static void stageSource(WaveState &W, const Arg &Source, uint32_t *Low,
                         uint32_t *High, unsigned FirstLane) {
   if (Source.isVgpr()) {
     std::memcpy(Low, W.vgpr(Source.Reg) + FirstLane, 4 * BatchSize);
@@ -200,10 +169,10 @@ static void stageSource(Wave &W, const Arg &Source, uint32_t *Low,
     std::fill_n(High, BatchSize, uint32_t(Value >> 32));
 }
 
-static void readSource(Wave &W, const Action &A, const Arg &Source,
+static void readSource(WaveState &W, const Action &A, const Arg &Source,
                        unsigned Index, Lanes &L) {
   const unsigned Flags = A.Def->Flags;
-  const Type T = Source.As;
+  const ArgType T = Source.As;
   bool Flush = isFloat(T) && !(Flags & Definition::KeepsDenormalInputs) &&
                (W.flushesInputs(T) || Flags & Definition::Flushes);
   bool Quiet = Flags & Definition::Selects && !W.isIeee();
@@ -239,13 +208,13 @@ static void readSource(Wave &W, const Action &A, const Arg &Source,
   if (Quiet)
     canonicalizeNans(T, Top, Rest);
   // The mixed-precision instructions widen their f16 sources.
-  if (T == Type::F16 && A.Def->Sources[Index] == Type::F32)
+  if (T == ArgType::F16 && A.Def->Sources[Index] == ArgType::F32)
     for (unsigned I = 0; I < BatchSize; ++I)
       Low[I] = bit_cast<uint32_t>(float(fromHalf(Low[I])));
 }
 
 template <class T>
-static void scaleAndClamp(const Wave &W, const Action &A, Lanes &L) {
+static void scaleAndClamp(const WaveState &W, const Action &A, Lanes &L) {
   // Output modifiers only act outside IEEE mode, with denormals flushed.
   bool Scales = A.Scale && !W.isIeee() && W.flushesResults(TypeOf<T>);
   L.Low[0] = L.Out;
@@ -260,22 +229,22 @@ static void scaleAndClamp(const Wave &W, const Action &A, Lanes &L) {
   }
 }
 
-static void finishFloats(Wave &W, const Action &A, Lanes &L) {
-  const Type T = A.Def->Result;
+static void finishFloats(WaveState &W, const Action &A, Lanes &L) {
+  const ArgType T = A.Def->Result;
   if (A.Clamp || A.Scale)
-    (T == Type::F16   ? scaleAndClamp<Half>
-     : T == Type::F32 ? scaleAndClamp<float>
-                      : scaleAndClamp<double>)(W, A, L);
-  if (T == Type::F16 && W.saturatesHalves())
+    (T == ArgType::F16   ? scaleAndClamp<Float16>
+     : T == ArgType::F32 ? scaleAndClamp<float>
+                         : scaleAndClamp<double>)(W, A, L);
+  if (T == ArgType::F16 && W.saturatesHalves())
     W.fail(Fault::Unsupported, "unsupported mode FP16_OVFL");
-  uint32_t *Top = T == Type::F64 ? L.OutHigh : L.Out;
-  uint32_t *Rest = T == Type::F64 ? L.Out : nullptr;
+  uint32_t *Top = T == ArgType::F64 ? L.OutHigh : L.Out;
+  uint32_t *Rest = T == ArgType::F64 ? L.Out : nullptr;
   if (W.flushesResults(T) || A.Def->Flags & Definition::Flushes)
     flushDenormals(T, Top, Rest);
   canonicalizeNans(T, Top, Rest);
 }
 
-static void observeCompare(Wave &W, Lanes &L) {
+static void observeCompare(WaveState &W, Lanes &L) {
   bool IsOrdered = !(L.Param & Less) != !(L.Param & Greater);
   forEachLane(L.Active, [&](unsigned Lane) {
     if (!W.Launch.Observer->forcesEqual(W.FirstItem + L.FirstLane + Lane,
@@ -294,20 +263,21 @@ static bool hasNan(const uint32_t *Floats) {
   return Found;
 }
 
-/// A shortcut for the commonest case, in which no modifier or mode has a say.
-static bool computePlainFloats(Wave &W, const Action &A, Lanes &L) {
-  if (!A.IsPlainFloat || W.rounding(Type::F32) != Rounding::NearestEven ||
-      W.flushesInputs(Type::F32) || W.flushesResults(Type::F32))
+/// A shortcut for the commonest case, f32 with no modifier and the default
+/// mode.
+static bool computePlainFloats(WaveState &W, const Action &A, Lanes &L) {
+  if (!A.IsPlainFloat || W.rounding(ArgType::F32) != Rounding::NearestEven ||
+      W.flushesInputs(ArgType::F32) || W.flushesResults(ArgType::F32))
     return false;
   for (auto [Index, Source] : enumerate(A.Src))
     L.Low[Index] = W.vgpr(Source.Reg) + L.FirstLane;
   A.Def->Vector(L);
   if (hasNan(L.Out))
-    canonicalizeNans(Type::F32, L.Out, nullptr);
+    canonicalizeNans(ArgType::F32, L.Out, nullptr);
   return true;
 }
 
-void computeBatch(Wave &W, const Action &A, ArrayRef<Arg> Sources,
+void computeBatch(WaveState &W, const Action &A, ArrayRef<Arg> Sources,
                   unsigned FirstLane, Lanes &L) {
   const Definition &Def = *A.Def;
   L.FirstLane = FirstLane;
@@ -318,7 +288,7 @@ void computeBatch(Wave &W, const Action &A, ArrayRef<Arg> Sources,
   if (computePlainFloats(W, A, L))
     return;
   for (unsigned Index = 0; Index < Sources.size(); ++Index) {
-    if (Sources[Index].As == Type::Mask)
+    if (Sources[Index].As == ArgType::Mask)
       L.MaskIn = W.scalar(Sources[Index]) >> FirstLane;
     else
       readSource(W, A, Sources[Index], Index, L);
@@ -344,7 +314,7 @@ static void writeActive(uint32_t *To, const uint32_t *From, uint32_t Active) {
     forEachLane(Active, [&](unsigned Lane) { To[Lane] = From[Lane]; });
 }
 
-void writeBatch(Wave &W, const Arg &Dst, const Lanes &L) {
+void writeBatch(WaveState &W, const Arg &Dst, const Lanes &L) {
   if (!Dst.isVgpr())
     return;
   uint32_t *To = W.vgpr(Dst.Reg) + L.FirstLane;
@@ -360,7 +330,7 @@ void writeBatch(Wave &W, const Arg &Dst, const Lanes &L) {
   });
 }
 
-void runVector(Wave &W, const Action &A) {
+void runVector(WaveState &W, const Action &A) {
   Lanes L;
   uint64_t Mask = 0;
   for (unsigned First = 0; First < W.Size; First += BatchSize) {
@@ -373,7 +343,8 @@ void runVector(Wave &W, const Action &A) {
   W.setScalar(A.MaskDst, Mask);
 }
 
-void runPair(Wave &W, const Action &X) {
+void runPair(WaveState &W, const Action &X) {
+  assert(W.Size == BatchSize && "pairs run only in wave32");
   const Action &Y = *W.Current->Y;
   Lanes OfX, OfY;
   computeBatch(W, X, X.Src, 0, OfX);

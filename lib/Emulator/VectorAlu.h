@@ -10,7 +10,7 @@
 #ifndef TANDEM_LIB_EMULATOR_VECTORALU_H
 #define TANDEM_LIB_EMULATOR_VECTORALU_H
 
-#include "Wave.h"
+#include "InstructionTable.h"
 #include <limits>
 #include <type_traits>
 
@@ -36,9 +36,9 @@ struct Lanes {
 };
 
 /// An f16 value. It is held as a double, and rounded once as a result.
-struct Half {
+struct Float16 {
   double Value;
-  Half(double Value) : Value(Value) {}
+  Float16(double Value) : Value(Value) {}
   operator double() const { return Value; }
 };
 
@@ -52,26 +52,26 @@ template <class T> struct Exact {
 struct LaneNumber {
   unsigned Value;
 };
-struct Parameter {
+struct RowParam {
   uint32_t Value;
 };
 struct ClampBit {
   bool Value;
 };
 
-template <class T> inline constexpr Type TypeOf = Type::None;
-template <> inline constexpr Type TypeOf<bool> = Type::Mask;
-template <> inline constexpr Type TypeOf<uint16_t> = Type::B16;
-template <> inline constexpr Type TypeOf<int16_t> = Type::B16;
-template <> inline constexpr Type TypeOf<Half> = Type::F16;
-template <> inline constexpr Type TypeOf<uint32_t> = Type::B32;
-template <> inline constexpr Type TypeOf<int32_t> = Type::B32;
-template <> inline constexpr Type TypeOf<float> = Type::F32;
-template <> inline constexpr Type TypeOf<uint64_t> = Type::B64;
-template <> inline constexpr Type TypeOf<int64_t> = Type::I64;
-template <> inline constexpr Type TypeOf<double> = Type::F64;
-template <class T> inline constexpr Type TypeOf<Exact<T>> = TypeOf<T>;
-template <class T> inline constexpr Type TypeOf<WithFlag<T>> = TypeOf<T>;
+template <class T> inline constexpr ArgType TypeOf = ArgType::None;
+template <> inline constexpr ArgType TypeOf<bool> = ArgType::Mask;
+template <> inline constexpr ArgType TypeOf<uint16_t> = ArgType::B16;
+template <> inline constexpr ArgType TypeOf<int16_t> = ArgType::B16;
+template <> inline constexpr ArgType TypeOf<Float16> = ArgType::F16;
+template <> inline constexpr ArgType TypeOf<uint32_t> = ArgType::B32;
+template <> inline constexpr ArgType TypeOf<int32_t> = ArgType::B32;
+template <> inline constexpr ArgType TypeOf<float> = ArgType::F32;
+template <> inline constexpr ArgType TypeOf<uint64_t> = ArgType::B64;
+template <> inline constexpr ArgType TypeOf<int64_t> = ArgType::I64;
+template <> inline constexpr ArgType TypeOf<double> = ArgType::F64;
+template <class T> inline constexpr ArgType TypeOf<Exact<T>> = TypeOf<T>;
+template <class T> inline constexpr ArgType TypeOf<WithFlag<T>> = TypeOf<T>;
 
 template <class T> inline constexpr unsigned FlagsOf = 0;
 template <> inline constexpr unsigned FlagsOf<ClampBit> = Definition::Saturates;
@@ -84,13 +84,13 @@ inline constexpr unsigned FlagsOf<WithFlag<T>> =
 template <class T> T getLane(const Lanes &L, unsigned Source, unsigned Lane) {
   if constexpr (std::is_same_v<T, LaneNumber>)
     return {L.FirstLane + Lane};
-  else if constexpr (std::is_same_v<T, Parameter>)
+  else if constexpr (std::is_same_v<T, RowParam>)
     return {L.Param};
   else if constexpr (std::is_same_v<T, ClampBit>)
     return {L.Clamp};
   else if constexpr (std::is_same_v<T, bool>)
     return L.MaskIn >> Lane & 1;
-  else if constexpr (std::is_same_v<T, Half>)
+  else if constexpr (std::is_same_v<T, Float16>)
     return fromHalf(L.Low[Source][Lane]);
   else if constexpr (sizeof(T) == 8)
     return llvm::bit_cast<T>(uint64_t(L.High[Source][Lane]) << 32 |
@@ -104,7 +104,7 @@ template <class T> T getLane(const Lanes &L, unsigned Source, unsigned Lane) {
 template <class T> void setLane(Lanes &L, unsigned Lane, T Value) {
   if constexpr (std::is_same_v<T, bool>) {
     L.MaskOut |= uint32_t(Value) << Lane;
-  } else if constexpr (std::is_same_v<T, Half>) {
+  } else if constexpr (std::is_same_v<T, Float16>) {
     L.Out[Lane] = toHalf(Value, L.HalfRounding);
   } else if constexpr (sizeof(T) == 8) {
     L.Out[Lane] = llvm::bit_cast<uint64_t>(Value);
@@ -130,17 +130,17 @@ template <class T> void setLane(Lanes &L, unsigned Lane, WithFlag<T> Result) {
   setLane(L, Lane, Result.Flag);
 }
 
-bool bindVector(Action &A, const Statement &S);
-void runVector(Wave &W, const Action &A);
-void runPair(Wave &W, const Action &X);
+bool bindVector(Action &A, const DecodedOperation &S);
+void runVector(WaveState &W, const Action &A);
+void runPair(WaveState &W, const Action &X);
 
 /// Computes the batch at \p FirstLane from \p Sources, and writes nothing.
-void computeBatch(Wave &W, const Action &A, llvm::ArrayRef<Arg> Sources,
+void computeBatch(WaveState &W, const Action &A, llvm::ArrayRef<Arg> Sources,
                   unsigned FirstLane, Lanes &L);
-void writeBatch(Wave &W, const Arg &Dst, const Lanes &L);
+void writeBatch(WaveState &W, const Arg &Dst, const Lanes &L);
 
-Definition makeVectorRow(void (*Compute)(Lanes &), Type Result,
-                         llvm::ArrayRef<Type> Parameters, unsigned Flags);
+Definition makeVectorRow(void (*Compute)(Lanes &), ArgType Result,
+                         llvm::ArrayRef<ArgType> Parameters, unsigned Flags);
 
 template <class Fn, class R, class... Ts, size_t... Is>
 Definition makeVectorRow(Fn Function, R (Fn::*)(Ts...) const,
@@ -170,7 +170,7 @@ template <class Fn> Definition perLane(Fn Function) {
 enum Relation : uint32_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 
 template <class T> Definition compareRow() {
-  return perLane([](T A, T B, Parameter Holds) -> bool {
+  return perLane([](T A, T B, RowParam Holds) -> bool {
     return Holds.Value & (A < B    ? Less
                           : A == B ? Equal
                           : A > B  ? Greater

@@ -5,8 +5,7 @@
 /// The instruction loop of a wave, and its checks.
 //===----------------------------------------------------------------------===//
 
-#include "Wave.h"
-#include "UndefinedValues.h"
+#include "tandem/Emulator/Wave.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -22,11 +21,11 @@ void LoadTracker::Queue::keepNewest(unsigned Count) {
     return;
   Operations.erase(Operations.begin(), Operations.end() - Count);
   Pending.reset();
-  for (const Instruction *I : Operations)
+  for (const BoundInst *I : Operations)
     Pending |= I->Loads;
 }
 
-void LoadTracker::issue(const Instruction &I) {
+void LoadTracker::issue(const BoundInst &I) {
   for (auto [Bit, Q] : enumerate(Queues)) {
     // Scalar loads return in any order, so only a wait for zero retires them.
     bool IsUnordered = 1 << Bit == ScalarCounter;
@@ -52,7 +51,7 @@ void LoadTracker::wait(unsigned VectorLeft, unsigned LdsLeft) {
   IsIdle = Pending.none();
 }
 
-const Instruction *LoadTracker::findConflict(const Instruction &I) const {
+const BoundInst *LoadTracker::findConflict(const BoundInst &I) const {
   if (!I.Counters && (Pending & I.Uses).none())
     return nullptr;
   for (auto [Bit, Q] : enumerate(Queues)) {
@@ -61,24 +60,24 @@ const Instruction *LoadTracker::findConflict(const Instruction &I) const {
     RegisterSet Needed = IsInOrder ? I.Uses : I.Uses | I.Loads;
     if ((Q.Pending & Needed).none())
       continue;
-    ArrayRef<const Instruction *> InFlight = Q.Operations;
+    ArrayRef<const BoundInst *> InFlight = Q.Operations;
     if (1 << Bit != ScalarCounter)
       InFlight = InFlight.take_back(MaxInFlight);
-    for (const Instruction *Load : reverse(InFlight))
+    for (const BoundInst *Load : reverse(InFlight))
       if ((Load->Loads & Needed).any())
         return Load;
   }
   return nullptr;
 }
 
-const Instruction *LoadTracker::pendingLdsWrite() const {
-  for (const Instruction *I : Queues[1].Operations)
-    if (I->Loads.none() && I->Def->Name.starts_with("ds_"))
+const BoundInst *LoadTracker::pendingLdsWrite() const {
+  for (const BoundInst *I : Queues[1].Operations)
+    if (I->Loads.none() && I->Op->Class == OpClass::Lds)
       return I;
   return nullptr;
 }
 
-Wave::Wave(Dispatch &Launch)
+WaveState::WaveState(Dispatch &Launch)
     : Launch(Launch), Size(Launch.Kernel.WaveSize),
       NumVgprs(std::clamp(Launch.Info.AllocatedVgprs, 1u, MaxVgprs)),
       Vgprs(NumVgprs * Size, Launch.Uninitialized),
@@ -87,8 +86,8 @@ Wave::Wave(Dispatch &Launch)
   scc() &= 1;
 }
 
-Fault Wave::makeFault(Fault::KindTy Kind, const Twine &Message,
-                      std::optional<unsigned> Lane) const {
+Fault WaveState::makeFault(Fault::KindTy Kind, const Twine &Message,
+                           std::optional<unsigned> Lane) const {
   const Dim3 &Group = Launch.GroupId;
   std::string Place = formatv("group ({0},{1},{2}), wave {3}", Group[0],
                               Group[1], Group[2], Number);
@@ -101,14 +100,14 @@ Fault Wave::makeFault(Fault::KindTy Kind, const Twine &Message,
   return F;
 }
 
-void Wave::fail(Fault::KindTy Kind, const Twine &Message,
-                std::optional<unsigned> Lane) {
+void WaveState::fail(Fault::KindTy Kind, const Twine &Message,
+                     std::optional<unsigned> Lane) {
   if (!Launch.Failure)
     Launch.Failure = makeFault(Kind, Message, Lane);
   State = Ended;
 }
 
-void Wave::jump(uint64_t Address) {
+void WaveState::jump(uint64_t Address) {
   Next = Launch.Code.at(Address);
   if (!Next)
     fail(Fault::BadJump, "control reaches an address with no instruction");
@@ -117,13 +116,13 @@ void Wave::jump(uint64_t Address) {
          "call to " + Next->Function->Name + ", which has another wave size");
 }
 
-bool Wave::mayExecute(const Instruction &I) {
+bool WaveState::mayExecute(const BoundInst &I) {
   if (I.VgprEnd > NumVgprs) {
     fail(Fault::BadRegister, "v" + Twine(I.VgprEnd - 1) + " is past the " +
                                  Twine(NumVgprs) + " VGPRs of the descriptor");
     return false;
   }
-  if (const Instruction *Load = Loads.conflict(I)) {
+  if (const BoundInst *Load = Loads.conflict(I)) {
     fail(Fault::MissingWait, "no wait for the result of " +
                                  Launch.Code.describe(*Load, Launch.Kernel) +
                                  " before its register is used");
@@ -132,23 +131,26 @@ bool Wave::mayExecute(const Instruction &I) {
   return true;
 }
 
-void Wave::run(uint64_t Steps) {
+void WaveState::run(uint64_t Steps) {
   ExecutionCounts Counts;
   for (; Steps && State == Running; --Steps) {
-    if (Launch.Undefined)
-      Launch.Undefined->overwrite(*this);
-    const Instruction &I = *(Current = Next++);
+    if (Launch.BeforeStep)
+      Launch.BeforeStep(*this);
+    const BoundInst &I = *(Current = Next++);
     if (!mayExecute(I))
       break;
     Launch.Executed[I.Index] |= exec() || !I.IsPerLane;
-    if (I.Source) {
-      ++Counts.Instructions;
-      Counts.ValuSlots += I.IsValu;
-      Counts.Pairs += I.Y != nullptr;
-      if (Launch.Sink)
-        Trace.emplace_back(I.Source,
-                           Size == 64 && (!Lo_32(exec()) || !Hi_32(exec())));
+    if (!I.Source) {
+      // Control runs off the end of a function, maybe into the next one.
+      jump(I.Address);
+      continue;
     }
+    ++Counts.Instructions;
+    Counts.ValuSlots += I.IsValu;
+    Counts.Pairs += I.Y != nullptr;
+    if (Launch.Sink)
+      Trace.emplace_back(I.Source,
+                         Size == 64 && (!Lo_32(exec()) || !Hi_32(exec())));
     I.Run(*this, I);
     if (I.Counters)
       Loads.issue(I);

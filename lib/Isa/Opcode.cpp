@@ -199,6 +199,24 @@ static unsigned accessBytes(StringRef Key) {
   return Key.contains("_2addr") ? 2 * Bytes : Bytes;
 }
 
+static WrittenPart partWritten(StringRef Key) {
+  if (Key == "v_writelane_b32")
+    return WrittenPart::OneLane;
+  if (Key.contains("_d16_hi") || Key == "v_fma_mixhi_f16")
+    return WrittenPart::High;
+  if ((Key.contains("_d16") && !Key.contains("_xy")) ||
+      Key == "v_sat_pk_u8_i16")
+    return WrittenPart::Low;
+  if (!Key.starts_with("v_") || Key.starts_with("v_wmma") ||
+      Key.contains("_pk_") || Key == "v_sad_u16")
+    return WrittenPart::Whole;
+  // The first type in the name is that of the result: v_cvt_f16_f32.
+  for (StringRef Part : split(Key, '_'))
+    if (StringRef Bits = Part.ltrim("bfiu"); Bits == "16" || Bits == "32")
+      return Bits == "16" ? WrittenPart::Low : WrittenPart::Whole;
+  return WrittenPart::Whole;
+}
+
 static OpId idOf(StringRef Key) {
   auto Matches = [&](const OpcodeRow &Row) {
     StringRef Name = Row.Mnemonic;
@@ -219,6 +237,7 @@ static Opcode classify(StringRef Key) {
     if (!Pattern.match(Key))
       continue;
     Opcode Result{Key, R.Class, R.Role, /*AccessBytes=*/0, idOf(Key)};
+    Result.Writes = partWritten(Key);
     if (R.Class == OpClass::Lds || R.Class == OpClass::VectorMemory)
       Result.AccessBytes = accessBytes(Key);
     return Result;

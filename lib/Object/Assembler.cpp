@@ -360,8 +360,8 @@ Expected<Assembly> tandem::assemble(const AssemblySource &Original,
   std::string Text = Original.Text.str();
   std::optional<std::string> Triple = takeTriple(Text, C);
   AssemblySource Source{Original.Name, Text, Original.LinesBefore};
-  // The child must not wait for a registration that another thread has begun.
-  McTarget::amdgcn();
+  // The child must not wait for a set-up that another thread has begun.
+  McTarget::bindings();
   auto Run = [&](bool Halves) {
     // One file may hold kernels of both sizes, and no directive selects one.
     std::string Features = "+wavefrontsize32,+wavefrontsize64,";

@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// A mark reads "Tandem VERSION OPTIONS wave32 HASH... wave64 HASH...". It
-/// names each function, by a hash, because a linker may join it with code that
-/// Tandem never saw. The marks of older versions have no wave sizes.
+/// A build note reads "Tandem VERSION OPTIONS wave32 HASH... wave64 HASH...".
+/// It names each function, by a hash, because a linker may join it with code
+/// that Tandem never saw. The build notes of older versions have no wave sizes.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Object/BuildNote.h"
@@ -21,24 +21,24 @@ static std::string hashOf(StringRef Name) {
   return utohexstr(Lo_32(xxh3_64bits(Name)), /*LowerCase=*/true, 8);
 }
 
-std::string tandem::formatMark(StringRef Version, StringRef Options,
-                               ArrayRef<MarkedFunction> Functions) {
-  std::string Mark = (Prefix + Version + " " + Options).str();
+std::string tandem::formatBuildNote(StringRef Version, StringRef Options,
+                                    ArrayRef<NotedFunction> Functions) {
+  std::string Note = (Prefix + Version + " " + Options).str();
   for (unsigned WaveSize : {32, 64}) {
-    Mark += " wave" + utostr(WaveSize);
-    for (const MarkedFunction &F : Functions)
+    Note += " wave" + utostr(WaveSize);
+    for (const NotedFunction &F : Functions)
       if (F.WaveSize == WaveSize)
-        Mark += " " + hashOf(F.Name);
+        Note += " " + hashOf(F.Name);
   }
-  return Mark;
+  return Note;
 }
 
-Marks::Marks(StringRef Comments) {
-  for (StringRef Mark : split(Comments, '\0')) {
-    if (!Mark.consume_front(Prefix))
+BuildNotes::BuildNotes(StringRef Comments) {
+  for (StringRef Note : split(Comments, '\0')) {
+    if (!Note.consume_front(Prefix))
       continue;
-    std::tie(Version, Mark) = Mark.split(' ');
-    auto [Options, Words] = Mark.split(' ');
+    std::tie(Version, Note) = Note.split(' ');
+    auto [Options, Words] = Note.split(' ');
     unsigned WaveSize = 0;
     for (StringRef Word : split(Words, ' ')) {
       if (Word == "wave32" || Word == "wave64") {
@@ -52,11 +52,11 @@ Marks::Marks(StringRef Comments) {
   }
 }
 
-unsigned Marks::waveSizeOf(StringRef Name) const {
+unsigned BuildNotes::waveSizeOf(StringRef Name) const {
   return ByHash.lookup(hashOf(Name)).WaveSize;
 }
 
-void Marks::applyTo(CodeObject &Object) const {
+void BuildNotes::applyTo(CodeObject &Object) const {
   Object.TandemVersion = Version;
   for (DecodedFunction &F : Object.Functions)
     if (auto It = ByHash.find(hashOf(F.Name)); It != ByHash.end())

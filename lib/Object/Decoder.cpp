@@ -2,17 +2,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// LLVM's AMDGPU headers are not installed, so registers and pairs are told by
-/// their names, once each.
+/// Runs LLVM's disassembler, and turns each MCInst into an Inst.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Object/Decoder.h"
 #include "McTarget.h"
 #include "Stages.h"
-#include "tandem/Isa/Vopd.h"
+#include "tandem/Object/DppFlow.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCInstPrinter.h"
 #include "llvm/Support/Endian.h"
@@ -24,11 +22,9 @@ namespace {
 /// What all instructions with one of LLVM's opcodes share.
 struct OpcodeShape {
   const Opcode *Op = nullptr;
-  std::optional<OpId> X, Y;
+  std::optional<std::array<OpId, 2>> Halves;
   SmallVector<Operand, 2> ImplicitDefs, ImplicitSrcs;
   bool IsDpp = false;
-  /// fmaak and fmamk: a literal is part of the opcode.
-  bool HasConstant = false;
   bool HasImm16 = false;
 };
 } // namespace
@@ -43,7 +39,9 @@ struct Decoder::Impl {
         Printer(Mc.Target.createMCInstPrinter(Mc.Triple, 0, *Mc.AsmInfo,
                                               *Mc.Instrs, *Mc.Registers)) {}
 
-  Operand registerOperand(MCRegister Reg);
+  Operand registerOperand(MCRegister Reg) const {
+    return Bindings[Reg].Encoded;
+  }
   void addImplicit(ArrayRef<MCPhysReg> Regs, bool KeepExec,
                    SmallVectorImpl<Operand> &Result);
   const OpcodeShape &shapeOf(unsigned McOpcode);
@@ -58,51 +56,16 @@ struct Decoder::Impl {
   const Chip &Target;
   unsigned WaveSize;
   McTarget Mc;
+  const TargetBindings &Bindings = McTarget::bindings();
   std::unique_ptr<MCDisassembler> Disassembler;
   std::unique_ptr<MCInstPrinter> Printer;
   raw_null_ostream Comments;
   DenseMap<unsigned, OpcodeShape> Shapes;
-  DenseMap<unsigned, Operand> RegisterOperands;
   /// By encoding. LLVM's disassembler is slow, and half of all code repeats.
   StringMap<std::pair<MCInst, Inst>, BumpPtrAllocator> Known;
   /// For pairs in wave64 code, which LLVM decodes only as wave32.
   std::unique_ptr<Impl> Wave32;
 };
-
-Operand tandem::operandNamed(StringRef Name) {
-  constexpr unsigned FirstTrapTemporary = 108;
-  auto Run = [&](StringRef Prefix, Operand::KindTy Kind, unsigned First) {
-    unsigned Number = 0;
-    StringRef Digits = Name;
-    if (!Digits.consume_front(Prefix) || Digits.consumeInteger(10, Number))
-      return Operand();
-    return Operand{Kind, uint8_t(Name.count(Prefix)), First + Number};
-  };
-  for (Operand Op :
-       {Run("VGPR", Operand::Vgpr, 0), Run("SGPR", Operand::Sgpr, 0),
-        Run("TTMP", Operand::Sgpr, FirstTrapTemporary)})
-    if (Op.isReg())
-      return Op;
-  return StringSwitch<Operand>(Name)
-      .Case("VCC", Operand::sgpr(sreg::VccLo, 2))
-      .StartsWith("VCC_LO", Operand::sgpr(sreg::VccLo))
-      .StartsWith("VCC_HI", Operand::sgpr(sreg::VccHi))
-      .Case("EXEC", Operand::sgpr(sreg::ExecLo, 2))
-      .StartsWith("EXEC_LO", Operand::sgpr(sreg::ExecLo))
-      .StartsWith("EXEC_HI", Operand::sgpr(sreg::ExecHi))
-      .StartsWith("M0", Operand::sgpr(sreg::M0))
-      .StartsWith("SGPR_NULL", Operand::sgpr(sreg::Null))
-      .Case("SCC", Operand::sgpr(sreg::Scc))
-      .StartsWith("SRC_SCC", Operand::sgpr(sreg::Scc))
-      .Default(Operand());
-}
-
-Operand Decoder::Impl::registerOperand(MCRegister Reg) {
-  auto [It, IsNew] = RegisterOperands.try_emplace(Reg.id());
-  if (IsNew)
-    It->second = operandNamed(Mc.Registers->getName(Reg));
-  return It->second;
-}
 
 void Decoder::Impl::addImplicit(ArrayRef<MCPhysReg> Regs, bool KeepExec,
                                 SmallVectorImpl<Operand> &Result) {
@@ -122,26 +85,22 @@ const OpcodeShape &Decoder::Impl::shapeOf(unsigned McOpcode) {
   OpcodeShape &Shape = It->second;
   if (!IsNew)
     return Shape;
-  StringRef Name = Mc.Instrs->getName(McOpcode);
   const MCInstrDesc &Desc = Mc.Instrs->get(McOpcode);
-  Shape.HasConstant = Name.contains("FMAAK") || Name.contains("FMAMK");
-  if (Name.consume_front("V_DUAL_")) {
-    auto [X, Y] = Name.rsplit("_gfx").first.split("_X_");
-    Shape.X = findPairOp(X);
-    Shape.Y = findPairOp(Y);
+  if ((Shape.Halves = Bindings.halvesOf(McOpcode)))
     return Shape;
-  }
-  Shape.Op = &lookupOpcode(Name);
-  Shape.IsDpp = Name.contains("_dpp");
+  Shape.Op = &Bindings.opcode(McOpcode);
+  Shape.IsDpp = Bindings.isDpp(McOpcode);
   Shape.HasImm16 = is_contained({OpClass::Wait, OpClass::Delay,
                                  OpClass::Control, OpClass::Branch},
                                 Shape.Op->Class) &&
                    any_of(Desc.operands(), [](const MCOperandInfo &Info) {
                      return Info.RegClass < 0;
                    });
+  // Vector instructions read EXEC as a mask of lanes, and not as data.
+  bool IsScalar = Shape.Op->Class >= OpClass::Salu &&
+                  Shape.Op->Class <= OpClass::ScalarLoad;
   addImplicit(Desc.implicit_defs(), /*KeepExec=*/true, Shape.ImplicitDefs);
-  addImplicit(Desc.implicit_uses(), /*KeepExec=*/Name.starts_with("S_"),
-              Shape.ImplicitSrcs);
+  addImplicit(Desc.implicit_uses(), /*KeepExec=*/IsScalar, Shape.ImplicitSrcs);
   return Shape;
 }
 
@@ -163,10 +122,8 @@ Operand Decoder::Impl::source(const MCOperand &Op,
 bool Decoder::Impl::adaptPair(ArrayRef<uint8_t> Bytes, MCInst &MC,
                               const OpcodeShape &Shape,
                               std::optional<uint32_t> Literal, Inst &Result) {
-  if (!Shape.X || !Shape.Y)
-    return false;
   unsigned Next = 2;
-  for (auto [Side, Op] : enumerate(std::array{*Shape.X, *Shape.Y})) {
+  for (auto [Side, Op] : enumerate(*Shape.Halves)) {
     unsigned NumSources = numExplicitSources(Op);
     if (Next + NumSources > MC.size())
       return false;
@@ -193,6 +150,7 @@ void Decoder::Impl::adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
   const MCInstrDesc &Desc = Mc.Instrs->get(MC.getOpcode());
   Result.Op = Shape.Op;
   Result.IsDpp = Shape.IsDpp;
+  bool HasConstant = Literal && Result.Size == Desc.getSize();
   SmallVector<Operand, 2> Tied;
   for (auto [Index, Op, Info] : zip(seq(MC.size()), MC, Desc.operands())) {
     if (Index < Desc.getNumDefs()) {
@@ -201,7 +159,7 @@ void Decoder::Impl::adaptSingle(const MCInst &MC, const OpcodeShape &Shape,
     } else if (Desc.getOperandConstraint(Index, MCOI::TIED_TO) >= 0) {
       if (Op.isReg() && Op.getReg())
         Tied.push_back(source(Op, Literal));
-    } else if (Info.RegClass >= 0 || Shape.HasConstant) {
+    } else if (Info.RegClass >= 0 || HasConstant) {
       Result.Srcs.push_back(source(Op, Literal));
     }
   }
@@ -229,7 +187,8 @@ bool Decoder::Impl::disassemble(ArrayRef<uint8_t> Bytes, MCInst &MC,
 
   const OpcodeShape &Shape = shapeOf(MC.getOpcode());
   std::optional<uint32_t> Literal;
-  if (Shape.HasConstant || Size > Mc.Instrs->get(MC.getOpcode()).getSize())
+  const MCInstrDesc &Desc = Mc.Instrs->get(MC.getOpcode());
+  if (Size > Desc.getSize() || hasConstantOperand(Bytes, Desc, Shape.IsDpp))
     Literal = support::endian::read32le(&Bytes[Size - 4]);
   Result = Inst();
   Result.Size = Size;
@@ -272,19 +231,26 @@ bool Decoder::decode(ArrayRef<uint8_t> Bytes, MCInst &MC, Inst &Plain) {
   return State->decode(Bytes, MC, Plain);
 }
 
-Decoder::Part Decoder::partWritten(const MCInst &MC) const {
-  const Opcode *Op = State->shapeOf(MC.getOpcode()).Op;
-  if (!Op || !MC.size() || !MC.getOperand(0).isReg())
-    return Part::Whole;
-  StringRef Reg = State->Mc.Registers->getName(MC.getOperand(0).getReg());
-  StringRef Name = Op->Name;
-  if (Reg.ends_with("_HI16") || Name.contains("_d16_hi") ||
-      Name == "v_fma_mixhi_f16")
-    return Part::High;
-  bool LoadsOneHalf = Name.contains("_d16") && !Name.contains("_xy");
-  if (Reg.ends_with("_LO16") || LoadsOneHalf || Name == "v_fma_mixlo_f16")
-    return Part::Low;
-  return Name == "v_writelane_b32" ? Part::OneLane : Part::Whole;
+std::optional<DecodedOperation>
+Decoder::operation(const DecodedInst &I, unsigned Side,
+                   ArrayRef<uint8_t> Bytes) const {
+  DecodedOperation Result;
+  Result.WaveSize = State->WaveSize;
+  // Opcode::Name has LLVM's older names for some opcodes; this has the ISA's.
+  Result.Mnemonic =
+      StringRef(State->Printer->getMnemonic(I.MC).first).take_until(isSpace);
+  for (StringRef Suffix : {"_dpp", "_e32", "_e64"})
+    Result.Mnemonic.consume_back(Suffix);
+  if (!readOperands(I, Side, Bytes, State->Mc, Result))
+    return std::nullopt;
+  return Result;
+}
+
+WrittenPart Decoder::partWritten(const MCInst &MC) const {
+  if (!MC.size() || !MC.getOperand(0).isReg())
+    return WrittenPart::Whole;
+  return tandem::partWritten(State->Bindings, MC.getOpcode(),
+                             MC.getOperand(0).getReg());
 }
 
 std::string Decoder::text(const MCInst &MC) const {

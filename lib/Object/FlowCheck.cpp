@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Object/FlowCheck.h"
-#include "Dataflow.h"
+#include "tandem/Object/Dataflow.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -30,13 +30,14 @@ struct PendingWrite {
 
 static bool accessesLds(const CodeObject &Object, const DecodedInst &I) {
   // Bit 17 of the encoding selects GDS.
-  return I.Op->Name.starts_with("ds_") && !(Object.bytesAt(I.Address)[2] & 2);
+  return I.Op->Class == OpClass::Lds && !I.Op->is(OpId::LdsDirectLoad) &&
+         !(Object.bytesAt(I.Address)[2] & 2);
 }
 
 /// Stores and atomics.
 static bool writesMemory(const Opcode &Op) {
-  return Op.Role != OpRole::LanePermute && !Op.Name.starts_with("ds_load") &&
-         Op.Name != "ds_nop";
+  return Op.Role != OpRole::LanePermute && !Op.is(OpId::LdsLoad) &&
+         Op.AccessBytes;
 }
 
 /// The value to which \p I lets lgkmcnt fall.

@@ -31,7 +31,7 @@ public:
                   CodeObject &Object);
   void cut(const Segment &Code, KernelMap &Kernels);
   Error splitUnnamedPieces();
-  Error decodeAll(unsigned WaveSize, const Marks &Marked);
+  Error decodeAll(unsigned WaveSize, const BuildNotes &Notes);
   Error finish(const KernelMap &Kernels);
 
 private:
@@ -212,12 +212,12 @@ static unsigned revealedWaveSize(const DecodedFunction &F) {
   for (const DecodedInst &I : F.Insts) {
     if (I.Op->Class != OpClass::Salu)
       continue;
-    if (I.Op->Name.ends_with("exec_b64") ||
-        is_contained(concat<const Operand>(I.Defs, I.Srcs),
+    // s_and_saveexec and its kin name a mask as wide as the EXEC they write.
+    if (I.Defs.size() > 1 && I.Defs[1].isExec())
+      return 32 * std::max(I.Defs[0].Width, I.Srcs[0].Width);
+    if (is_contained(concat<const Operand>(I.Defs, I.Srcs),
                      Operand::sgpr(sreg::ExecLo, 2)))
-      return I.Op->Name.ends_with("64") ? 64 : 32;
-    if (I.Op->Name.ends_with("exec_b32"))
-      return 32;
+      return 64;
   }
   return 0;
 }
@@ -254,9 +254,9 @@ static bool hasUnknownCallee(const Piece &P) {
 }
 
 /// A function gets the wave size of the first of these that gives one: a kernel
-/// that calls it, \p WaveSize, Tandem's mark, its use of EXEC, and the kernels
-/// around it.
-Error FunctionBuilder::decodeAll(unsigned WaveSize, const Marks &Marked) {
+/// that calls it, \p WaveSize, Tandem's build note, its use of EXEC, and the
+/// kernels around it.
+Error FunctionBuilder::decodeAll(unsigned WaveSize, const BuildNotes &Notes) {
   bool HasWave32 = false, HasWave64 = false;
   for (Piece &P : make_second_range(Pieces)) {
     if (!P.Function.Kernel)
@@ -269,7 +269,7 @@ Error FunctionBuilder::decodeAll(unsigned WaveSize, const Marks &Marked) {
   unsigned Usual = HasWave64 && !HasWave32 ? 64 : 32;
 
   auto Evident = [&](const DecodedFunction &F) {
-    unsigned Given = WaveSize ? WaveSize : Marked.waveSizeOf(F.Name);
+    unsigned Given = WaveSize ? WaveSize : Notes.waveSizeOf(F.Name);
     return Given ? Given : revealedWaveSize(F);
   };
   // Compilers form pairs only in wave32, so they are a fault only if a kernel
@@ -325,7 +325,7 @@ static bool runsOffItsEnd(const DecodedFunction &F) {
   return F.Insts.empty() ||
          !is_contained({OpClass::Branch, OpClass::Control},
                        F.Insts.back().Op->Class) ||
-         F.Insts.back().Op->Name == "s_clause";
+         F.Insts.back().Op->is(OpId::Clause);
 }
 
 static void followCalls(std::vector<DecodedFunction> &Functions) {
@@ -403,13 +403,13 @@ Error tandem::decodeFunctions(const ElfFacts &Facts, KernelMap Kernels,
   for (const Segment &S : Object.Segments)
     if (S.IsExecutable)
       Builder.cut(S, Kernels);
-  Marks Marked(Facts.Comments);
+  BuildNotes Notes(Facts.Comments);
   if (Error E = Builder.splitUnnamedPieces())
     return E;
-  if (Error E = Builder.decodeAll(WaveSize, Marked))
+  if (Error E = Builder.decodeAll(WaveSize, Notes))
     return E;
   if (Error E = Builder.finish(Kernels))
     return E;
-  Marked.applyTo(Object);
+  Notes.applyTo(Object);
   return Error::success();
 }

@@ -55,7 +55,7 @@ std::optional<uint64_t> KnownScalars::add(const DecodedInst &I,
   return *A + *B + CarryIn;
 }
 
-/// An entry of the global offset table.
+/// Reads an entry of the global offset table.
 std::optional<uint64_t> KnownScalars::load(const DecodedInst &I) const {
   std::optional<uint64_t> Base = read(I.Srcs[0]);
   const MCOperand &Offset = I.MC.getOperand(2);
@@ -68,14 +68,15 @@ std::optional<uint64_t> KnownScalars::load(const DecodedInst &I) const {
 }
 
 std::optional<uint64_t> KnownScalars::evaluate(const DecodedInst &I) {
-  StringRef Name = I.Op->Name;
-  if (Name == "s_getpc_b64")
+  const Opcode &Op = *I.Op;
+  if (Op.is(OpId::GetPc))
     return ImageBase + I.Address + I.Size;
-  if (Name == "s_add_u32" || Name == "s_addc_u32")
-    return add(I, Name == "s_addc_u32" && Carry);
-  if (Name == "s_mov_b32" || (Name == "s_mov_b64" && I.Srcs[0].isSgpr()))
+  if (Op.is(OpId::ScalarAdd, OpId::ScalarAddCarry))
+    return add(I, Op.is(OpId::ScalarAddCarry) && Carry);
+  if (Op.is(OpId::ScalarMov32) ||
+      (Op.is(OpId::ScalarMov64) && I.Srcs[0].isSgpr()))
     return read(I.Srcs[0]);
-  if (Name == "v_readlane_b32" && I.Srcs[1].isConstant())
+  if (Op.is(OpId::ReadLane) && I.Srcs[1].isConstant())
     return Lanes[{I.Srcs[0].Value, I.Srcs[1].Value}];
   if (I.Op->Class == OpClass::ScalarLoad && I.Defs[0].Width == 2 &&
       !I.Srcs.empty() && I.Srcs[0].Width == 2)
@@ -84,7 +85,7 @@ std::optional<uint64_t> KnownScalars::evaluate(const DecodedInst &I) {
 }
 
 void KnownScalars::step(const DecodedInst &I) {
-  if (I.Op->Name == "v_writelane_b32" && I.Srcs[1].isConstant())
+  if (I.Op->is(OpId::WriteLane) && I.Srcs[1].isConstant())
     Lanes[{I.Defs[0].Value, I.Srcs[1].Value}] = read(I.Srcs[0]);
   std::optional<uint64_t> Result;
   if (!I.Defs.empty() && I.Defs[0].isSgpr())
@@ -106,12 +107,11 @@ std::vector<Jump> tandem::findJumps(const CodeObject &Object,
   for (auto [Index, I] : enumerate(F.Insts)) {
     if (!I.IsValid)
       continue;
-    StringRef Name = I.Op->Name;
-    bool IsCall = Name == "s_swappc_b64" || Name == "s_call_b64";
-    if (Name == "s_setpc_b64" || Name == "s_swappc_b64") {
+    bool IsCall = I.Op->Role == OpRole::Call;
+    if (I.Op->is(OpId::SetPc, OpId::SwapPc)) {
       if (std::optional<uint64_t> To = Scalars.read(I.Srcs[0]))
         Jumps.push_back({uint32_t(Index), *To - ImageBase, IsCall});
-    } else if (IsCall || Name == "s_branch" || Name.starts_with("s_cbranch")) {
+    } else if (I.Op->Class == OpClass::Branch && I.Op->Role != OpRole::SetPc) {
       int64_t Words = int16_t(I.Imm);
       Jumps.push_back(
           {uint32_t(Index), I.Address + I.Size + 4 * Words, IsCall});

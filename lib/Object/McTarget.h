@@ -9,6 +9,7 @@
 #define TANDEM_LIB_OBJECT_MCTARGET_H
 
 #include "tandem/Isa/Chip.h"
+#include "tandem/Isa/TargetBindings.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCInstrInfo.h"
@@ -58,6 +59,14 @@ struct McTarget {
       return T;
     }();
     return *Found;
+  }
+
+  static const TargetBindings &bindings() {
+    static const TargetBindings &Found = TargetBindings::get(
+        *std::unique_ptr<llvm::MCInstrInfo>(amdgcn().createMCInstrInfo()),
+        *std::unique_ptr<llvm::MCRegisterInfo>(
+            amdgcn().createMCRegInfo(llvm::Triple(HsaTriple))));
+    return Found;
   }
 
 private:

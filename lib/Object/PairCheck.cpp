@@ -7,60 +7,35 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Object/PairCheck.h"
-#include "Dataflow.h"
 #include "tandem/Isa/Vopd.h"
+#include "tandem/Object/Dataflow.h"
+#include "tandem/Object/DppFlow.h"
 #include "llvm/ADT/STLExtras.h"
-#include <bitset>
 
 using namespace llvm;
 using namespace tandem;
 
-/// Two bits for each VGPR: its low half, then its high half.
-using VgprHalves = std::bitset<2 * MaxVgprs>;
-
-static void recordWrites(const DecodedInst &I, const Decoder &D,
-                         VgprHalves &FromDpp) {
-  using Part = Decoder::Part;
-  Part Written = I.IsValid ? D.partWritten(I.MC) : Part::Whole;
-  if (Written == Part::OneLane)
-    return;
-  for (const Operand &Def : concat<const Operand>(I.Defs, I.Y.Defs))
-    if (Def.isVgpr())
-      for (size_t Reg = Def.Value;
-           Reg < std::min(Def.Value + Def.Width, MaxVgprs); ++Reg) {
-        if (Written != Part::High)
-          FromDpp[2 * Reg] = I.IsDpp;
-        if (Written != Part::Low)
-          FromDpp[2 * Reg + 1] = I.IsDpp;
-      }
-}
-
-/// Before each instruction, the halves that DPP wrote last on some path.
-static std::vector<VgprHalves> findDppResults(const DecodedFunction &F,
+/// The DPP results before each instruction.
+static std::vector<DppResults> findDppResults(const DecodedFunction &F,
                                               const Decoder &D) {
-  return solveForward<VgprHalves>(
-      F,
-      [&](uint32_t Index, VgprHalves &FromDpp) {
-        recordWrites(F.Insts[Index], D, FromDpp);
-      },
-      [](VgprHalves &Into, const VgprHalves &From) {
-        bool Grows = (From & ~Into).any();
-        Into |= From;
-        return Grows;
-      });
+  auto Step = [&](uint32_t Index, DppResults &Results) {
+    const DecodedInst &I = F.Insts[Index];
+    WrittenPart Part =
+        I.IsValid && !I.isPair() ? D.partWritten(I.MC) : WrittenPart::Whole;
+    for (const Operand &Def : concat<const Operand>(I.Defs, I.Y.Defs))
+      Results.write(Def, Part, I.IsDpp);
+  };
+  return solveForward<DppResults>(F, Step, DppResults::merge);
 }
 
-static bool readsAnyOf(const DecodedInst &I, const VgprHalves &Halves) {
+static bool readsAnyOf(const DecodedInst &I, const DppResults &Results) {
   return any_of(concat<const Operand>(I.Srcs, I.Y.Srcs),
-                [&](const Operand &Src) {
-                  size_t Low = 2 * size_t(Src.Value);
-                  return Src.isVgpr() && (Halves[Low] || Halves[Low + 1]);
-                });
+                [&](Operand Src) { return Results.overlaps(Src); });
 }
 
 std::vector<PairFinding> tandem::checkPairs(const CodeObject &Object,
                                             const DecodedFunction &F) {
-  std::vector<VgprHalves> FromDpp;
+  std::vector<DppResults> FromDpp;
   if (Object.Target->HasPairAfterDppHazard &&
       any_of(F.Insts, [](const DecodedInst &I) { return I.IsDpp; }))
     FromDpp = findDppResults(F, Object.decoder(F));

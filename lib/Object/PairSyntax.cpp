@@ -6,13 +6,12 @@
 /// registers, so that they can be reported.
 //===----------------------------------------------------------------------===//
 
+#include "McTarget.h"
 #include "Stages.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCExpr.h"
 #include "llvm/MC/MCParser/MCTargetAsmParser.h"
-#include "llvm/MC/MCRegisterInfo.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -55,8 +54,7 @@ static std::optional<Operand> parseOperand(MCTargetAsmParser &Target,
   if (Parser.getTok().is(AsmToken::Identifier)) {
     SMLoc Loc = Parser.getTok().getLoc(), Start, End;
     if (MCRegister Reg; !Target.parseRegister(Reg, Start, End)) {
-      Operand Result =
-          operandNamed(Parser.getContext().getRegisterInfo()->getName(Reg));
+      Operand Result = McTarget::bindings()[Reg].Encoded;
       return Result.Width == 1 ? std::optional(asSource(Result)) : std::nullopt;
     }
     rewind(Parser, Buffer, Loc);

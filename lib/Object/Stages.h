@@ -9,7 +9,7 @@
 #ifndef TANDEM_LIB_OBJECT_STAGES_H
 #define TANDEM_LIB_OBJECT_STAGES_H
 
-#include "tandem/Isa/Vopd.h"
+#include "tandem/Isa/TargetBindings.h"
 #include "tandem/Object/Reader.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
@@ -20,6 +20,8 @@ class MCTargetAsmParser;
 } // namespace llvm
 
 namespace tandem {
+
+struct McTarget;
 
 inline constexpr uint64_t MiB = 1 << 20;
 inline constexpr uint64_t MaxFileBytes = 4096 * MiB;
@@ -33,10 +35,18 @@ inline llvm::Error tooLarge(const llvm::Twine &What, uint64_t Limit) {
                                  llvm::Twine(Limit / MiB) + " MiB");
 }
 
-/// The register that LLVM calls \p Name, if an Operand can stand for it.
-Operand operandNamed(llvm::StringRef Name);
+/// Whether a literal is part of the opcode, as in fmaak and fmamk.
+bool hasConstantOperand(llvm::ArrayRef<uint8_t> Bytes,
+                        const llvm::MCInstrDesc &Desc, bool IsDpp);
 
-/// Null and the apertures take no register port, like an inline constant.
+/// Fills in all but the wave size of \p Result, and the mnemonic of an
+/// instruction that is no pair. Fails as Decoder::operation does.
+bool readOperands(const DecodedInst &I, unsigned Side,
+                  llvm::ArrayRef<uint8_t> Bytes, const McTarget &Mc,
+                  DecodedOperation &Result);
+
+/// `null` and the aperture registers take no register port, so as sources they
+/// count as inline constants.
 inline Operand asSource(Operand Reg) {
   bool IsConstant = !Reg.isReg() || Reg == Operand::sgpr(sreg::Null);
   return IsConstant ? Operand::constant(0) : Reg;
@@ -59,7 +69,8 @@ struct Placement {
   unsigned Section = 0;
   uint64_t Offset = 0;
   uint32_t Line = 0;
-  /// An index into Assembly::IllegalPairs, for which the bytes only stand in.
+  /// For a pair with no encoding, an index into Assembly::IllegalPairs. Its
+  /// bytes are a placeholder.
   uint32_t IllegalPair = DecodedInst::NoIndex;
 };
 
@@ -138,8 +149,8 @@ struct Jump {
 /// Follows addresses from s_getpc_b64 in program order, as compilers emit them.
 std::vector<Jump> findJumps(const CodeObject &Object, const DecodedFunction &F);
 
-/// The addresses inside \p F that nothing falls into and none of \p Jumps leads
-/// past: where other functions start, in code that has lost its symbols.
+/// Where other functions start inside \p F, in code that has lost its symbols:
+/// the addresses that no instruction falls into and none of \p Jumps crosses.
 std::vector<uint64_t> findFunctionStarts(const DecodedFunction &F,
                                          llvm::ArrayRef<Jump> Jumps);
 

@@ -23,6 +23,8 @@
 // RUN: %{run} --kernel=wmma_copies --grid=32 >> %t
 // RUN: %{run} --kernel=bad_jump --grid=1 >> %t
 // RUN: %{run} --kernel=trap >> %t
+// RUN: %{run} --kernel=trap_saves_m0 >> %t
+// RUN: %{run} --kernel=read_trap_temporary >> %t
 // RUN: %{run} --kernel=deadlock --grid=64 --max-steps=100000 >> %t
 // RUN: %{run} --kernel=endless --grid=1 --max-steps=1000 >> %t
 // RUN: %{run} --kernel=endless --grid=4000000000,4000000000 >> %t
@@ -144,6 +146,18 @@ begin trap
   s_trap 2
 // CHECK: kernel trap: the kernel trapped: `s_trap 2`
 end trap
+
+// On gfx11.0, LLVM may schedule this move before the trap that it belongs to.
+begin trap_saves_m0
+  s_mov_b32 ttmp2, m0
+  s_trap 2
+// CHECK: kernel trap_saves_m0: the kernel trapped: `s_trap 2`
+end trap_saves_m0
+
+begin read_trap_temporary
+  s_mov_b32 m0, ttmp2
+// CHECK: kernel read_trap_temporary: unsupported instruction: `s_mov_b32 m0, ttmp2`
+end read_trap_temporary
 
 begin deadlock
   v_readfirstlane_b32 s2, v0

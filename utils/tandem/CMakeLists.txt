@@ -15,5 +15,5 @@ set_property(SOURCE ReportFormats.cpp PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURR
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tandem ${sources})
 tandem_configure_target(tandem)
-target_link_libraries(tandem PRIVATE TandemSupport TandemAnalysis TandemEmulator)
+target_link_libraries(tandem PRIVATE TandemSupport TandemAnalysis TandemEquiv)
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${Tandem_BINARY_DIR}/bin>")

@@ -7,7 +7,7 @@
 
 #include "KernelNames.h"
 #include "RunSupport.h"
-#include "tandem/Emulator/Equivalence.h"
+#include "tandem/Equiv/Equivalence.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

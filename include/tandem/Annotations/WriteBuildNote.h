@@ -17,7 +17,8 @@ class TargetMachine;
 
 namespace tandem {
 
-/// Adds one mark for each set of options that the gfx11 functions of \p M have.
+/// Adds one build note for each set of options that the gfx11 functions of \p M
+/// have.
 /// \returns whether there is such a function.
 bool writeBuildNotes(llvm::Module &M, const llvm::TargetMachine &TM,
                      llvm::StringRef Version);

@@ -55,8 +55,8 @@ struct ExecutionCounts {
 class TraceSink {
 public:
   /// The flag marks a wave64 with no lane on in one of its halves.
-  using Step = llvm::PointerIntPair<const DecodedInst *, 1, bool>;
-  using Trace = std::vector<Step>;
+  using Executed = llvm::PointerIntPair<const DecodedInst *, 1, bool>;
+  using Trace = std::vector<Executed>;
 
   virtual ~TraceSink() = default;
   /// One trace for each wave, to keep. \p LdsBytes includes dynamic LDS.

@@ -80,6 +80,9 @@ struct OpcodeRow {
 };
 const OpcodeRow &rowOf(OpId Id);
 
+/// How much of its destination VGPR an instruction replaces.
+enum class WrittenPart : uint8_t { Whole, Low, High, OneLane };
+
 struct Opcode {
   /// As in assembly, without encoding suffixes: "v_fmac_f32".
   llvm::StringRef Name;
@@ -88,6 +91,8 @@ struct Opcode {
   /// The bytes that one lane of an LDS or vector memory instruction moves.
   uint8_t AccessBytes = 0;
   OpId Id = OpId::Other;
+  /// A destination that names a half, as v0.h does, overrides this.
+  WrittenPart Writes = WrittenPart::Whole;
 
   template <typename... Ids> bool is(Ids... AnyOf) const {
     return ((Id == AnyOf) || ...);

@@ -2,8 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The mark that says which functions Tandem compiled, and with which options.
-/// It is an .ident string, which assemblers and linkers keep in .comment.
+/// The build note that says which functions Tandem compiled, and with which
+/// options. It is an .ident string, which assemblers and linkers keep in
+/// .comment.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_OBJECT_BUILDNOTE_H
@@ -14,21 +15,21 @@
 
 namespace tandem {
 
-struct MarkedFunction {
+struct NotedFunction {
   /// Of its symbol.
   std::string Name;
   unsigned WaveSize = 32;
 };
 
-std::string formatMark(llvm::StringRef Version, llvm::StringRef Options,
-                       llvm::ArrayRef<MarkedFunction> Functions);
+std::string formatBuildNote(llvm::StringRef Version, llvm::StringRef Options,
+                            llvm::ArrayRef<NotedFunction> Functions);
 
-/// What the marks in a .comment section say. It refers to that section.
-class Marks {
+/// What the build notes in a .comment section say. It refers to that section.
+class BuildNotes {
 public:
-  explicit Marks(llvm::StringRef Comments);
+  explicit BuildNotes(llvm::StringRef Comments);
 
-  /// 0 if no mark gives one, or if two functions of this name differ.
+  /// 0 if no build note gives one, or if two functions of this name differ.
   unsigned waveSizeOf(llvm::StringRef Name) const;
 
   /// Records the version in \p Object, and the options in its functions.

@@ -135,7 +135,7 @@ struct CodeObject {
   /// The defined ones. Relocations against others resolve to address 0.
   std::vector<Symbol> Symbols;
   std::vector<std::string> SourceFiles;
-  /// The version of Tandem that left its mark here, or empty.
+  /// The version of Tandem that left its build note here, or empty.
   std::string TandemVersion;
   /// A description of each piece of code that is in no function.
   std::vector<std::string> Unread;

@@ -10,6 +10,7 @@
 
 #include "tandem/Isa/Chip.h"
 #include "tandem/Isa/Inst.h"
+#include "tandem/Object/Operands.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -17,6 +18,8 @@
 #include <string>
 
 namespace tandem {
+
+struct DecodedInst;
 
 /// Decodes for one chip and wave size. 16-bit operands decode as register
 /// halves (v0.l, v0.h). One decoder serves one thread.
@@ -30,9 +33,15 @@ public:
   /// are no instruction. Pairs decode in wave64 too, although they do not run.
   bool decode(llvm::ArrayRef<uint8_t> Bytes, llvm::MCInst &MC, Inst &Plain);
 
-  /// How much of its destination VGPR an instruction replaces.
-  enum class Part { Whole, Low, High, OneLane };
-  Part partWritten(const llvm::MCInst &MC) const;
+  /// The operands and modifiers of \p I, whose encoding starts \p Bytes; \p
+  /// Side 1 is the Y half of a pair. Nothing for what compute kernels do not
+  /// use: exports, interpolation, typed buffers, GDS, texture fail flags, and
+  /// registers that an Operand cannot stand for.
+  std::optional<DecodedOperation>
+  operation(const DecodedInst &I, unsigned Side,
+            llvm::ArrayRef<uint8_t> Bytes) const;
+
+  WrittenPart partWritten(const llvm::MCInst &MC) const;
 
   /// As LLVM's disassembler prints it.
   std::string text(const llvm::MCInst &MC) const;

@@ -6,8 +6,8 @@
 /// what is written, and finds races between work-items.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_OPENMEMORY_H
-#define TANDEM_LIB_EMULATOR_OPENMEMORY_H
+#ifndef TANDEM_LIB_EQUIV_OPENMEMORY_H
+#define TANDEM_LIB_EQUIV_OPENMEMORY_H
 
 #include "Inputs.h"
 #include "UndefinedValues.h"
@@ -25,7 +25,7 @@ struct Variable {
 struct Build {
   explicit Build(const CodeObject &Object, llvm::StringRef Assembly = "");
 
-  Program Code;
+  BoundCode Code;
   UsageAnalysis Usages;
   UndefinedValues Undefined;
   /// In order of address.
@@ -54,14 +54,14 @@ public:
   /// The sorted addresses of the words that the two runs leave different.
   std::vector<uint64_t> differencesFrom(OpenMemory &Other);
   std::string describeDifference(OpenMemory &Other, uint64_t Address);
-  /// Whether several work-items ran the access with this Instruction::Index.
+  /// Whether several work-items ran the access with this BoundInst::Index.
   bool isSharedAccess(uint32_t Index) const { return Accessors[Index] == Many; }
 
   struct Conflict : Fault {
     Conflict(Fault What, uint32_t Index, bool IsInLds)
         : Fault(std::move(What)), Index(Index), IsInLds(IsInLds) {}
 
-    /// The Instruction::Index of the later access.
+    /// The BoundInst::Index of the later access.
     uint32_t Index;
     bool IsInLds;
   };
@@ -90,7 +90,7 @@ private:
     uint32_t WriteStep = 0;
   };
   /// What puts an earlier access before the current one.
-  enum class Order { Certain, WithinWave, None };
+  enum class AccessOrder { Certain, WithinWave, None };
   struct Page {
     uint8_t Data[PageSize] = {};
     /// For each word, one bit for each byte.
@@ -110,12 +110,12 @@ private:
 
   llvm::MutableArrayRef<Cell> cellsOf(Page &P, unsigned Offset, unsigned Size);
   Touch touchBy(const Access &A);
-  Order orderOf(const Touch &Old, const Access &A) const;
-  static void merge(Touch &Old, const Touch &New, Order Between);
+  AccessOrder orderOf(const Touch &Old, const Access &A) const;
+  static void merge(Touch &Old, const Touch &New, AccessOrder Between);
   void checkRead(Page &P, uint64_t Address, unsigned Size, const Access &A);
   void checkWrite(Page &P, uint64_t Address, const uint8_t *From, unsigned Size,
                   const Access &A);
-  void noteConflict(Order Between, Fault::KindTy Kind, uint64_t Address,
+  void noteConflict(AccessOrder Between, Fault::KindTy Kind, uint64_t Address,
                     const Access &A);
 
   Build &Of;
@@ -132,4 +132,4 @@ private:
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_OPENMEMORY_H
+#endif // TANDEM_LIB_EQUIV_OPENMEMORY_H

@@ -32,7 +32,8 @@ private:
 Inputs::Inputs(uint64_t BaseSeed, unsigned Trial, uint32_t GridExtent)
     : Seed(mix(BaseSeed, Trial)) {
   Dice D(Seed);
-  // The first trials are the tidiest, since they are likeliest to conclude.
+  // The first two trials have no odd sizes or special values, so that they are
+  // likely to run to the end.
   bool IsTidy = Trial < 2;
   Extent = IsTidy ? GridExtent
                   : D.oneOf({GridExtent, GridExtent, 2 * GridExtent,

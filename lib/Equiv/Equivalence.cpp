@@ -4,11 +4,11 @@
 /// \file
 /// Tries inputs on the first build until they stop reaching new code. Those
 /// that give a race-free run that writes something are run on the second build
-/// too. Only the first build steers, so several builds can be measured against
-/// it on the same launches.
+/// too. Only the first build decides the inputs, so several builds can be
+/// measured against it on the same launches.
 //===----------------------------------------------------------------------===//
 
-#include "tandem/Emulator/Equivalence.h"
+#include "tandem/Equiv/Equivalence.h"
 #include "OpenMemory.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
@@ -22,7 +22,7 @@ using namespace tandem::emu;
 static constexpr unsigned MaxTrials = 96, Patience = 8, TrialsOfSteps = 4;
 /// This many trials are compared even if they reach no new code.
 static constexpr unsigned MinCompared = 6;
-/// A build with a fault may take this many times the steps of the other.
+/// The second build may take this many times the steps of the first.
 static constexpr uint64_t StepSlack = 16;
 /// What the second build finds in registers that it has not written. The first
 /// finds zero, so that a lost initialization shows.
@@ -46,7 +46,7 @@ struct EquivalenceChecker::Impl {
 
 namespace {
 
-struct Trial {
+struct TrialSetup {
   unsigned Number;
   LaunchShape Shape;
   Inputs In;
@@ -54,8 +54,8 @@ struct Trial {
 
 /// One build's run of one trial.
 struct Run {
-  Run(Build &Of, const DecodedFunction &Kernel, Trial &T, unsigned WaveSize,
-      bool StopsAtRace)
+  Run(Build &Of, const DecodedFunction &Kernel, TrialSetup &T,
+      unsigned WaveSize, bool StopsAtRace)
       : Mem(Of, *Kernel.Kernel, T.In, WaveSize, StopsAtRace),
         Launch(Of.Code, Kernel, T.Shape, Mem) {}
 
@@ -74,17 +74,17 @@ public:
 private:
   unsigned maxGroupSize() const;
   LaunchShape shapeFor(unsigned Number, std::optional<Dim3> Group) const;
-  std::unique_ptr<Run> execute(unsigned Side, Trial &T, uint64_t Steps,
+  std::unique_ptr<Run> execute(unsigned Side, TrialSetup &T, uint64_t Steps,
                                function_ref<void(Dispatch &)> Adjust = nullptr);
-  std::unique_ptr<Run> executeFirst(Trial &T);
+  std::unique_ptr<Run> executeFirst(TrialSetup &T);
   void runTrial(unsigned Variant, std::optional<Dim3> Group);
   void tryLargeGroups();
   void discardAsRace(const OpenMemory::Conflict &Exchange);
   void concludeFromRaces();
-  void compareRuns(Trial &T, Run &First, Run &Second);
-  void judgeDifference(Trial &T, Run &First, ArrayRef<uint64_t> Words,
+  void compareRuns(TrialSetup &T, Run &First, Run &Second);
+  void judgeDifference(TrialSetup &T, Run &First, ArrayRef<uint64_t> Words,
                        StringRef Cause, const Twine &Reason);
-  void accept(Trial &T, std::array<Run *, 2> Runs);
+  void accept(TrialSetup &T, std::array<Run *, 2> Runs);
   void discard(StringRef Cause, const Twine &Reason);
   void conclude(Comparison::VerdictTy Verdict, StringRef Cause,
                 const Twine &Reason);
@@ -99,7 +99,8 @@ private:
   std::array<TraceSink *, 2> Sinks;
   const EquivalenceOptions &Options;
   const uint64_t TrialSteps;
-  /// Groups that cannot tell themselves apart would only race.
+  /// A kernel that never reads its group ID gets one group, since several would
+  /// write the same addresses.
   const bool HasOneGroup;
   std::vector<ArgumentValue> Arguments;
 
@@ -224,7 +225,7 @@ LaunchShape KernelComparison::shapeFor(unsigned Number,
 }
 
 std::unique_ptr<Run>
-KernelComparison::execute(unsigned Side, Trial &T, uint64_t Steps,
+KernelComparison::execute(unsigned Side, TrialSetup &T, uint64_t Steps,
                           function_ref<void(Dispatch &)> Adjust) {
   auto R = std::make_unique<Run>(
       Builds[Side], *Kernels[Side], T,
@@ -240,7 +241,7 @@ KernelComparison::execute(unsigned Side, Trial &T, uint64_t Steps,
   return R;
 }
 
-std::unique_ptr<Run> KernelComparison::executeFirst(Trial &T) {
+std::unique_ptr<Run> KernelComparison::executeFirst(TrialSetup &T) {
   // A kernel that has always run out of steps may just be long.
   bool IsLong = T.Number == 2 && !Result.TrialsCompared;
   uint64_t Steps = TrialSteps * (IsLong ? 2 * TrialsOfSteps : 1);
@@ -275,23 +276,28 @@ void KernelComparison::discardAsRace(const OpenMemory::Conflict &Exchange) {
   discard(Exchange.kindName(), Exchange.Message);
 }
 
-/// Runs the first build again with other values in all that is undefined. That
-/// excuses the \p Words that change. If only others do, the builds may or may
-/// not differ. \p Words is empty if the second build stopped.
-void KernelComparison::judgeDifference(Trial &T, Run &First,
+/// Decides whether a difference comes from uninitialized values, by running the
+/// first build again with other ones. \p Words that change then are no
+/// evidence. If other words change, but not all of these, the verdict stays in
+/// doubt.
+/// \p Words is empty if the second build stopped.
+void KernelComparison::judgeDifference(TrialSetup &T, Run &First,
                                        ArrayRef<uint64_t> Words,
                                        StringRef Cause, const Twine &Reason) {
   std::unique_ptr<Run> Again =
       execute(0, T, First.Launch.Limits.Steps, [this](Dispatch &Launch) {
         Launch.Uninitialized = Garbage;
-        Launch.Undefined = &Builds[0].Undefined;
+        Launch.BeforeStep = [this](WaveState &W) {
+          Builds[0].Undefined.overwrite(W);
+        };
       });
   std::vector<uint64_t> Unstable = Again->Mem.differencesFrom(First.Mem);
   bool IsStable = !Again->Launch.Failure && Unstable.empty();
   if (const auto &Exchange = First.Mem.Exchange) {
     if (!IsStable || !Exchange->IsInLds)
       return discardAsRace(*Exchange);
-    // Through LDS it is taken as meant, unless other inputs do without it.
+    // An exchange through LDS is taken as intended, so the difference counts,
+    // unless another trial runs the same instruction without an exchange.
     ExchangeDifferences.try_emplace(Exchange->Index, Cause, Reason.str());
     return discard(Exchange->kindName(), Exchange->Message);
   }
@@ -307,7 +313,7 @@ void KernelComparison::judgeDifference(Trial &T, Run &First,
     Doubt = Why;
 }
 
-void KernelComparison::accept(Trial &T, std::array<Run *, 2> Runs) {
+void KernelComparison::accept(TrialSetup &T, std::array<Run *, 2> Runs) {
   ++Result.TrialsCompared;
   Result.BytesCompared += Runs[0]->Mem.bytesWritten();
   for (unsigned Side : {0, 1}) {
@@ -321,12 +327,12 @@ void KernelComparison::accept(Trial &T, std::array<Run *, 2> Runs) {
   }
 }
 
-/// Faults that no input excuses.
+/// Whether the fault is in the code, whatever the inputs were.
 static bool isCodeError(const Fault &F) {
   return F.Kind == Fault::MissingWait || F.Kind == Fault::BadRegister;
 }
 
-void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
+void KernelComparison::compareRuns(TrialSetup &T, Run &First, Run &Second) {
   std::string Prefix = formatv("trial {0}: ", T.Number);
   if (const std::optional<Fault> &F = Second.Launch.Failure) {
     bool IsLimit = is_contained({Fault::Unsupported, Fault::StepLimit,
@@ -347,7 +353,8 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
     return conclude(Comparison::Different, F->kindName(),
                     Prefix + "only the second build has " + F->Message);
   std::vector<uint64_t> Words = First.Mem.differencesFrom(Second.Mem);
-  // With a group in one wave, the first build's races could not be seen.
+  // If a group is one wave in the first build only, its races show only in the
+  // second.
   bool MayHideRaces =
       First.Launch.Info.MaxWorkgroupSize <= Kernels[0]->WaveSize &&
       Kernels[0]->WaveSize > Kernels[1]->WaveSize;
@@ -368,8 +375,8 @@ void KernelComparison::compareRuns(Trial &T, Run &First, Run &Second) {
 void KernelComparison::runTrial(unsigned Variant, std::optional<Dim3> Group) {
   unsigned Number = Result.Trials++;
   LaunchShape Shape = shapeFor(Variant, Group);
-  Trial T{Number, Shape,
-          Inputs(Options.Seed, Variant, *max_element(Shape.Grid))};
+  TrialSetup T{Number, Shape,
+               Inputs(Options.Seed, Variant, *max_element(Shape.Grid))};
   std::unique_ptr<Run> First = executeFirst(T);
   if (const std::optional<Fault> &F = First->Launch.Failure) {
     if (isCodeError(*F)) {
@@ -380,7 +387,8 @@ void KernelComparison::runTrial(unsigned Variant, std::optional<Dim3> Group) {
     }
     if (F->Kind == Fault::BadLaunch)
       return conclude(Comparison::Inconclusive, F->kindName(), F->Message);
-    // A large group that races may just be one that the kernel is not made for.
+    // A race in one of LargeGroups is not held against the kernel, which may
+    // not be written for that shape.
     if (First->Mem.Race && Group == Options.Group)
       Races.try_emplace(First->Mem.Race->Index, *F);
     return discard(F->kindName(), F->Message);
@@ -419,7 +427,7 @@ bool KernelComparison::hasOpenRace() const {
       Races, [this](const auto &Race) { return !RanWithoutRace[Race.first]; });
 }
 
-/// It is worth more work to reach any verdict at all.
+/// The effort is four times as high while there is no verdict yet.
 uint64_t KernelComparison::effort() const {
   return Options.Effort * (Result.TrialsCompared && !hasOpenRace() ? 1 : 4);
 }
@@ -439,7 +447,7 @@ bool KernelComparison::wantsMoreTrials() const {
          Result.Trials <= LastProgress + Patience * effort() && mayLearnMore();
 }
 
-/// Each shape gets more trials for as long as they are worth comparing.
+/// Tries each of LargeGroups, until one of its trials is not compared.
 void KernelComparison::tryLargeGroups() {
   const KernelInfo &Info = *Kernels[0]->Kernel;
   if (Options.Group || Info.RequiredWorkgroupSize ||
@@ -457,8 +465,9 @@ void KernelComparison::tryLargeGroups() {
   }
 }
 
-/// Odd inputs can make a sound kernel race. That excuse holds only if other
-/// inputs had several work-items run the same instruction without a race.
+/// Generated inputs can make a correct kernel race. A race is put down to the
+/// inputs only if, in another trial, several work-items ran the same
+/// instruction without one.
 void KernelComparison::concludeFromRaces() {
   for (const auto &[Index, Race] : Races)
     if (!IsSettled && !RanWithoutRace[Index])
@@ -469,12 +478,12 @@ void KernelComparison::concludeFromRaces() {
 }
 
 Coverage KernelComparison::coverage(unsigned Side) const {
-  Program &Code = Builds[Side].Code;
+  BoundCode &Code = Builds[Side].Code;
   SetVector<const DecodedFunction *> Functions;
   Functions.insert(Kernels[Side]);
   Coverage Covered;
   for (size_t Next = 0; Next < Functions.size(); ++Next) {
-    for (const Instruction &I : Code.code(*Functions[Next]).drop_back()) {
+    for (const BoundInst &I : Code.code(*Functions[Next]).drop_back()) {
       if (I.Source->Callee != DecodedInst::NoIndex)
         Functions.insert(&Code.Object.Functions[I.Source->Callee]);
       bool Ran = Executed[Side][I.Index];

@@ -7,10 +7,10 @@
 /// assembly marks most such registers with an `implicit-def` comment.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_UNDEFINEDVALUES_H
-#define TANDEM_LIB_EMULATOR_UNDEFINEDVALUES_H
+#ifndef TANDEM_LIB_EQUIV_UNDEFINEDVALUES_H
+#define TANDEM_LIB_EQUIV_UNDEFINEDVALUES_H
 
-#include "Instruction.h"
+#include "tandem/Emulator/Wave.h"
 
 namespace tandem::emu {
 
@@ -20,19 +20,19 @@ public:
 
   /// Overwrites the active lanes of the VGPRs that are marked on the way from
   /// the wave's current instruction to its next.
-  void overwrite(Wave &W) const;
+  void overwrite(WaveState &W) const;
 
 private:
-  struct Mark {
+  struct ImplicitDef {
     uint32_t Line;
-    /// A jump to a label between here and the next instruction skips the mark.
+    /// A jump to a label between here and the next instruction skips it.
     bool PrecedesLabel;
     unsigned Vgpr;
   };
   /// In order of line.
-  std::vector<Mark> Marks;
+  std::vector<ImplicitDef> Defs;
 };
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_UNDEFINEDVALUES_H
+#endif // TANDEM_LIB_EQUIV_UNDEFINEDVALUES_H

@@ -7,10 +7,10 @@
 /// soundness: both builds see the same value.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_USAGE_H
-#define TANDEM_LIB_EMULATOR_USAGE_H
+#ifndef TANDEM_LIB_EQUIV_USAGE_H
+#define TANDEM_LIB_EQUIV_USAGE_H
 
-#include "Instruction.h"
+#include "tandem/Emulator/Instruction.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace tandem::emu {
@@ -39,19 +39,19 @@ struct Usage {
 
 class UsageAnalysis {
 public:
-  explicit UsageAnalysis(Program &Code) : Code(Code) {}
+  explicit UsageAnalysis(BoundCode &Code) : Code(Code) {}
 
   /// For register \p Word of the destination of \p Load.
-  const Usage &of(const Instruction &Load, unsigned Word);
+  const Usage &of(const BoundInst &Load, unsigned Word);
 
 private:
-  Program &Code;
+  BoundCode &Code;
   llvm::DenseMap<std::pair<unsigned, unsigned>, std::unique_ptr<Usage>> Known;
 };
 
 /// False if no path through \p Kernel can read the number of its workgroup.
-bool mayReadGroupId(Program &Code, const DecodedFunction &Kernel);
+bool mayReadGroupId(BoundCode &Code, const DecodedFunction &Kernel);
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_USAGE_H
+#endif // TANDEM_LIB_EQUIV_USAGE_H

@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "UndefinedValues.h"
-#include "Wave.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -33,22 +32,23 @@ UndefinedValues::UndefinedValues(StringRef Assembly) {
     auto [Code, Comment] = Text.split(';');
     if (Code = Code.trim(); Code.empty()) {
       for (unsigned Vgpr : markedVgprs(Comment.trim()))
-        Marks.push_back({Line, false, Vgpr});
+        Defs.push_back({Line, false, Vgpr});
     } else if (Code.ends_with(":") || !Code.starts_with(".")) {
-      for (; FirstOpen < Marks.size(); ++FirstOpen)
-        Marks[FirstOpen].PrecedesLabel = Code.ends_with(":");
+      for (; FirstOpen < Defs.size(); ++FirstOpen)
+        Defs[FirstOpen].PrecedesLabel = Code.ends_with(":");
     }
   }
 }
 
-void UndefinedValues::overwrite(Wave &W) const {
+void UndefinedValues::overwrite(WaveState &W) const {
   const DecodedInst *Next = W.Next->Source;
   if (!Next || Next == W.Next->Function->Insts.data() || !Next[-1].AsmLine)
     return;
   bool FallsThrough = W.Current + 1 == W.Next;
-  auto M = partition_point(
-      Marks, [=](const Mark &Each) { return Each.Line < Next[-1].AsmLine; });
-  for (; M != Marks.end() && M->Line < Next->AsmLine; ++M)
+  auto M = partition_point(Defs, [=](const ImplicitDef &Each) {
+    return Each.Line < Next[-1].AsmLine;
+  });
+  for (; M != Defs.end() && M->Line < Next->AsmLine; ++M)
     if (M->Vgpr < W.NumVgprs && (FallsThrough || !M->PrecedesLabel))
       forEachLane(W.exec(), [&](unsigned Lane) {
         W.vgpr(M->Vgpr)[Lane] = W.Launch.Uninitialized;

@@ -5,10 +5,10 @@
 /// What a wave sees of global memory and LDS.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_MEMORY_H
-#define TANDEM_LIB_EMULATOR_MEMORY_H
+#ifndef TANDEM_EMULATOR_MEMORY_H
+#define TANDEM_EMULATOR_MEMORY_H
 
-#include "Instruction.h"
+#include "tandem/Emulator/Instruction.h"
 #include "tandem/Emulator/Launch.h"
 
 namespace tandem::emu {
@@ -27,14 +27,14 @@ enum Window : unsigned {
 constexpr uint64_t windowAddress(unsigned Number) {
   return (uint64_t(2) * Number + 1) << (WindowBits - 1);
 }
-/// For one group.
+/// The most LDS that one group can have.
 inline constexpr uint32_t MaxLdsBytes = 64 << 10;
 
 /// Texels that image stores write are given addresses from here.
 inline constexpr uint64_t TexelBase = uint64_t(1) << 60;
 
 struct Access {
-  Wave &By;
+  WaveState &By;
   unsigned Lane = 0;
   /// The register of the instruction's destination that takes the first byte.
   unsigned FirstRegister = 0;
@@ -66,7 +66,8 @@ public:
   virtual void beginInstruction() {}
   /// The group's LDS, if reading it needs no bookkeeping; else empty.
   virtual llvm::ArrayRef<uint8_t> plainLds() const { return {}; }
-  /// Whether image instructions may stand for pure functions.
+  /// Whether image instructions run, with a hash of their operands in place of
+  /// a real texel.
   virtual bool hasAbstractImages() const { return false; }
 };
 
@@ -80,4 +81,4 @@ inline uint64_t mix(uint64_t Seed, uint64_t Value) {
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_MEMORY_H
+#endif // TANDEM_EMULATOR_MEMORY_H

@@ -18,62 +18,73 @@ namespace {
 /// How far a value is from the loaded word.
 enum class Distance : uint8_t { Same, Offset, Derived };
 
-enum class Role { Copy, Add, Multiply, Mix, Compare, Convert, Other };
+/// What an instruction does with an integer source.
+enum class Role {
+  Copy,
+  Add,
+  Multiply,
+  Mask,
+  Mix,
+  Compare,
+  Convert,
+  Float,
+  Other
+};
 
 /// A register, or a lane of a VGPR that holds a spilled SGPR.
-using Place = uint32_t;
-using Holders = SmallVector<std::pair<Place, Distance>, 4>;
+using ValueHome = uint32_t;
+using Holders = SmallVector<std::pair<ValueHome, Distance>, 4>;
 
 class Tracer {
 public:
-  Tracer(Program &Code, Usage &Found) : Code(Code), Found(Found) {}
-  void trace(const Instruction &Load, unsigned Word);
+  Tracer(BoundCode &Code, Usage &Found) : Code(Code), Found(Found) {}
+  void trace(const BoundInst &Load, unsigned Word);
 
 private:
-  void followPath(const Instruction *I, Holders Live);
+  void followPath(const BoundInst *I, Holders Live);
   void noteUse(const Action &A, unsigned Index, unsigned Word, Distance D);
   void noteCompare(const Action &A, unsigned Index, Distance D);
   void step(const Action &A, const Holders &Before, Holders &After);
-  void branchTo(const Instruction *Target, const Holders &Live);
+  void branchTo(const BoundInst *Target, const Holders &Live);
 
-  Program &Code;
+  BoundCode &Code;
   Usage &Found;
   unsigned StepsLeft = 20000;
-  SmallVector<std::pair<const Instruction *, Holders>, 8> Work;
-  DenseMap<const Instruction *, Holders> Seen;
+  SmallVector<std::pair<const BoundInst *, Holders>, 8> Work;
+  DenseMap<const BoundInst *, Holders> Seen;
 };
 
 } // namespace
 
 static Role roleOf(const Action &A) {
-  StringRef Name = A.Def->Name.drop_front(2);
-  auto StartsWithAny = [Name](std::initializer_list<StringRef> Prefixes) {
-    return any_of(Prefixes, [=](StringRef P) { return Name.starts_with(P); });
+  // By the start of the mnemonic, after "s_" or "v_". The first match decides.
+  static const std::pair<Role, SmallVector<StringRef>> Rows[] = {
+      {Role::Copy, {"mov", "cndmask", "cselect", "read", "writelane"}},
+      {Role::Add, {"add_co", "add_u32", "addc", "sub_co", "subb"}},
+      {Role::Multiply, {"mul", "mad"}},
+      {Role::Mask, {"and_b"}},
+      {Role::Float, {"dot2"}},
+      {Role::Mix,
+       {"xor", "xad", "not", "and", "bf", "bit", "align", "perm", "dot",
+        "wmma"}},
+      {Role::Compare, {"cmp"}},
+      {Role::Convert, {"cvt"}}};
+  auto IsWideMask = [](const Arg &Source) {
+    return Source.isConstant() && Source.Bits >= 31 && isMask_32(Source.Bits);
   };
-  if (StartsWithAny({"mov", "cndmask", "cselect", "read", "writelane"}))
-    return Role::Copy;
-  // Masking a small value leaves it as it is.
-  if (Name.starts_with("and_b") && any_of(A.Src, [](const Arg &Source) {
-        return Source.isConstant() && Source.Bits >= 31 &&
-               isMask_32(Source.Bits);
-      }))
-    return Role::Copy;
-  if (StartsWithAny({"add_co", "add_u32", "addc", "sub_co", "subb"}))
-    return Role::Add;
-  if (StartsWithAny({"mul", "mad"}))
-    return Role::Multiply;
-  if (StartsWithAny({"xor", "xad", "not", "and", "bf", "bit", "align", "perm",
-                     "dot", "wmma"}))
-    return Role::Mix;
-  if (StartsWithAny({"cmp"}))
-    return Role::Compare;
-  return StartsWithAny({"cvt"}) ? Role::Convert : Role::Other;
+  for (const auto &[R, Prefixes] : Rows)
+    for (StringRef Prefix : Prefixes)
+      if (A.Def->Name.drop_front(2).starts_with(Prefix))
+        // A mask of the low bits leaves a small value as it is.
+        return R != Role::Mask             ? R
+               : any_of(A.Src, IsWideMask) ? Role::Copy
+                                           : Role::Mix;
+  return Role::Other;
 }
 
-static Place placeOf(const Action &A, const Arg &Operand, unsigned Word) {
-  Place Reg = (Operand.isVgpr() ? 256 : 0) + Operand.Reg + Word;
-  bool IsLane = Operand.isVgpr() && (A.Def->Name == "v_readlane_b32" ||
-                                     A.Def->Name == "v_writelane_b32");
+static ValueHome placeOf(const Action &A, const Arg &Operand, unsigned Word) {
+  ValueHome Reg = (Operand.isVgpr() ? 256 : 0) + Operand.Reg + Word;
+  bool IsLane = Operand.isVgpr() && A.Op->is(OpId::ReadLane, OpId::WriteLane);
   return IsLane ? Reg + 1024 * (A.Src[1].Bits % 64 + 1) : Reg;
 }
 
@@ -90,14 +101,15 @@ void Tracer::noteCompare(const Action &A, unsigned Index, Distance D) {
 void Tracer::noteUse(const Action &A, unsigned Index, unsigned Word,
                      Distance D) {
   const Arg &Source = A.Src[Index];
+  bool IsImage = A.Def->Flags & Definition::AccessesImage;
   if (Index < A.NumAddressArgs) {
-    if (Source.isSgpr() && Source.Width > 2 && A.Def->Name.starts_with("image"))
+    if (Source.isSgpr() && Source.Width > 2 && IsImage)
       Found.IsDescriptor |= D == Distance::Same;
     else if (Word == 1 && Source.Width == 2 && D != Distance::Derived)
-      Found.IsPointer |= !A.Def->Name.starts_with("image");
+      Found.IsPointer |= !IsImage;
     else
       Found.IsIndex = true;
-  } else if (isFloat(Source.As) || A.Def->Name.starts_with("v_dot2")) {
+  } else if (isFloat(Source.As) || roleOf(A) == Role::Float) {
     Found.IsFloat |= D == Distance::Same;
   } else if (!A.NumAddressArgs) {
     Role R = roleOf(A);
@@ -135,9 +147,9 @@ void Tracer::step(const Action &A, const Holders &Before, Holders &After) {
         return Holder.first - First < Result->Width;
       });
   for (auto [Index, Source] : enumerate(A.Src)) {
-    if (!Source.isReg() || Source.As == Type::Mask)
+    if (!Source.isReg() || Source.As == ArgType::Mask)
       continue;
-    Place First = placeOf(A, Source, 0);
+    ValueHome First = placeOf(A, Source, 0);
     for (auto [Where, D] : Before) {
       unsigned Word = Where - First;
       if (Word >= Source.Width)
@@ -152,7 +164,7 @@ void Tracer::step(const Action &A, const Holders &Before, Holders &After) {
   }
 }
 
-void Tracer::branchTo(const Instruction *Target, const Holders &Live) {
+void Tracer::branchTo(const BoundInst *Target, const Holders &Live) {
   Holders &Old = Seen[Target];
   Holders New;
   copy_if(Live, std::back_inserter(New),
@@ -162,7 +174,7 @@ void Tracer::branchTo(const Instruction *Target, const Holders &Live) {
     Work.emplace_back(Target, New);
 }
 
-void Tracer::followPath(const Instruction *I, Holders Live) {
+void Tracer::followPath(const BoundInst *I, Holders Live) {
   for (; I->Def && !Live.empty() && StepsLeft && !Found.IsFloat; ++I) {
     --StepsLeft;
     Holders Before = Live;
@@ -172,9 +184,7 @@ void Tracer::followPath(const Instruction *I, Holders Live) {
     if (I->Source->Callee != DecodedInst::NoIndex)
       branchTo(Code.code(Code.Object.Functions[I->Source->Callee]).data(),
                Live);
-    StringRef Name = I->Def->Name;
-    bool FallsThrough =
-        Name != "s_branch" && Name != "s_endpgm" && Name != "s_setpc_b64";
+    bool FallsThrough = I->Source->fallsThrough();
     if (I->Target) {
       branchTo(I->Target, Live);
       if (FallsThrough)
@@ -185,7 +195,7 @@ void Tracer::followPath(const Instruction *I, Holders Live) {
   }
 }
 
-void Tracer::trace(const Instruction &Load, unsigned Word) {
+void Tracer::trace(const BoundInst &Load, unsigned Word) {
   branchTo(&Load + 1, {{placeOf(Load, Load.Dst, Word), Distance::Same}});
   while (!Work.empty()) {
     auto [Start, Live] = Work.pop_back_val();
@@ -193,7 +203,7 @@ void Tracer::trace(const Instruction &Load, unsigned Word) {
   }
 }
 
-const Usage &UsageAnalysis::of(const Instruction &Load, unsigned Word) {
+const Usage &UsageAnalysis::of(const BoundInst &Load, unsigned Word) {
   std::unique_ptr<Usage> &Found = Known[{Load.Index, Word}];
   if (!Found) {
     Found = std::make_unique<Usage>();
@@ -203,31 +213,30 @@ const Usage &UsageAnalysis::of(const Instruction &Load, unsigned Word) {
   return *Found;
 }
 
-static bool mayReadOnEntry(const Instruction *Entry, unsigned Sgpr) {
+static bool mayReadOnEntry(const BoundInst *Entry, unsigned Sgpr) {
   auto Covers = [Sgpr](const Arg &A) {
     return A.isSgpr() && Sgpr - A.Reg < A.Width;
   };
-  DenseSet<const Instruction *> Seen;
-  for (SmallVector<const Instruction *> Work = {Entry}; !Work.empty();) {
-    const Instruction *I = Work.pop_back_val();
+  DenseSet<const BoundInst *> Seen;
+  for (SmallVector<const BoundInst *> Work = {Entry}; !Work.empty();) {
+    const BoundInst *I = Work.pop_back_val();
     if (!Seen.insert(I).second)
       continue;
     if (!I->Def || any_of(I->Src, Covers) ||
-        (I->Y && any_of(I->Y->Src, Covers)) ||
-        is_contained({"s_swappc_b64", "s_setpc_b64", "s_call_b64"},
-                     I->Def->Name))
+        (I->Y && any_of(I->Y->Src, Covers)) || I->Op->Role == OpRole::Call ||
+        I->Op->Role == OpRole::SetPc)
       return true;
-    if (Covers(I->Dst) || Covers(I->MaskDst) || I->Def->Name == "s_endpgm")
+    if (Covers(I->Dst) || Covers(I->MaskDst) || I->Op->Role == OpRole::End)
       continue;
     if (I->Target)
       Work.push_back(I->Target);
-    if (I->Def->Name != "s_branch")
+    if (I->Source->fallsThrough())
       Work.push_back(I + 1);
   }
   return false;
 }
 
-bool emu::mayReadGroupId(Program &Code, const DecodedFunction &Kernel) {
+bool emu::mayReadGroupId(BoundCode &Code, const DecodedFunction &Kernel) {
   using namespace amdhsa;
   uint32_t Rsrc2 = Kernel.Kernel->Rsrc2;
   return Rsrc2 & (COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y |

@@ -2,15 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Instructions in the form that is executed, and the table that defines them.
+/// Instructions in the form that is executed.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_INSTRUCTION_H
-#define TANDEM_LIB_EMULATOR_INSTRUCTION_H
+#ifndef TANDEM_EMULATOR_INSTRUCTION_H
+#define TANDEM_EMULATOR_INSTRUCTION_H
 
-#include "Syntax.h"
 #include "tandem/Object/CodeObject.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
 #include <bitset>
 
@@ -18,15 +16,42 @@ namespace tandem::emu {
 
 struct Action;
 struct Lanes;
-class Wave;
+class WaveState;
 
-/// The counters that s_waitcnt waits on. Stores hold no register.
+/// How an instruction reads an operand.
+enum class ArgType : uint8_t { None, B16, F16, B32, F32, B64, I64, F64, Mask };
+
+inline bool is16Bit(ArgType T) {
+  return T == ArgType::B16 || T == ArgType::F16;
+}
+inline bool is64Bit(ArgType T) {
+  return T >= ArgType::B64 && T <= ArgType::F64;
+}
+inline bool isFloat(ArgType T) {
+  return T == ArgType::F16 || T == ArgType::F32 || T == ArgType::F64;
+}
+
+/// The flat addresses of LDS and scratch memory start here.
+inline constexpr uint64_t SharedBase = uint64_t(1) << 48;
+inline constexpr uint64_t PrivateBase = uint64_t(2) << 48;
+
+/// An operand, and the type that its instruction reads it as.
+struct Arg : DecodedOperand {
+  ArgType As = ArgType::None;
+
+  Arg(const DecodedOperand &Decoded = {}) : DecodedOperand(Decoded) {}
+  /// Also gives a constant the bits that it has as an operand of type \p T.
+  void setType(ArgType T);
+};
+
+/// The counters that s_waitcnt waits on. That of stores is left out, since
+/// a store has no result to wait for.
 enum Counter : uint8_t { VectorCounter = 1, LdsCounter = 2, ScalarCounter = 4 };
 
 /// One row of the instruction table.
 struct Definition {
-  using Binder = bool (*)(Action &, const Statement &);
-  using Handler = void (*)(Wave &, const Action &);
+  using Binder = bool (*)(Action &, const DecodedOperation &);
+  using Handler = void (*)(WaveState &, const Action &);
 
   enum Flag : uint16_t {
     /// The destination is also the last source.
@@ -42,18 +67,26 @@ struct Definition {
     IgnoresRounding = 1 << 6,
     /// A minimum or maximum, for which IEEE mode matters.
     Selects = 1 << 7,
+    /// A compare of 32-bit integers, which a CompareObserver sees.
     ComparesWords = 1 << 8,
+    AccessesImage = 1 << 9,
+    /// The last source is the 16-bit immediate.
+    HasImmediate = 1 << 10,
+    /// A dot product of bf16 values.
+    ReadsBfloat = 1 << 11,
+    /// The last coordinate of an image is a mip level.
+    HasMipLevel = 1 << 12,
   };
 
-  /// Sorts the statement's operands into the action. Fails on a form that is
+  /// Sorts the decoded operands into the action. Fails on a form that is
   /// not supported.
   Binder Bind = nullptr;
   Handler Run = nullptr;
   /// What tells the rows of one family apart.
   uint32_t Param = 0;
   uint16_t Flags = 0;
-  Type Result = Type::None;
-  llvm::SmallVector<Type, 4> Sources;
+  ArgType Result = ArgType::None;
+  llvm::SmallVector<ArgType, 4> Sources;
   void (*Vector)(Lanes &) = nullptr;
   uint64_t (*Scalar)(const uint64_t *Sources, uint32_t &Scc) = nullptr;
   llvm::StringRef Name;
@@ -64,43 +97,10 @@ struct Definition {
   }
 };
 
-class InstructionTable {
-public:
-  static const InstructionTable &get();
-  const Definition *find(llvm::StringRef Mnemonic) const;
-
-  Definition &add(const llvm::Twine &Mnemonic, Definition Row);
-  Definition &add(const llvm::Twine &Mnemonic, Definition::Binder Bind,
-                  Definition::Handler Run, uint32_t Param = 0);
-  /// Adds a copy of an earlier row.
-  Definition &alias(const llvm::Twine &Mnemonic, const llvm::Twine &Original);
-
-private:
-  InstructionTable();
-  llvm::StringMap<Definition> Rows;
-};
-
-void addScalarOps(InstructionTable &T);
-void addControlOps(InstructionTable &T);
-void addIntegerOps(InstructionTable &T);
-void addFloatOps(InstructionTable &T);
-/// These reuse the integer and float rows.
-void addDerivedOps(InstructionTable &T);
-void addCrossLaneOps(InstructionTable &T);
-void addMemoryOps(InstructionTable &T);
-
-/// Where each lane of a row of 16 reads its first source.
-struct LaneShuffle {
-  /// Negative for a lane outside the row.
-  std::array<int8_t, 16> From;
-  uint64_t Enabled = ~uint64_t(0);
-  bool ZeroIfInvalid = false;
-  bool ReadsInactive = false;
-};
-
 /// An instruction, or one half of a pair, with its operands.
 struct Action {
   const Definition *Def = nullptr;
+  const Opcode *Op = nullptr;
   Arg Dst;
   /// A lane mask result.
   Arg MaskDst;
@@ -121,17 +121,16 @@ struct Action {
 
 /// One bit for each half of a VGPR, then one for each scalar register.
 using RegisterSet = std::bitset<2 * MaxVgprs + sreg::Scc>;
-void addRegisters(RegisterSet &Set, const Arg &A);
 
-struct Instruction : Action {
+struct BoundInst : Action {
   Definition::Handler Run = nullptr;
   std::unique_ptr<Action> Y;
   /// Null after the last instruction of a function.
   const DecodedInst *Source = nullptr;
   const DecodedFunction *Function = nullptr;
-  const Instruction *Target = nullptr;
+  const BoundInst *Target = nullptr;
   uint64_t Address = 0;
-  /// Dense over the code object.
+  /// Its number among all instructions of the code object.
   uint32_t Index = 0;
   /// The highest VGPR named, plus one.
   uint16_t VgprEnd = 0;
@@ -140,30 +139,35 @@ struct Instruction : Action {
   bool IsPerLane = false;
   /// The registers that must have no load in flight.
   RegisterSet Uses;
+  /// The registers that it loads.
   RegisterSet Loads;
 };
 
-/// Predecodes a code object, one function at a time as they are reached.
-class Program {
+/// Fills in what \p I does and its operands, from I.Source. What is not
+/// supported gets no Def, and fails when it is run.
+void bindInstruction(BoundInst &I, const CodeObject &Object);
+
+/// The bound instructions of a code object. Each function is bound when it is
+/// first reached.
+class BoundCode {
 public:
-  explicit Program(const CodeObject &Object);
+  explicit BoundCode(const CodeObject &Object);
 
   /// Ends with one extra instruction, which leaves the function.
-  llvm::ArrayRef<Instruction> code(const DecodedFunction &F);
+  llvm::ArrayRef<BoundInst> code(const DecodedFunction &F);
   /// Null if no instruction starts at this address of the code object.
-  const Instruction *at(uint64_t Address);
+  const BoundInst *at(uint64_t Address);
   size_t size() const { return FirstIndex.back(); }
   /// "`s_endpgm` at 0x40", with the function unless it is \p Kernel.
-  std::string describe(const Instruction &I,
-                       const DecodedFunction &Kernel) const;
+  std::string describe(const BoundInst &I, const DecodedFunction &Kernel) const;
 
   const CodeObject &Object;
 
 private:
-  std::vector<std::vector<Instruction>> Functions;
+  std::vector<std::vector<BoundInst>> Functions;
   std::vector<uint32_t> FirstIndex;
 };
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_INSTRUCTION_H
+#endif // TANDEM_EMULATOR_INSTRUCTION_H

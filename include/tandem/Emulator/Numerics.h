@@ -5,8 +5,8 @@
 /// Floating-point arithmetic that the host does not have.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_NUMERICS_H
-#define TANDEM_LIB_EMULATOR_NUMERICS_H
+#ifndef TANDEM_EMULATOR_NUMERICS_H
+#define TANDEM_EMULATOR_NUMERICS_H
 
 #include "llvm/ADT/bit.h"
 #include <cstdint>
@@ -58,4 +58,4 @@ double cosTurns(double Turns);
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_NUMERICS_H
+#endif // TANDEM_EMULATOR_NUMERICS_H

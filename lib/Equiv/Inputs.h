@@ -6,11 +6,12 @@
 /// first reads it, and keeps it for both.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_INPUTS_H
-#define TANDEM_LIB_EMULATOR_INPUTS_H
+#ifndef TANDEM_LIB_EQUIV_INPUTS_H
+#define TANDEM_LIB_EQUIV_INPUTS_H
 
 #include "Usage.h"
-#include "Wave.h"
+#include "tandem/Emulator/Wave.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace tandem::emu {
 
@@ -31,6 +32,7 @@ public:
   Inputs(uint64_t Seed, unsigned Trial, uint32_t Extent);
 
   uint32_t word(uint64_t Address, const FirstRead &Read);
+  /// A key is a word of random bits that the kernel may compare a hash with.
   uint32_t key(uint64_t Address) const { return Words.lookup(Address); }
   void setKey(uint64_t Address, uint32_t Value) {
     Words[Address] = makeKey(Address, Value);
@@ -57,7 +59,8 @@ private:
   unsigned newWindow();
 
   uint64_t Seed;
-  /// The style of this trial.
+  /// What this trial uses for sizes, loop counts and indices, and how often it
+  /// chooses each kind of unusual value.
   uint32_t Extent, Count, FirstIndex;
   unsigned OddPercent, FlagPercent, NegativePercent, SpecialPercent;
   bool HasWideKeys;
@@ -76,4 +79,4 @@ bool searchKeys(Inputs &In, llvm::function_ref<void(CompareObserver &)> Run);
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_INPUTS_H
+#endif // TANDEM_LIB_EQUIV_INPUTS_H

@@ -5,16 +5,15 @@
 /// The state of one wave, and of the launch that it belongs to.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_LIB_EMULATOR_WAVE_H
-#define TANDEM_LIB_EMULATOR_WAVE_H
+#ifndef TANDEM_EMULATOR_WAVE_H
+#define TANDEM_EMULATOR_WAVE_H
 
-#include "Memory.h"
-#include "Numerics.h"
+#include "tandem/Emulator/Memory.h"
+#include "tandem/Emulator/Numerics.h"
 #include "llvm/Support/MathExtras.h"
+#include <functional>
 
 namespace tandem::emu {
-
-class UndefinedValues;
 
 /// Watches 32-bit integer compares, and may change their results.
 class CompareObserver {
@@ -28,18 +27,18 @@ public:
 /// One launch: runs its workgroups in turn, and their waves in time slices.
 class Dispatch {
 public:
-  Dispatch(Program &Code, const DecodedFunction &Kernel,
+  Dispatch(BoundCode &Code, const DecodedFunction &Kernel,
            const LaunchShape &Shape, Memory &Mem)
       : Code(Code), Kernel(Kernel), Info(*Kernel.Kernel), Shape(Shape),
         Mem(Mem), Executed(Code.size()) {}
 
-  /// Buffer arguments point at their windows. A Value without bytes is left
-  /// for the memory to fill in.
+  /// A Buffer argument gets the address of its window. A Value without bytes is
+  /// not set, so that the memory can generate it.
   void run(llvm::ArrayRef<ArgumentValue> Arguments);
   /// Keeps the first fault.
   void fail(Fault::KindTy Kind, const llvm::Twine &Message);
 
-  Program &Code;
+  BoundCode &Code;
   const DecodedFunction &Kernel;
   const KernelInfo &Info;
   const LaunchShape Shape;
@@ -50,16 +49,16 @@ public:
   CompareObserver *Observer = nullptr;
   /// What registers and scratch memory hold before they are written.
   uint32_t Uninitialized = 0;
-  /// If set, these registers take that value too.
-  const UndefinedValues *Undefined = nullptr;
+  /// If set, it is called before each instruction, and may change registers.
+  std::function<void(WaveState &)> BeforeStep;
 
   uint32_t LdsBytes = 0;
-  /// For each work-item.
+  /// The scratch memory of one work-item.
   uint32_t ScratchBytes = 0;
   Dim3 GroupId = {0, 0, 0};
 
   ExecutionCounts Counts;
-  /// By Instruction::Index: whether it ran, with a lane on if it needs one.
+  /// By BoundInst::Index: whether it ran, with a lane on if it needs one.
   std::vector<uint8_t> Executed;
   std::optional<Fault> Failure;
   /// The first barrier that a wave reached with a write to LDS in flight. It
@@ -71,11 +70,12 @@ private:
   void setArguments(llvm::ArrayRef<ArgumentValue> Arguments);
   void setHiddenArgument(const KernelArgument &Argument);
   void setPacket();
-  void startWave(Wave &W, const Dim3 &Size, unsigned First);
-  void setScalarRegisters(Wave &W, unsigned Number, unsigned NumWaves);
+  void startWave(WaveState &W, const Dim3 &Size, unsigned First);
+  void setScalarRegisters(WaveState &W, unsigned Number, unsigned NumWaves);
   void runGroup();
-  void runWaves(llvm::MutableArrayRef<Wave> Waves);
-  void failAtStepLimit(llvm::MutableArrayRef<Wave> Waves, uint64_t Stalled);
+  void runWaves(llvm::MutableArrayRef<WaveState> Waves);
+  void failAtStepLimit(llvm::MutableArrayRef<WaveState> Waves,
+                       uint64_t Stalled);
 
   uint32_t ItemsStarted = 0;
 };
@@ -83,21 +83,21 @@ private:
 /// Loads in flight. Memory is read at once; this only checks the waits.
 class LoadTracker {
 public:
-  void issue(const Instruction &I);
+  void issue(const BoundInst &I);
   /// Retires all but the newest operations of each counter.
   void wait(unsigned VectorLeft, unsigned LdsLeft);
   /// A load that \p I should have waited for, or null.
-  const Instruction *conflict(const Instruction &I) const {
+  const BoundInst *conflict(const BoundInst &I) const {
     return IsIdle ? nullptr : findConflict(I);
   }
   /// An LDS instruction with no result that was not waited for, or null.
-  const Instruction *pendingLdsWrite() const;
+  const BoundInst *pendingLdsWrite() const;
 
 private:
-  const Instruction *findConflict(const Instruction &I) const;
+  const BoundInst *findConflict(const BoundInst &I) const;
 
   struct Queue {
-    llvm::SmallVector<const Instruction *, 16> Operations;
+    llvm::SmallVector<const BoundInst *, 16> Operations;
     RegisterSet Pending;
     void keepNewest(unsigned Count);
   };
@@ -107,11 +107,11 @@ private:
   bool IsIdle = true;
 };
 
-class Wave {
+class WaveState {
 public:
   enum StateTy { Running, AtBarrier, Ended };
 
-  explicit Wave(Dispatch &Launch);
+  explicit WaveState(Dispatch &Launch);
 
   /// Executes at most \p Steps instructions.
   void run(uint64_t Steps);
@@ -122,7 +122,10 @@ public:
   void fail(Fault::KindTy Kind, const llvm::Twine &Message,
             std::optional<unsigned> Lane = std::nullopt);
 
-  uint32_t *vgpr(unsigned Reg) { return &Vgprs[Reg * Size]; }
+  uint32_t *vgpr(unsigned Reg) {
+    assert(Reg < NumVgprs && "mayExecute checks the VGPRs that are named");
+    return &Vgprs[Reg * Size];
+  }
   uint64_t allLanes() const { return llvm::maskTrailingOnes<uint64_t>(Size); }
   uint64_t exec() const { return pair(sreg::ExecLo) & allLanes(); }
   uint32_t &scc() { return Sgprs[sreg::Scc]; }
@@ -148,11 +151,11 @@ public:
   }
 
   /// The fields of the MODE register. 16-bit and 64-bit floats share theirs.
-  Rounding rounding(Type T) const {
-    return Rounding(Mode >> (T == Type::F32 ? 0 : 2) & 3);
+  Rounding rounding(ArgType T) const {
+    return Rounding(Mode >> (T == ArgType::F32 ? 0 : 2) & 3);
   }
-  bool flushesInputs(Type T) const { return !(denormals(T) & 1); }
-  bool flushesResults(Type T) const { return !(denormals(T) & 2); }
+  bool flushesInputs(ArgType T) const { return !(denormals(T) & 1); }
+  bool flushesResults(ArgType T) const { return !(denormals(T) & 2); }
   bool clampsNanToZero() const { return Mode >> 8 & 1; }
   bool isIeee() const { return Mode >> 9 & 1; }
   bool saturatesHalves() const { return Mode >> 23 & 1; }
@@ -161,15 +164,15 @@ public:
   const unsigned Size;
   const unsigned NumVgprs;
   StateTy State = Running;
-  const Instruction *Current = nullptr;
-  const Instruction *Next = nullptr;
+  const BoundInst *Current = nullptr;
+  const BoundInst *Next = nullptr;
   uint32_t Mode = 0;
   /// The wave's place in its group, and lane 0's number in the launch.
   unsigned Number = 0;
   uint32_t FirstItem = 0;
   std::array<uint32_t, sreg::Count> Sgprs;
   std::vector<uint32_t> Vgprs;
-  /// Lane after lane.
+  /// All of lane 0's scratch memory, then lane 1's, and so on.
   std::vector<uint8_t> Scratch;
   LoadTracker Loads;
   TraceSink::Trace Trace;
@@ -178,8 +181,10 @@ private:
   uint64_t pair(unsigned Reg) const {
     return uint64_t(Sgprs[Reg + 1]) << 32 | Sgprs[Reg];
   }
-  unsigned denormals(Type T) const { return Mode >> (T == Type::F32 ? 4 : 6); }
-  bool mayExecute(const Instruction &I);
+  unsigned denormals(ArgType T) const {
+    return Mode >> (T == ArgType::F32 ? 4 : 6);
+  }
+  bool mayExecute(const BoundInst &I);
 };
 
 /// Calls \p Visit with the number of each set bit.
@@ -190,4 +195,4 @@ template <class Fn> void forEachLane(uint64_t Mask, Fn Visit) {
 
 } // namespace tandem::emu
 
-#endif // TANDEM_LIB_EMULATOR_WAVE_H
+#endif // TANDEM_EMULATOR_WAVE_H

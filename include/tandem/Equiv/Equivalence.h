@@ -6,8 +6,8 @@
 /// memory that they write.
 //===----------------------------------------------------------------------===//
 
-#ifndef TANDEM_EMULATOR_EQUIVALENCE_H
-#define TANDEM_EMULATOR_EQUIVALENCE_H
+#ifndef TANDEM_EQUIV_EQUIVALENCE_H
+#define TANDEM_EQUIV_EQUIVALENCE_H
 
 #include "tandem/Emulator/Launch.h"
 #include <map>
@@ -75,4 +75,4 @@ private:
 
 } // namespace tandem
 
-#endif // TANDEM_EMULATOR_EQUIVALENCE_H
+#endif // TANDEM_EQUIV_EQUIVALENCE_H

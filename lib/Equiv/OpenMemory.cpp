@@ -80,7 +80,7 @@ bool OpenMemory::translate(uint64_t &Address, unsigned Size, const Access &A) {
     return Address - windowAddress(Window) <
            alignTo(Window == PacketWindow ? 64 : Info.KernargBytes, 16);
   if (Address >= TexelBase)
-    return A.By.Current->Def->Name.starts_with("image_");
+    return A.By.Current->Def->Flags & Definition::AccessesImage;
   if (Window != ImageWindow)
     return Window - FirstArgumentWindow < Info.Arguments.size() ||
            (Window < NumWindows && In.isSpareWindow(Window));
@@ -132,7 +132,7 @@ void OpenMemory::fill(Page &P, uint64_t Address, const FirstRead &Read) {
 
 void OpenMemory::fillFor(Page &P, uint64_t Address, unsigned Word,
                          unsigned Size, const Access &A) {
-  const Instruction &Load = *A.By.Current;
+  const BoundInst &Load = *A.By.Current;
   bool StartsPointer =
       Address % 8 == 0 && Of.Usages.of(Load, Word + 1).IsPointer;
   fill(P, Address,
@@ -229,30 +229,34 @@ OpenMemory::Touch OpenMemory::touchBy(const Access &A) {
   return {Epoch, Item, A.IsAtomic, /*IsShared=*/false, A.CommutesAs};
 }
 
-OpenMemory::Order OpenMemory::orderOf(const Touch &Old, const Access &A) const {
+OpenMemory::AccessOrder OpenMemory::orderOf(const Touch &Old,
+                                            const Access &A) const {
   if (Old.Epoch != Epoch)
-    return Old.Epoch && Old.Epoch < GroupEpoch ? Order::None : Order::Certain;
+    return Old.Epoch && Old.Epoch < GroupEpoch ? AccessOrder::None
+                                               : AccessOrder::Certain;
   unsigned Lane = Old.Item - 1 - A.By.FirstItem;
   if (Old.Item == Many || Lane / WaveSize != A.Lane / WaveSize)
-    return Order::None;
-  return Lane == A.Lane && !Old.IsShared ? Order::Certain : Order::WithinWave;
+    return AccessOrder::None;
+  return Lane == A.Lane && !Old.IsShared ? AccessOrder::Certain
+                                         : AccessOrder::WithinWave;
 }
 
-/// An access by an earlier group conflicts with all later ones, so it stays.
-void OpenMemory::merge(Touch &Old, const Touch &New, Order Between) {
-  if (Between == Order::None)
+/// Records \p New in \p Old. An earlier access that is not ordered before it
+/// can still conflict with later ones, so then both are remembered.
+void OpenMemory::merge(Touch &Old, const Touch &New, AccessOrder Between) {
+  if (Between == AccessOrder::None)
     Old.Item = Many;
-  else if (Between == Order::WithinWave)
+  else if (Between == AccessOrder::WithinWave)
     Old.IsShared = true;
   else
     Old = New;
 }
 
-void OpenMemory::noteConflict(Order Between, Fault::KindTy Kind,
+void OpenMemory::noteConflict(AccessOrder Between, Fault::KindTy Kind,
                               uint64_t Address, const Access &A) {
-  if (Between == Order::Certain || Race)
+  if (Between == AccessOrder::Certain || Race)
     return;
-  bool IsRace = Between == Order::None;
+  bool IsRace = Between == AccessOrder::None;
   if (!IsRace && Exchange && (!Exchange->IsInLds || isLds(Address)))
     return;
   std::string What = Kind == Fault::Race
@@ -269,11 +273,11 @@ void OpenMemory::checkRead(Page &P, uint64_t Address, unsigned Size,
                            const Access &A) {
   Touch Now = touchBy(A);
   for (Cell &C : cellsOf(P, Address % PageSize, Size)) {
-    Order AfterWrite = orderOf(C.Write, A);
+    AccessOrder AfterWrite = orderOf(C.Write, A);
     // A scalar load has its own cache, which does not see the wave's stores.
-    if (AfterWrite == Order::WithinWave && A.IsScalar)
-      AfterWrite = Order::None;
-    if (AfterWrite != Order::Certain)
+    if (AfterWrite == AccessOrder::WithinWave && A.IsScalar)
+      AfterWrite = AccessOrder::None;
+    if (AfterWrite != AccessOrder::Certain)
       noteConflict(AfterWrite,
                    C.Write.IsAtomic ? Fault::AtomicOrder : Fault::Race, Address,
                    A);
@@ -291,15 +295,15 @@ void OpenMemory::checkWrite(Page &P, uint64_t Address, const uint8_t *From,
     bool Commutes = A.IsAtomic || C.Write.IsAtomic
                         ? Now.CommutesAs && Now.CommutesAs == C.Write.CommutesAs
                         : IsRepeat;
-    Order AfterWrite = orderOf(C.Write, A);
+    AccessOrder AfterWrite = orderOf(C.Write, A);
     noteConflict(orderOf(C.Read, A), Kind, Address, A);
     if (!Commutes)
       noteConflict(AfterWrite, Kind, Address, A);
     // The lanes of one instruction write in no particular order.
     if (std::exchange(C.WriteStep, Step) == Step &&
-        AfterWrite == Order::WithinWave &&
+        AfterWrite == AccessOrder::WithinWave &&
         !(A.IsAtomic ? Now.CommutesAs : IsRepeat))
-      noteConflict(Order::None, Kind, Address, A);
+      noteConflict(AccessOrder::None, Kind, Address, A);
     // An item's own earlier write is still unordered against other items.
     bool Mixes = C.Write.Epoch == Epoch && C.Write.CommutesAs != Now.CommutesAs;
     merge(C.Write, Now, AfterWrite);
