@@ -119,3 +119,14 @@ TEST(Opcode, AccessSizes) {
                              {"buffer_gl0_inv", 0}})
     EXPECT_EQ(lookupOpcode(Name).AccessBytes, Bytes) << Name;
 }
+
+// Otherwise the earlier row would take some of the later one's opcodes.
+TEST(Opcode, NoTwoRowsOverlap) {
+  for (unsigned A = 0; A != NumOpIds; ++A)
+    for (unsigned B = 0; B != NumOpIds; ++B) {
+      StringRef Own = rowOf(OpId(A)).Mnemonic, Other = rowOf(OpId(B)).Mnemonic;
+      bool Covers =
+          Own.consume_back("*") ? Other.starts_with(Own) : Other == Own;
+      EXPECT_EQ(Covers, A == B) << Own.str() << " and " << Other.str();
+    }
+}
