@@ -152,8 +152,13 @@ ByteOrigin Tracker::follow(Use &Operand, unsigned Index, unsigned Depth) {
   }
   case Instruction::ZExt:
   case Instruction::SExt:
-    if (Index < bytesIn(I->getOperand(0)))
-      return FollowOperand(0, Index);
+    if (Index < bytesIn(I->getOperand(0))) {
+      ByteOrigin Narrow = FollowOperand(0, Index);
+      // A zero extension may become a mask.
+      if (Narrow.Kind == ByteOrigin::Unknown && isa<ZExtInst>(I))
+        Narrow.Kind = ByteOrigin::Copied;
+      return Narrow;
+    }
     if (isa<ZExtInst>(I))
       return {ByteOrigin::Zero};
     return becomesShift(*I) ? ByteOrigin{ByteOrigin::Zero, &Operand}

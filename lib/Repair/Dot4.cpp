@@ -72,6 +72,12 @@ static bool isAddition(const Instruction &I) {
          match(&I, m_Intrinsic<Intrinsic::vector_reduce_add>());
 }
 
+/// The DAG turns a - (b - c) into a + (c - b).
+static bool mayBecomeAddition(const Instruction &I) {
+  return isAddition(I) ||
+         match(&I, m_Sub(m_Value(), m_Sub(m_Value(), m_Value())));
+}
+
 /// Whether \p I may leave no node in the DAG, whose vectors are split and whose
 /// narrow integers are widened.
 static bool mayVanish(const Instruction &I) {
@@ -122,13 +128,13 @@ Sums::Sums(BasicBlock &Block) : Block(Block) {
 
   for (Instruction &I : Block) {
     Terms.insert(&I);
-    if (isAddition(I) || mayVanish(I))
+    if (mayBecomeAddition(I) || mayVanish(I))
       for (Value *Operand : I.operands())
         if (Instruction *Term = computedIn(Block, Operand))
           Terms.unionSets(&I, Term);
   }
   for (Instruction &I : Block)
-    if (isAddition(I))
+    if (mayBecomeAddition(I))
       ProductCounts[Terms.getLeaderValue(&I)] = 0;
   for (Instruction *Product : Products)
     if (auto It = ProductCounts.find(Terms.getLeaderValue(Product));
@@ -146,11 +152,11 @@ bool Sums::leadsToProduct(Value *V, unsigned Depth) const {
   if (!I || Depth > MaxAnalysisRecursionDepth)
     return false;
   // The DAG moves the addition of a constant out of a shift or a product.
-  return isProduct(*I) ||
-         ((mayVanish(*I) || match(I, m_Add(m_Value(), m_Constant()))) &&
-          any_of(I->operands(), [&](Value *Operand) {
-            return leadsToProduct(Operand, Depth + 1);
-          }));
+  return isProduct(*I) || ((mayVanish(*I) || isa<ZExtInst, SExtInst>(I) ||
+                            match(I, m_Add(m_Value(), m_Constant()))) &&
+                           any_of(I->operands(), [&](Value *Operand) {
+                             return leadsToProduct(Operand, Depth + 1);
+                           }));
 }
 
 namespace {
