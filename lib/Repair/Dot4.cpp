@@ -96,6 +96,14 @@ static bool mayBecomeMask(const Instruction &I) {
                           : !Narrow->hasNoUnsignedWrap();
 }
 
+/// Whether one sum may have \p Product, or lanes of it, as several terms.
+static bool mayCountTwice(const Instruction &Product) {
+  return Product.getType()->isVectorTy() ||
+         count_if(Product.users(), [](const User *U) {
+           return isAddition(*cast<Instruction>(U));
+         }) > 1;
+}
+
 namespace {
 /// The sums of one block. Two sums that share a term count as one.
 class Sums {
@@ -139,7 +147,7 @@ Sums::Sums(BasicBlock &Block) : Block(Block) {
   for (Instruction *Product : Products)
     if (auto It = ProductCounts.find(Terms.getLeaderValue(Product));
         It != ProductCounts.end())
-      It->second += Product->getType()->isVectorTy() ? 2 : 1;
+      It->second += mayCountTwice(*Product) ? 2 : 1;
 }
 
 unsigned Sums::productsBeside(Instruction &Term) const {
