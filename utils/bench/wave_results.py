@@ -164,7 +164,7 @@ def main() -> int:
 
     print(tables(suites), end="\n\n")
     if args.update:
-        rewrite(args.update, "wave_results.py", tables(suites))
+        rewrite(args.update, "bench/wave_results.py", tables(suites))
     for suite in suites:
         print(f"{suite.name}: {suite.compile_time:.2f} times stock's compile time")
     missed = list(misses(suites))

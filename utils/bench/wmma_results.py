@@ -61,7 +61,7 @@ def main() -> int:
     text = results(Toolchain.from_arguments(args))
     print(text)
     if args.update:
-        rewrite(ROOT / "docs/wmma.md", "wmma_results.py", text)
+        rewrite(ROOT / "docs/wmma.md", "bench/wmma_results.py", text)
     return 0
 
 

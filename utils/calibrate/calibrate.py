@@ -129,7 +129,7 @@ def main() -> int:
     if not args.update:
         print(text)
         return 0
-    rewrite(ROOT / "docs/calibration.md", "calibrate.py", text)
+    rewrite(ROOT / "docs/calibration.md", "calibrate/calibrate.py", text)
     return 0
 
 
