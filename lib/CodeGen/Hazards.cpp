@@ -43,12 +43,16 @@ DenseSet<const MachineInstr *> tandem::findDppReaders(const MachineFunction &MF,
   DenseSet<const MachineInstr *> Readers;
   if (!Target.HasPairAfterDppHazard)
     return Readers;
-  std::vector<SmallVector<uint32_t, 2>> Successors(MF.getNumBlockIDs());
-  for (const MachineBasicBlock &MBB : MF)
+  // The numbers of blocks that were removed stay unused.
+  std::vector<const MachineBasicBlock *> Blocks(MF.getNumBlockIDs());
+  std::vector<SmallVector<uint32_t, 2>> Successors(Blocks.size());
+  for (const MachineBasicBlock &MBB : MF) {
+    Blocks[MBB.getNumber()] = &MBB;
     for (const MachineBasicBlock *Next : MBB.successors())
       Successors[MBB.getNumber()].push_back(Next->getNumber());
+  }
   auto Step = [&](unsigned Number, DppResults &Results) {
-    const MachineBasicBlock *MBB = MF.getBlockNumbered(Number);
+    const MachineBasicBlock *MBB = Blocks[Number];
     if (!MBB)
       return;
     if (MBB->isEntryBlock() && !isEntryFunction(MF))

@@ -53,9 +53,7 @@ static Counters raisedBy(const MachineInstr &MI) {
 /// si-insert-waitcnts adds and deletes waits, but keeps every other
 /// instruction. So a wait's place is the next such instruction.
 static bool marksPlace(const MachineInstr &MI) {
-  return !MI.isMetaInstruction() &&
-         !opcodeOf(MI).is(OpId::Waitcnt, OpId::WaitcntStores,
-                          OpId::OtherWaitcnt);
+  return !MI.isMetaInstruction() && opcodeOf(MI).Class != OpClass::Wait;
 }
 
 namespace {
