@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Tells the cost model what a kernel's options say about its launch.
+/// Tells the cost model what a kernel and its options say about its launch.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_TRIAL_LAUNCH_H
@@ -10,14 +10,14 @@
 
 #include "tandem/Analysis/KernelCost.h"
 #include "tandem/Support/Options.h"
+#include "tandem/Target/WorkgroupSizes.h"
 
 namespace tandem {
 
 inline CostOptions launchOf(const llvm::Function &Kernel) {
-  Options Chosen = optionsOrOff(Kernel);
   CostOptions Launch;
-  Launch.WorkgroupSize = Chosen.GroupSize;
-  Launch.DynamicLdsBytes = Chosen.DynamicLdsBytes;
+  Launch.WorkgroupSize = workgroupSizesOf(Kernel).Expected;
+  Launch.DynamicLdsBytes = optionsOrOff(Kernel).DynamicLdsBytes;
   return Launch;
 }
 

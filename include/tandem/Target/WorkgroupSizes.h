@@ -1,0 +1,39 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// What a kernel's attributes and options say about the size of its workgroups.
+//===----------------------------------------------------------------------===//
+
+#ifndef TANDEM_TARGET_WORKGROUPSIZES_H
+#define TANDEM_TARGET_WORKGROUPSIZES_H
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace tandem {
+
+/// In work-items.
+struct WorkgroupSizes {
+  enum SourceTy {
+    /// Nothing but the language's own limit is known.
+    Default,
+    /// The kernel has an upper bound, such as __launch_bounds__.
+    Bound,
+    /// The kernel allows one size, or `group=` names it.
+    Exact,
+  };
+
+  /// Every launch lies within these, whatever the options say.
+  unsigned Min = 1, Max = 1;
+  /// The size to cost the kernel at.
+  unsigned Expected = 1;
+  SourceTy Source = Default;
+};
+
+WorkgroupSizes workgroupSizesOf(const llvm::Function &Kernel);
+
+} // namespace tandem
+
+#endif // TANDEM_TARGET_WORKGROUPSIZES_H
