@@ -5,7 +5,8 @@
 /// Chooses each kernel's wave size. A safe kernel is compiled in wave32, with
 /// pairing, and that code is costed under both issue tables. Where wave64
 /// then looks promising, but is close or may spill, it is compiled too, and the
-/// two real costs decide.
+/// two real costs decide. Only saved issue cycles count as a gain: published
+/// runs show none from wave64 in kernels that wait for memory.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/WaveSize/WaveSelect.h"
@@ -16,6 +17,7 @@
 #include "tandem/Support/Remarks.h"
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
+#include "tandem/Target/WorkgroupSizes.h"
 #include "tandem/Trial/Launch.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/ADT/MapVector.h"
@@ -54,6 +56,7 @@ enum class Request {
 struct Candidate {
   Function *Kernel;
   Request Wish;
+  WorkgroupSizes Groups;
   std::optional<WaveBlocker> Blocker;
   std::optional<KernelCost> Wave32, Wave64;
   /// Whether Wave64 is the cost of wave64 code, and no estimate.
@@ -61,10 +64,14 @@ struct Candidate {
   /// Whether a trial could still change the decision.
   bool IsOpen = true;
   bool WarnedInWave32 = false;
+  /// Its launch adds LDS, and no option says how much.
+  bool HasUnknownLds = false;
   /// Why it keeps its size; empty while it may still switch.
   std::string Objection;
 
-  double gain() const { return 1 - Wave64->PerWorkItem / Wave32->PerWorkItem; }
+  /// Per work-item, with no credit for hiding latency.
+  Cycles wave64Cycles() const;
+  double gain() const { return 1 - wave64Cycles() / Wave32->PerWorkItem; }
 };
 
 class WaveSelector {
@@ -102,6 +109,32 @@ static bool isOffloadModule(const Module &M) {
          });
 }
 
+static bool isOffloadKernel(const Function &Kernel) {
+  return !Kernel.hasMetadata("kernel_arg_addr_space") &&
+         isOffloadModule(*Kernel.getParent());
+}
+
+/// The time that one work-item takes on the busiest ALU.
+static Cycles issueCycles(const KernelCost &Cost) {
+  return std::max({Cost.Busy[Unit::Valu], Cost.Busy[Unit::Trans],
+                   Cost.Busy[Unit::Salu]}) /
+         (Cost.WaveSize * Cost.LaneUse);
+}
+
+static bool isBoundByIssue(const KernelCost &Cost) {
+  return !Cost.Memory.IsMemoryBound &&
+         is_contained({Bottleneck::Valu, Bottleneck::Fp64, Bottleneck::Wmma,
+                       Bottleneck::Trans, Bottleneck::Salu},
+                      Cost.Limit);
+}
+
+Cycles Candidate::wave64Cycles() const {
+  Cycles Saved = issueCycles(*Wave32) - issueCycles(*Wave64);
+  if (!isBoundByIssue(*Wave32))
+    Saved = std::min(Saved, 0.0);
+  return std::max(Wave64->PerWorkItem, Wave32->PerWorkItem - Saved);
+}
+
 /// What most likely holds wave64 back, for a remark.
 static std::string handicapOf(const Candidate &C) {
   const KernelCost &Narrow = *C.Wave32, &Wide = *C.Wave64;
@@ -109,9 +142,13 @@ static std::string handicapOf(const Candidate &C) {
     return formatv("a workgroup of {0} leaves lanes empty", Wide.WorkgroupSize);
   if (Narrow.Memory.IsMemoryBound)
     return "it is memory-bound";
+  if (!isBoundByIssue(Narrow))
+    return ("it is limited by " + describe(Narrow.Limit)).str();
   if (Narrow.HasDivergentLoop)
     return "it has a divergent loop";
-  return ("it is limited by " + describe(Wide.Limit)).str();
+  if (issueCycles(Wide) > (1 - RequiredGain) * issueCycles(Narrow))
+    return "it saves too few issue cycles";
+  return ("wave64 would be limited by " + describe(Wide.Limit)).str();
 }
 
 static std::string costObjection(const Candidate &C, double Threshold) {
@@ -123,7 +160,7 @@ static std::string costObjection(const Candidate &C, double Threshold) {
     return formatv("{0} VGPRs leave room for only {1} waves in wave64, too few "
                    "to count on a gain",
                    C.Wave64->Vgprs, Resident.Waves);
-  if (C.gain() >= Threshold && !C.Wave32->Memory.IsMemoryBound)
+  if (C.gain() >= Threshold)
     return "";
   return formatv("wave64 does not gain {0:P0} ({1})", RequiredGain,
                  handicapOf(C));
@@ -154,7 +191,17 @@ static bool maySpillInWave64(const Function &Kernel, const KernelCost &Wave32) {
          Kernel.hasFnAttribute("amdgpu-num-sgpr");
 }
 
+static bool takesDynamicLds(const DecodedFunction &Code) {
+  return Code.Kernel &&
+         any_of(Code.Kernel->Arguments, [](const KernelArgument &Argument) {
+           return Argument.ValueKind == "dynamic_shared_pointer" ||
+                  Argument.ValueKind == "hidden_dynamic_lds_size";
+         });
+}
+
 static void judgeWave32(Candidate &C, const Trial &Own) {
+  C.HasUnknownLds = takesDynamicLds(Own.codeOf(*C.Kernel)) &&
+                    !optionsOrOff(*C.Kernel).DynamicLdsBytes;
   C.Wave32 =
       costKernel(Own.object(), Own.codeOf(*C.Kernel), launchOf(*C.Kernel));
   C.Wave64 = costInWave64(Own, *C.Kernel);
@@ -182,8 +229,7 @@ std::optional<Request> WaveSelector::requestOf(const Function &Kernel) const {
     return Request::Forced;
   if (!IsWave32 || Mode.value_or(WaveMode::Auto) != WaveMode::Auto)
     return std::nullopt;
-  bool IsOpenCl = Kernel.hasMetadata("kernel_arg_addr_space");
-  if (Mode || IsOpenCl || !isOffloadModule(M))
+  if (Mode || !isOffloadKernel(Kernel))
     return Request::Auto;
   if (wantsMissedRemarks(M.getContext(), WaveSelectName))
     return Request::Advice;
@@ -206,12 +252,20 @@ void WaveSelector::screen(Function &Kernel) {
   if (!Wish || (Gate.isEnabled() &&
                 !Gate.shouldRunPass(WaveSelectName, Kernel.getName())))
     return;
-  Candidate C{&Kernel, *Wish, findWaveBlocker(Kernel, TM)};
+  Candidate C{&Kernel, *Wish, workgroupSizesOf(Kernel),
+              findWaveBlocker(Kernel, TM)};
   if (C.Blocker)
     C.Objection = C.Blocker->Reason;
   else if (*Wish != Request::Forced &&
            (Kernel.hasOptNone() || TM.getOptLevel() == CodeGenOptLevel::None))
     C.Objection = "it is not being optimised";
+  else if (*Wish != Request::Forced && C.Groups.Expected <= 32)
+    C.Objection = formatv("a workgroup of {0} leaves lanes empty in wave64",
+                          C.Groups.Expected);
+  else if (*Wish == Request::Auto && isOffloadKernel(Kernel) &&
+           C.Groups.Source == WorkgroupSizes::Default)
+    C.Objection = "wave=auto needs the size of a workgroup in HIP; state it "
+                  "with __launch_bounds__ or the option group=N";
   else if (*Wish != Request::Advice && OutputHoldsOneSize)
     C.Objection = "clang could not assemble its own output; compile without "
                   "-S and -save-temps to switch";
@@ -243,9 +297,16 @@ static void addCosts(DiagnosticInfoOptimizationBase &Remark,
     return;
   Remark << "; modelled cycles per work-item: "
          << figure("Wave32Cycles", C.Wave32->PerWorkItem) << " in wave32, "
-         << figure("Wave64Cycles", C.Wave64->PerWorkItem) << " in wave64"
+         << figure("Wave64Cycles", C.wave64Cycles()) << " in wave64"
          << (C.Wave64->HasDivergentLoop ? " at worst" : "")
          << (C.IsCompiled ? "" : " (estimated from the wave32 code)");
+  if (C.Groups.Source != WorkgroupSizes::Exact)
+    Remark << "; assumes workgroups of "
+           << figure("WorkgroupSize", C.Groups.Expected, "{0:F0}")
+           << " (the option group=N gives the real size)";
+  if (C.HasUnknownLds)
+    Remark << "; assumes no dynamic LDS (the option dynamic-lds=BYTES gives "
+              "the real size)";
 }
 
 void WaveSelector::explain(const Candidate &C) const {
@@ -265,7 +326,10 @@ void WaveSelector::explain(const Candidate &C) const {
     if (C.Objection.empty())
       Remark << "wave=keep is the default for HIP and OpenMP; wave=auto would "
                 "gain "
-             << figure("Gain", C.gain(), "{0:P0}");
+             << figure("Gain", C.gain(), "{0:P0}")
+             << (C.Groups.Source == WorkgroupSizes::Default
+                     ? " once the size of a workgroup is stated"
+                     : "");
     Remark << C.Objection;
     addCosts(Remark, C);
     M.getContext().diagnose(Remark);

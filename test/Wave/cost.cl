@@ -6,8 +6,28 @@
 // CHECK: plain switches to wave64 and gains {{.*}} (estimated from the wave32 code)
 KERNEL(64) plain(ARGS) { out[LID] = CHURN; }
 
-// CHECK: group_of_32 keeps wave32: wave64 does not gain 10% (a workgroup of 32 leaves lanes empty); modelled cycles per work-item: {{[0-9.]+}} in wave32, {{[0-9.]+}} in wave64
+// CHECK: group_of_32 keeps wave32: a workgroup of 32 leaves lanes empty in wave64
 KERNEL(32) group_of_32(ARGS) { out[LID] = CHURN; }
+
+// Wave64 holds twice as many of these loads in flight, which counts for nothing.
+// CHECK: chase keeps wave32: wave64 does not gain 10% (it is {{limited by memory latency|memory-bound}})
+KERNEL(64) chase(__global const unsigned *next, __global unsigned *out) {
+  unsigned at = 0;
+#pragma unroll
+  for (int i = 0; i < 16; ++i)
+    at = next[at + LID];
+  out[LID] = at;
+}
+
+// Integer instructions take two passes in wave64.
+// CHECK: hashes keeps wave32: wave64 does not gain 10% (it saves too few issue cycles)
+KERNEL(64) hashes(__global unsigned *data) {
+  unsigned x = data[LID];
+#pragma unroll
+  for (int i = 0; i < 100; ++i)
+    x = (x ^ x >> 15) * 0x846ca68b;
+  data[LID] = x;
+}
 
 // CHECK: divergent_loop keeps wave32: wave64 does not gain 10% (it has a divergent loop)
 KERNEL(64) divergent_loop(ARGS) { out[LID] = churn(in[LID], in[64 + LID], in[128 + LID]); }

@@ -7,11 +7,11 @@
 // DEFINE: %{link} = ld.lld -shared -plugin-opt=mcpu=gfx1100 --lto-partitions=2 %t.bc -o %t.so
 // RUN: %{link} -mllvm=-load=%plugin
 // RUN: tandem report %t.so | FileCheck %s --check-prefix=LINKED
-// RUN: env TANDEM_OPTIONS=wave=auto %{link} --load-pass-plugin=%plugin
+// RUN: env TANDEM_OPTIONS=wave=auto,group=64 %{link} --load-pass-plugin=%plugin
 // RUN: tandem report %t.so | FileCheck %s --check-prefix=AUTO
 // LINKED-DAG: wave32
 // LINKED-DAG: wave64
-// AUTO-COUNT-2: wave64
+// AUTO-COUNT-3: wave64
 
 #define KERNEL extern "C" __attribute__((global)) void
 
@@ -23,12 +23,18 @@ static __attribute__((device, always_inline)) void churn(float *data, float g) {
   data[__builtin_amdgcn_workitem_id_x()] = x;
 }
 
-// CHECK: plain keeps wave32: wave=keep is the default for HIP and OpenMP; wave=auto would gain {{[0-9]+}}%
+// CHECK: plain keeps wave32: wave=keep is the default for HIP and OpenMP; wave=auto would gain {{[0-9]+}}% once the size of a workgroup is stated
 // KEEP: .name: plain
 // KEEP: .wavefront_size: 32
 KERNEL plain(float *data, float g) { churn(data, g); }
 
-// CHECK: asked switches to wave64
+// CHECK: asked switches to wave64 {{.*}} assumes workgroups of 128
 // ASKED: .name: asked
 // ASKED: .wavefront_size: 64
-KERNEL __attribute__((annotate("tandem:wave=auto"))) asked(float *data, float g) { churn(data, g); }
+KERNEL __attribute__((annotate("tandem:wave=auto"), amdgpu_flat_work_group_size(1, 128)))
+asked(float *data, float g) { churn(data, g); }
+
+// CHECK: no_size keeps wave32: wave=auto needs the size of a workgroup in HIP; state it with __launch_bounds__ or the option group=N
+// ASKED: .name: no_size
+// ASKED: .wavefront_size: 32
+KERNEL __attribute__((annotate("tandem:wave=auto"))) no_size(float *data, float g) { churn(data, g); }

@@ -15,7 +15,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; STOP: remark: {{.*}} narrow keeps wave32: no trial compilation: the pipeline is cut short by stop-after
 ; WIDE: remark: {{.*}} narrow switches to wave64, as its options ask
 ; BISECT: NOT running pass (1) tandem-wave-select on narrow
-define amdgpu_kernel void @narrow(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,32" {
+define amdgpu_kernel void @narrow(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,64" {
   store i32 0, ptr addrspace(1) %p
   ret void
 }
