@@ -8,6 +8,7 @@
 #include "CodeGenerator.h"
 #include "Child.h"
 #include "TargetSetup.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -114,6 +115,16 @@ static Expected<std::string> link(const CompileJob &Job, StringRef Object) {
                            StringRef(Problem).split('\n').first);
 }
 
+/// Assemblers before LLVM 21 refuse this directive, which is only a hint.
+static std::string withoutPrefetchHint(StringRef Assembly) {
+  SmallVector<StringRef, 0> Lines;
+  Assembly.split(Lines, '\n');
+  erase_if(Lines, [](StringRef Line) {
+    return Line.ltrim().starts_with(".amdhsa_inst_pref_size ");
+  });
+  return join(Lines, "\n");
+}
+
 Expected<std::string> CodeGenerator::generate(ForeignIr &Ir) {
   Module &M = *Ir.Code;
   if (!FirstError.empty())
@@ -146,5 +157,7 @@ Expected<std::string> CodeGenerator::generate(ForeignIr &Ir) {
   }
   if (Job.Kind == OutputKind::Linked)
     return link(Job, Bytes);
+  if (Job.Kind == OutputKind::Assembly && Ir.Version < 21)
+    return withoutPrefetchHint(Bytes);
   return std::string(Bytes);
 }

@@ -50,6 +50,25 @@ Error tandem::appendToLog(StringRef Path, StringRef Record) {
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
+Error tandem::writeContents(StringRef Path, StringRef Bytes) {
+  // writeToOutput would replace each % in the folder's name.
+  if ((!sys::fs::exists(Path) || sys::fs::is_regular_file(Path)) &&
+      !sys::path::parent_path(Path).contains('%'))
+    return writeToOutput(Path, [&](raw_ostream &OS) {
+      OS << Bytes;
+      return Error::success();
+    });
+  std::error_code Code;
+  raw_fd_ostream Stream(Path, Code);
+  if (!Code) {
+    Stream << Bytes;
+    Stream.close();
+    Code = Stream.error();
+    Stream.clear_error();
+  }
+  return Code ? createFileError(Path, Code) : Error::success();
+}
+
 /// The hash tells apart the many compiles that can share a name.
 static std::string keptName(const CompileJob &Job, StringRef Code) {
   constexpr size_t LongestStem = 100;
@@ -67,10 +86,7 @@ static std::string keptName(const CompileJob &Job, StringRef Code) {
 static Error keep(const Twine &Folder, StringRef Name, StringRef Bytes) {
   if (std::error_code Code = sys::fs::create_directories(Folder))
     return createFileError(Folder, Code);
-  return writeToOutput((Folder + "/" + Name).str(), [&](raw_ostream &OS) {
-    OS << Bytes;
-    return Error::success();
-  });
+  return writeContents((Folder + "/" + Name).str(), Bytes);
 }
 
 Error tandem::keepVersions(StringRef Folder, const CompileJob &Job,

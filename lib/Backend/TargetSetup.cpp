@@ -9,6 +9,7 @@
 #include "TargetSetup.h"
 #include "tandem/Isa/Chip.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -156,8 +157,12 @@ tandem::setUpTarget(const CompileJob &Job, ForeignIr &Ir) {
   if (!Gpu)
     return createStringError(Problem);
   std::unique_ptr<MCSubtargetInfo> Known(
-      Gpu->createMCSubtargetInfo(M.getTargetTriple(), Chip, ""));
-  for (StringRef Feature : Job.Features)
+      Gpu->createMCSubtargetInfo(M.getTargetTriple(), "", ""));
+  if (!Known->isCPUStringValid(Chip))
+    return createStringError(formatv("Tandem's LLVM {0} cannot compile for {1}",
+                                     LLVM_VERSION_MAJOR, Chip));
+  for (StringRef Feature :
+       concat<const std::string>(Job.DefaultFeatures, Job.Features))
     if (!isKnown(Feature, *Known))
       return refuseFeature(Feature, Ir.Version);
   for (Function &F : M) {
@@ -180,7 +185,8 @@ tandem::setUpTarget(const CompileJob &Job, ForeignIr &Ir) {
   Options.MCOptions.AsmVerbose = true;
   Options.MCOptions.PreserveAsmComments = true;
   std::unique_ptr<TargetMachine> TM(Gpu->createTargetMachine(
-      M.getTargetTriple(), Chip, featuresAround("", Job, Ir.Version), Options,
+      M.getTargetTriple(), Chip,
+      featuresAround(join(Job.DefaultFeatures, ","), Job, Ir.Version), Options,
       Reloc::PIC_, std::nullopt, Job.Level));
   M.setDataLayout(TM->createDataLayout());
   return TM;

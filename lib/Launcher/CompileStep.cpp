@@ -87,7 +87,7 @@ static std::vector<std::string> backEndFlags(const Invocation &Job) {
                                     fusesEverywhere(Job) ? "--fp-contract=fast"
                                                          : "--fp-contract=on"};
   constexpr std::pair<const char *, const char *> Spellings[] = {
-      {"-target-feature", "--mattr="},
+      {"-target-feature", "--default-mattr="},
       {"-mllvm", "--mllvm="},
       {"-Rpass=", "--mllvm=-pass-remarks="},
       {"-Rpass-missed=", "--mllvm=-pass-remarks-missed="},
@@ -98,33 +98,25 @@ static std::vector<std::string> backEndFlags(const Invocation &Job) {
   return Flags;
 }
 
-static std::string withoutLines(StringRef Text,
-                                function_ref<bool(StringRef)> IsUnwanted) {
-  std::string Kept;
-  while (!Text.empty()) {
-    StringRef Line;
-    std::tie(Line, Text) = Text.split('\n');
-    if (!IsUnwanted(Line))
-      Kept += Line.str() + '\n';
-  }
-  return Kept;
-}
-
 /// Applies the user's warning flags to what LLVM has printed in the back end.
 static void printBackEndMessages(const Invocation &Job, StringRef Messages) {
   bool IsMuted = Job.has("-w") || Job.has("-Wno-pass-failed");
-  errs() << withoutLines(Messages, [&](StringRef Line) {
-    return IsMuted && Line.starts_with("warning: ") && !Line.contains("tandem");
-  });
+  std::string Kept;
+  while (!Messages.empty()) {
+    StringRef Line;
+    std::tie(Line, Messages) = Messages.split('\n');
+    if (!IsMuted || !Line.starts_with("warning: ") || Line.contains("tandem"))
+      Kept += Line.str() + '\n';
+  }
+  errs() << Kept;
 }
 
 namespace {
 class CompileStep {
 public:
   CompileStep(const Launch &Request, Workspace &Space, const Invocation &Job,
-              const Invocation *Assembler, unsigned ClangVersion)
+              const Invocation *Assembler)
       : Request(Request), Space(Space), Job(Job), Assembler(Assembler),
-        ClangVersion(ClangVersion),
         Work{Space.newPath("ir.bc"), "", Job.value("-main-file-name").str(),
              Job.has("-S"), backEndFlags(Job)} {}
 
@@ -141,7 +133,6 @@ private:
   Workspace &Space;
   const Invocation &Job;
   const Invocation *Assembler;
-  unsigned ClangVersion;
   BackEndJob Work;
   /// Held back until it is certain that the job will not run again.
   Finished FrontEnd, Host;
@@ -183,13 +174,7 @@ int CompileStep::useHostCode() {
 }
 
 int CompileStep::useTandemCode(const BackEndResult &Ours) {
-  std::string Code = contentsOf(Ours.Code);
-  // The host must be able to assemble its output, and this is only a hint.
-  if (Work.IsAssembly && ClangVersion < 21)
-    Code = withoutLines(Code, [](StringRef Line) {
-      return Line.ltrim().starts_with(".amdhsa_inst_pref_size ");
-    });
-  if (Error E = writeContents(Job.value("-o"), Code))
+  if (Error E = writeContents(Job.value("-o"), contentsOf(Ours.Code)))
     return statusOf(std::move(E));
   if (!Assembler)
     return 0;
@@ -241,7 +226,6 @@ int CompileStep::run() {
 }
 
 int tandem::runCompileStep(const Launch &Request, Workspace &Space,
-                           const Invocation &Job, const Invocation *Assembler,
-                           unsigned ClangVersion) {
-  return CompileStep(Request, Space, Job, Assembler, ClangVersion).run();
+                           const Invocation &Job, const Invocation *Assembler) {
+  return CompileStep(Request, Space, Job, Assembler).run();
 }

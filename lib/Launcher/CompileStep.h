@@ -18,8 +18,7 @@ bool generatesGfx11Code(const Invocation &Job);
 /// Writes the output of \p Job, and returns its exit status. \p Assembler is
 /// the job that assembles that output, if any; it is done here too.
 int runCompileStep(const Launch &Request, Workspace &Space,
-                   const Invocation &Job, const Invocation *Assembler,
-                   unsigned ClangVersion);
+                   const Invocation &Job, const Invocation *Assembler);
 
 } // namespace tandem
 

@@ -75,7 +75,7 @@ static int runJobs(const Launch &Request, Workspace &Space,
     int Status = 0;
     if (generatesGfx11Code(Job)) {
       Assembler = findAssembler(Plan.Jobs, Index);
-      Status = runCompileStep(Request, Space, Job, Assembler, Plan.Version);
+      Status = runCompileStep(Request, Space, Job, Assembler);
     } else if (linksGfx11Code(Job)) {
       Status = runLinkStep(Request, Space, Job);
     } else if (&Job != Assembler) {

@@ -71,8 +71,9 @@ static std::vector<std::string> backEndFlags(const Invocation &Link) {
   for (StringRef Option : ltoOptions(Link)) {
     if (Option == "O3")
       Level = "3";
-    else if (Option.starts_with("-mattr=") ||
-             Option.starts_with("-fp-contract="))
+    else if (Option.starts_with("-mattr="))
+      Flags.push_back("--default" + Option.str());
+    else if (Option.starts_with("-fp-contract="))
       Flags.push_back("-" + Option.str());
     else if (Option.starts_with("-") &&
              !is_contained(LayoutFlags, Option.split('=').first))
@@ -128,6 +129,17 @@ static bool stopsAt(const Invocation &Link, const std::string &Form) {
          is_contained(ltoOptions(Link), "emit-" + Form);
 }
 
+/// Copies the linker's output with its mode, and returns an exit status.
+static int copyLinked(StringRef From, StringRef To) {
+  ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(From);
+  if (Error E = writeContents(To, contentsOf(From)))
+    return statusOf(std::move(E));
+  // Some file systems have no modes.
+  if (Mode && sys::fs::is_regular_file(To))
+    std::ignore = sys::fs::setPermissions(To, *Mode);
+  return 0;
+}
+
 int tandem::runLinkStep(const Launch &Request, Workspace &Space,
                         const Invocation &Link) {
   StringRef Output = Link.value("-o");
@@ -161,7 +173,7 @@ int tandem::runLinkStep(const Launch &Request, Workspace &Space,
   }
   auto UseHostCode = [&] {
     errs() << Host.Messages;
-    return statusOf(writeContents(Output, contentsOf(HostOutput)));
+    return copyLinked(HostOutput, Output);
   };
 
   BackEndJob Work{HostOutput + ".0.5.precodegen.bc", HostOutput + ".lto.o",
@@ -190,7 +202,7 @@ int tandem::runLinkStep(const Launch &Request, Workspace &Space,
   errs() << Host.Messages;
   if (Error E = writeContents(Work.Host, contentsOf(Ours.Code)))
     return statusOf(std::move(E));
-  return statusOf(writeContents(Output, contentsOf(Linked)));
+  return copyLinked(Linked, Output);
 }
 
 Expected<int> tandem::runDriverWithLinkStep(const Launch &Request,

@@ -138,23 +138,6 @@ std::string tandem::contentsOf(const Twine &Path) {
   return File ? (*File)->getBuffer().str() : "";
 }
 
-Error tandem::writeContents(StringRef Path, StringRef Bytes) {
-  if (!sys::fs::exists(Path) || sys::fs::is_regular_file(Path))
-    return writeToOutput(Path, [&](raw_ostream &OS) {
-      OS << Bytes;
-      return Error::success();
-    });
-  std::error_code Code;
-  raw_fd_ostream Stream(Path, Code);
-  if (!Code) {
-    Stream << Bytes;
-    Stream.close();
-    Code = Stream.error();
-    Stream.clear_error();
-  }
-  return Code ? createFileError(Path, Code) : Error::success();
-}
-
 ScopedVariable::ScopedVariable(const char *Name, const Twine &Value)
     : Name(Name), Old(sys::Process::GetEnv(Name)) {
   setenv(Name, Value.str().c_str(), /*overwrite=*/1);

@@ -9,6 +9,7 @@
 #define TANDEM_LIB_LAUNCHER_WORKSPACE_H
 
 #include "Invocation.h"
+#include "tandem/Backend/Record.h"
 #include "llvm/ADT/Twine.h"
 #include <memory>
 
@@ -57,10 +58,6 @@ private:
 
 /// The file's bytes, or nothing if it cannot be read.
 std::string contentsOf(const llvm::Twine &Path);
-
-/// Writes a regular file whole or not at all. "-", a pipe and a device are
-/// written to, not replaced.
-llvm::Error writeContents(llvm::StringRef Path, llvm::StringRef Bytes);
 
 /// Sets an environment variable, and restores it at the end of the scope.
 class ScopedVariable {

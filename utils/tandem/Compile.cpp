@@ -55,6 +55,10 @@ static cl::list<std::string>
     Features("mattr", cl::CommaSeparated, cl::value_desc("+a,-b"),
              cl::sub(Compile),
              cl::desc("Features to lay over each function's own"));
+static cl::list<std::string>
+    DefaultFeatures("default-mattr", cl::CommaSeparated,
+                    cl::value_desc("+a,-b"), cl::sub(Compile),
+                    cl::desc("Features for the functions that name none"));
 static TextFlag Contraction("fp-contract", "mode",
                             "Fuse multiplies and adds: fast (all), on (where "
                             "the IR allows; the default) or off",
@@ -112,17 +116,26 @@ static Expected<OutputKind> outputKind() {
                    : "--emit must be asm, obj or hsaco");
 }
 
-static Error readTargetFlags(CompileJob &Job) {
-  Job.Triple = TripleName;
-  // A target ID appends features that gfx11 does not have: gfx90a:xnack+.
-  Job.Chip = StringRef(Cpu).split(':').first;
-  for (StringRef Feature : Features) {
+static Error readFeatures(ArrayRef<std::string> Given,
+                          std::vector<std::string> &Result) {
+  for (StringRef Feature : Given) {
     if (Feature.empty())
       continue;
     if (!Feature.starts_with("+") && !Feature.starts_with("-"))
       return createStringError("the feature '" + Feature + "' needs + or -");
-    Job.Features.push_back(Feature.str());
+    Result.push_back(Feature.str());
   }
+  return Error::success();
+}
+
+static Error readTargetFlags(CompileJob &Job) {
+  Job.Triple = TripleName;
+  // A target ID appends features that gfx11 does not have: gfx90a:xnack+.
+  Job.Chip = StringRef(Cpu).split(':').first;
+  if (Error E = readFeatures(Features, Job.Features))
+    return E;
+  if (Error E = readFeatures(DefaultFeatures, Job.DefaultFeatures))
+    return E;
   if (!is_contained({"fast", "on", "off"}, Contraction.getValue()))
     return createStringError("--fp-contract must be fast, on or off");
   Job.Contraction = Contraction == "fast" ? FPOpFusion::Fast
@@ -169,6 +182,9 @@ static Expected<CompileJob> jobFromFlags() {
     return createStringError("the IR and --host both need standard input");
   if (InputPath != "-" && sys::fs::equivalent(InputPath, OutputPath))
     return createStringError(OutputPath + ": the output would replace the IR");
+  if (holdsSource(OutputPath))
+    return createStringError(OutputPath +
+                             ": the output would replace source text");
   CompileJob Job;
   if (Error E = outputKind().moveInto(Job.Kind))
     return E;

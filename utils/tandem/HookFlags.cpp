@@ -7,6 +7,7 @@
 
 #include "HookFlags.h"
 #include "Installation.h"
+#include "OutputFiles.h"
 #include "llvm-c/Core.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -48,6 +49,15 @@ template <typename T> static void layOver(T &Setting, const cl::opt<T> &Flag) {
     Setting = Flag.getValue();
 }
 
+/// A log can be long, and can quote assembly in a message.
+static bool isLog(StringRef Path) {
+  if (!sys::fs::is_regular_file(Path))
+    return false;
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  return File && (*File)->getBuffer().starts_with("{\"");
+}
+
 Expected<HookSettings> HookFlags::settings() const {
   Expected<HookSettings> Result = HookSettings::fromEnvironment();
   if (!Result)
@@ -62,6 +72,9 @@ Expected<HookSettings> HookFlags::settings() const {
   layOver(Result->Always, Always);
   layOver(Result->Log, Log);
   layOver(Result->Keep, Keep);
+  if (!Log.empty() && !isLog(Log) && holdsCode(Log))
+    return createStringError("--log would append to " + Log +
+                             ", which holds code; name another file");
   return Result;
 }
 

@@ -45,14 +45,23 @@ static std::string realPath(StringRef Path) {
   return Code ? End : Real;
 }
 
-/// Source, assembly, IR or machine code, for any processor.
-static bool holdsCode(StringRef Path) {
+bool tandem::holdsSource(StringRef Path) {
+  uint64_t Size = 0;
+  return fs::is_regular_file(Path) && !fs::file_size(Path, Size) && Size &&
+         is_contained({".inc", ".ll", ".mir", ".cl", ".hip", ".cu", ".cuh",
+                       ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".py"},
+                      sys::path::extension(realPath(Path)).lower());
+}
+
+bool tandem::holdsCode(StringRef Path) {
+  if (!fs::is_regular_file(Path))
+    return false;
   auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                     /*RequiresNullTerminator=*/false);
   if (!File || !(*File)->getBufferSize())
     return false;
-  if (is_contained({".s", ".asm", ".inc", ".ll", ".mir", ".cl", ".hip", ".cu",
-                    ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".py"},
+  if (holdsSource(Path) ||
+      is_contained({".s", ".asm"},
                    sys::path::extension(realPath(Path)).lower()))
     return true;
   // Not every magic counts: a buffer of zeros has that of a COFF object.
@@ -119,7 +128,7 @@ Error OutputFiles::checkOne(const OutputFile &File,
                ? Error::success()
                : createStringError(File.Flag + " would overwrite an earlier "
                                                "output that nothing has read");
-  if (fs::is_regular_file(Status) && holdsCode(File.Path))
+  if (holdsCode(File.Path))
     return createStringError(File.Flag + " would overwrite " + File.Path +
                              ", which holds code; name another file, or "
                              "remove this one first");

@@ -29,6 +29,13 @@ struct OutputFile {
 /// Whether \p Path is "-", or another name of the same file or pipe.
 bool isStandardOutput(llvm::StringRef Path);
 
+/// Whether \p Path is a file of source text or IR, by its extension.
+bool holdsSource(llvm::StringRef Path);
+
+/// Whether \p Path holds source, assembly, IR or machine code, for any
+/// processor.
+bool holdsCode(llvm::StringRef Path);
+
 /// The files that one command reads and writes.
 class OutputFiles {
 public:

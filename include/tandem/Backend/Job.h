@@ -37,6 +37,8 @@ struct CompileJob {
   std::string Triple, Chip;
   /// Each is a sign and a name: "+cumode".
   std::vector<std::string> Features;
+  /// The same, but only for functions that have no list of their own.
+  std::vector<std::string> DefaultFeatures;
   llvm::FPOpFusion::FPOpFusionMode Contraction = llvm::FPOpFusion::Standard;
   std::string Denormals, DenormalsF32;
   unsigned CodeObjectVersion = 0;

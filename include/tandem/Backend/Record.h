@@ -25,6 +25,10 @@ llvm::Error appendToLog(llvm::StringRef Path, llvm::StringRef Record);
 llvm::Error keepVersions(llvm::StringRef Folder, const CompileJob &Job,
                          CompileResult &Result);
 
+/// Writes a regular file whole or not at all. "-", a pipe and a device are
+/// written to, not replaced.
+llvm::Error writeContents(llvm::StringRef Path, llvm::StringRef Bytes);
+
 } // namespace tandem
 
 #endif // TANDEM_BACKEND_RECORD_H
