@@ -212,6 +212,11 @@ void PairFormFinder::find(OpId Op) {
     return addNegated(Src[0], Src[1]);
   case OpId::SubrevU32:
     return addNegated(Src[1], Src[0]);
+  case OpId::Xor:
+    // The carry out of bit 31 is lost, so adding the sign bit flips it.
+    if (is_contained({Src[0], Src[1]}, Operand::constant(SignBit)))
+      commutative(OpId::AddU32);
+    return;
   case OpId::BfeU32:
     if (Src[1] == Zero && Src[2].isConstant() && Src[2].Value < 32)
       offer(OpId::And,
