@@ -10,6 +10,9 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -68,6 +71,22 @@ static Error checkIntrinsics(const Module &M) {
   return Error::success();
 }
 
+/// In `v_pk_fmac_f16 v0, 1.0, v1`, LLVM 19's assembler takes the constant for
+/// (1, 1), and LLVM 22's for (1, 0).
+static bool hasAmbiguousAssembly(const Module &M) {
+  auto IsAmbiguous = [](StringRef Text) {
+    return Text.contains_insensitive("v_pk_fmac_f16");
+  };
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isInlineAsm() &&
+          IsAmbiguous(
+              cast<InlineAsm>(Call->getCalledOperand())->getAsmString()))
+        return true;
+  return IsAmbiguous(M.getModuleInlineAsm());
+}
+
 Expected<ForeignIr> tandem::readForeignIr(const CompileJob &Job,
                                           LLVMContext &Context) {
   StringRef Bytes = Job.Ir.getBuffer();
@@ -119,6 +138,10 @@ Expected<ForeignIr> tandem::readForeignIr(const CompileJob &Job,
       return createStringError(
           formatv("LLVM {0} cannot take enqueue_kernel as LLVM {1} writes it",
                   LLVM_VERSION_MAJOR, Version));
+  if (Version < LLVM_VERSION_MAJOR && hasAmbiguousAssembly(*M))
+    return createStringError(
+        formatv("LLVM {0} and LLVM {1} may assemble v_pk_fmac_f16 differently",
+                LLVM_VERSION_MAJOR, Version));
   if (Version < LLVM_VERSION_MAJOR)
     upgradeOlderIr(*M, Version);
   if (Version > LLVM_VERSION_MAJOR)

@@ -69,12 +69,12 @@ tandem::comgr::readClangOptions(const Words &Options, const std::string &Chip,
       Result.Host.push_back(Option);
       // From source, every function has these features already.
       if (!FromSource)
-        Result.Tandem.push_back("--mattr=+" + Option.substr(2));
+        Result.Tandem.push_back("--default-mattr=+" + Option.substr(2));
     } else if (isOneOf(Rest, {"-mno-cumode", "-mno-wavefrontsize64"})) {
       Result.Host.push_back(Option);
       Result.Tandem.erase(std::remove(Result.Tandem.begin(),
                                       Result.Tandem.end(),
-                                      "--mattr=+" + Option.substr(5)),
+                                      "--default-mattr=+" + Option.substr(5)),
                           Result.Tandem.end());
     } else if (consume(Rest, "-mcode-object-version=")) {
       Result.Host.push_back(Option);
