@@ -34,9 +34,12 @@ static cl::opt<std::string> DebugOnly(
       setCurrentDebugTypes(Types.data(), List == "all" ? 0 : Types.size());
     }));
 
-static cl::opt<bool> Stats(
-    "tandem-stats", cl::desc("Print Tandem's counters after code generation"),
-    cl::callback([](const bool &) { EnableStatistics(/*DoPrintOnExit=*/false); }));
+static cl::opt<bool>
+    Stats("tandem-stats",
+          cl::desc("Print Tandem's counters after code generation"),
+          cl::callback([](const bool &) {
+            EnableStatistics(/*DoPrintOnExit=*/false);
+          }));
 
 namespace {
 /// clang and lld exit without running destructors, so a pass does the printing.

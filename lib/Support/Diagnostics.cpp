@@ -41,9 +41,9 @@ void tandem::reportError(const Function &F, const Twine &Message) {
 
 void tandem::reportOwnFault(const Function &F, const Twine &Message) {
   std::string Strict = sys::Process::GetEnv("TANDEM_STRICT").value_or("");
-  std::string Full =
-      Message.str() + ". This is a fault in Tandem: please report it with this "
-                      "message, the command line and the bitcode (-emit-llvm)";
+  std::string Full = Message.str() +
+                     ". This is a fault in Tandem: please report it with this "
+                     "message, the command line and the bitcode (-emit-llvm)";
   if (Strict.empty() || Strict == "0")
     warn(F, Full);
   else
