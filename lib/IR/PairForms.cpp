@@ -223,6 +223,11 @@ void PairFormFinder::find(OpId Op) {
             Operand::constant(maskTrailingOnes<uint32_t>(Src[2].Value)),
             Src[0]);
     return;
+  case OpId::Bfi:
+    // `bfi m, x, y` is `(m & x) | (~m & y)`.
+    if (Src[2] == Zero)
+      commutative(OpId::And);
+    return;
   case OpId::Bfrev:
   case OpId::Not:
     if (uint32_t Bits = Src[0].Value; Src[0].isConstant())

@@ -19,8 +19,8 @@ enum class tandem::validate::IdentityRule : uint8_t {
   // The sources stand in the order of the normal form, or the first two swap.
   Plain, Reversed,
   // Each of these has a case below.
-  FloatSub, FloatSubrev, Move, Add, Sub, Subrev, ShiftLeft, Extract, And, Xor,
-  BitReverse, Not,
+  FloatSub, FloatSubrev, Move, Add, Sub, Subrev, ShiftLeft, Extract, Insert,
+  And, Xor, BitReverse, Not,
 };
 // clang-format on
 
@@ -67,6 +67,7 @@ constexpr FormRow FormRows[] = {
     {"ADDC_U32", "ADDC_U32", Id::Plain, Commutes},
     {"LSHLREV_B32", "LSHLREV_B32", Id::ShiftLeft},
     {"BFE_U32", "BFE_U32", Id::Extract},
+    {"BFI_B32", "BFI_B32", Id::Insert},
     {"AND_B32", "AND_B32", Id::And, Commutes},
     {"OR_B32", "OR_B32", Id::Plain, Commutes},
     {"XOR_B32", "XOR_B32", Id::Xor, Commutes},
@@ -185,6 +186,10 @@ std::optional<ValueRef> Identities::rewriteInteger(Computation &C) {
   case IdentityRule::Extract:
     if (S[1].Bits == 0u && S[2].Bits && *S[2].Bits < 32)
       return bitAnd(constant((1u << *S[2].Bits) - 1), S[0]);
+    break;
+  case IdentityRule::Insert:
+    if (S[2].Bits == 0u)
+      return bitAnd(S[0], S[1]);
     break;
   case IdentityRule::And:
     return bitAnd(S[0], S[1]);
