@@ -29,10 +29,12 @@ namespace {
 using Id = IdentityRule;
 
 struct FormRow {
-  /// LLVM's name, without "V_" and the encoding.
+  /// LLVM's names, without "V_" and the encoding. An opcode that equals another
+  /// only for some operands is its own normal form, and its rule does the rest.
   StringLiteral Name, NormalForm;
   IdentityRule Identity;
   Symmetry Swaps = Symmetry::None;
+  /// Its explicit sources as half of a pair. Any other opcode keeps the 2.
   unsigned PairSources = 2;
   SourceFormat Format = SourceFormat::Dword;
 };
@@ -150,8 +152,8 @@ Source Identities::modify(Source S, bool Abs, bool Neg) {
   return S;
 }
 
-/// Returns the result if it needs no node of its own. Otherwise it may turn the
-/// computation into an addition.
+/// Returns the result if an identity gives it. Otherwise evaluate() adds a node
+/// for \p C, which may have become an addition.
 std::optional<ValueRef> Identities::rewriteInteger(Computation &C) {
   MutableArrayRef<Source> S = C.Sources;
   auto BecomeAdd = [&](Source A, Source B) {
