@@ -151,8 +151,6 @@ void ControlFlow::classifyBranches(const DecodedFunction &F) {
     const Opcode &Last = *F.Insts[B.End - 1].Op;
     bool FallsOut = B.Loop != None && !contains(B.Loop, B.Fallthrough);
     bool JumpsOut = B.Loop != None && !contains(B.Loop, B.Target);
-    B.Jumps = B.Fallthrough == None || B.Target <= Index ||
-              (B.Target != None && FallsOut && !JumpsOut);
     if (Last.Role != OpRole::ExecJump || B.Target == None)
       continue;
     if (FallsOut || JumpsOut) {
@@ -182,6 +180,13 @@ ControlFlow::ControlFlow(const DecodedFunction &F) {
   Blocks = orderBlocks(splitIntoBlocks(F.Insts));
   findLoops();
   classifyBranches(F);
+  for (const Block &B : Blocks)
+    for (const DecodedInst &I :
+         ArrayRef(F.Insts).slice(B.Begin, B.End - B.Begin)) {
+      HasInvalidCode |= !I.IsValid;
+      if (I.Op->Role == OpRole::Call || I.Callee != DecodedInst::NoIndex)
+        Callees.push_back(I.Callee);
+    }
   for (Loop &L : Loops) {
     const Block &B = Blocks[L.Header];
     L.VisitsLanes =

@@ -22,8 +22,6 @@ struct ControlFlow {
     uint32_t Fallthrough = None, Target = None;
     /// The innermost loop.
     uint32_t Loop = None;
-    /// The last branch is taken: it goes back, or stays in the loop.
-    bool Jumps = false;
     /// A branch on EXEC can skip it, so only some lanes may run it.
     bool IsDivergent = false;
   };
@@ -43,16 +41,20 @@ struct ControlFlow {
 
   explicit ControlFlow(const DecodedFunction &F);
 
+  bool contains(uint32_t LoopIndex, uint32_t BlockIndex) const;
+
   /// The reachable blocks in reverse post-order, which follows the layout
   /// where it can.
   std::vector<Block> Blocks;
   /// A loop comes before the one that holds it.
   std::vector<Loop> Loops;
+  /// For each reachable call: an index into CodeObject::Functions, or None.
+  std::vector<uint32_t> Callees;
+  bool HasInvalidCode = false;
 
 private:
   void findLoops();
   void classifyBranches(const DecodedFunction &F);
-  bool contains(uint32_t LoopIndex, uint32_t BlockIndex) const;
 };
 
 } // namespace tandem

@@ -20,15 +20,14 @@ using namespace tandem;
 
 static constexpr uint32_t None = ControlFlow::None;
 static constexpr unsigned MaxCallDepth = 32;
-static constexpr unsigned UsualWorkgroupSize = 256;
 
 namespace {
 /// Everything that a function can reach through direct calls, itself included.
 struct Reach {
   uint64_t CodeBytes = 0, CodeLines = 0;
   unsigned Vgprs = 0, Sgprs = 0;
-  bool HasLoop = false, HasDivergentLoop = false, HasBranch = false;
-  bool HasLaneLoop = false, HasUnknownCall = false, HasInvalidCode = false;
+  bool HasDivergentLoop = false, HasUnknownCall = false, HasInvalidCode = false;
+  std::vector<const DecodedFunction *> Functions;
 };
 
 /// One run of each region of a function, with inner loops and callees.
@@ -40,16 +39,14 @@ struct CostAnalysis::Impl {
       : Object(Object), Options(Options) {}
 
   Machine machine(const DecodedFunction &F) const;
-  double trips(const DecodedFunction &F, const ControlFlow::Loop &L,
-               unsigned Depth);
-  double weight(const DecodedFunction &F, const ControlFlow::Loop &L) {
-    return loopWeight(L.Depth - 1, Options.TripCount) * trips(F, L, L.Depth);
-  }
-
-  const Profile &profile(const DecodedFunction &F);
+  const ControlFlow &flow(const DecodedFunction &F);
   const Reach &reach(const DecodedFunction &F);
-  const Demand *calleeDemand(uint32_t Callee, unsigned Depth);
-  RegionDemands weigh(const DecodedFunction &F, unsigned BaseDepth);
+  const AssumedLaunch &launch(const DecodedFunction &F);
+  const Profile &profile(const DecodedFunction &F);
+  const Demand *calleeDemand(uint32_t Callee, unsigned Depth,
+                             const Throughput &Simd);
+  RegionDemands weigh(const DecodedFunction &F, unsigned BaseDepth,
+                      const Throughput &Simd);
 
   void setResources(const DecodedFunction &F, KernelCost &Cost);
   void addLoops(const DecodedFunction &F, const RegionDemands &Demands,
@@ -60,6 +57,8 @@ struct CostAnalysis::Impl {
 
   const CodeObject &Object;
   CostOptions Options;
+  std::map<const DecodedFunction *, ControlFlow> Flows;
+  std::map<const DecodedFunction *, AssumedLaunch> Launches;
   std::map<const DecodedFunction *, Profile> Profiles;
   std::map<const DecodedFunction *, Reach> Reaches;
 
@@ -76,20 +75,24 @@ struct CostAnalysis::Impl {
 
 Machine CostAnalysis::Impl::machine(const DecodedFunction &F) const {
   return {Object.Target, std::max(F.WaveSize, Options.WaveSize),
-          Sync::AsWritten, missCycles(*Object.Target, Options.HitRate)};
+          Sync::AsWritten, F.Kernel && !F.Kernel->IsWgpMode};
+}
+
+const ControlFlow &CostAnalysis::Impl::flow(const DecodedFunction &F) {
+  return Flows.try_emplace(&F, F).first->second;
+}
+
+const AssumedLaunch &CostAnalysis::Impl::launch(const DecodedFunction &F) {
+  unsigned Vgprs = F.Kernel ? F.Kernel->Vgprs : reach(F).Vgprs;
+  return Launches
+      .try_emplace(&F, Object, F, Options, machine(F).WaveSize, Vgprs)
+      .first->second;
 }
 
 const Profile &CostAnalysis::Impl::profile(const DecodedFunction &F) {
-  return Profiles.try_emplace(&F, F, machine(F), Options).first->second;
-}
-
-/// \p Depth includes the loops around the call of \p F.
-double CostAnalysis::Impl::trips(const DecodedFunction &F,
-                                 const ControlFlow::Loop &L, unsigned Depth) {
-  if (!L.VisitsLanes)
-    return Depth <= MaxWeightedDepth ? Options.TripCount : 1;
-  bool IsDivergent = profile(F).Flow.Blocks[L.Header].IsDivergent;
-  return machine(F).WaveSize / (IsDivergent ? 4.0 : 1.0);
+  return Profiles
+      .try_emplace(&F, Object, flow(F), launch(F), machine(F), Options)
+      .first->second;
 }
 
 const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
@@ -98,38 +101,31 @@ const Reach &CostAnalysis::Impl::reach(const DecodedFunction &F) {
   if (!IsNew)
     return R;
   DenseSet<const DecodedFunction *> Seen = {&F};
-  SmallVector<const DecodedFunction *> Work = {&F};
-  while (!Work.empty()) {
-    const DecodedFunction &Next = *Work.pop_back_val();
-    const Profile &P = profile(Next);
+  R.Functions = {&F};
+  for (size_t Done = 0; Done != R.Functions.size(); ++Done) {
+    const DecodedFunction &Next = *R.Functions[Done];
     R.CodeBytes += Next.Size;
     R.CodeLines += divideCeil(Next.Address % param::CacheLineBytes + Next.Size,
                               param::CacheLineBytes);
     R.Vgprs = std::max(R.Vgprs, Next.VgprsNamed);
     R.Sgprs = std::max(R.Sgprs, Next.SgprsNamed);
-    R.HasBranch |= P.Flow.Blocks.size() > 1;
-    R.HasInvalidCode |= P.HasInvalidCode;
-    for (const ControlFlow::Loop &L : P.Flow.Loops) {
-      (L.VisitsLanes ? R.HasLaneLoop : R.HasLoop) = true;
+    const ControlFlow &Flow = flow(Next);
+    for (const ControlFlow::Loop &L : Flow.Loops)
       R.HasDivergentLoop |= L.IsDivergent;
+    R.HasInvalidCode |= Flow.HasInvalidCode;
+    for (uint32_t Callee : Flow.Callees) {
+      if (Callee == None)
+        R.HasUnknownCall = true;
+      else if (Seen.insert(&Object.Functions[Callee]).second)
+        R.Functions.push_back(&Object.Functions[Callee]);
     }
-    for (const Profile::Region &Region : P.Regions)
-      for (const Profile::Call &Call : Region.Calls) {
-        if (Call.Callee == None) {
-          R.HasUnknownCall = true;
-          continue;
-        }
-        const DecodedFunction *Callee = &Object.Functions[Call.Callee];
-        if (Seen.insert(Callee).second)
-          Work.push_back(Callee);
-      }
   }
   return R;
 }
 
 /// Null for a call that is not followed.
-const Demand *CostAnalysis::Impl::calleeDemand(uint32_t Callee,
-                                               unsigned Depth) {
+const Demand *CostAnalysis::Impl::calleeDemand(uint32_t Callee, unsigned Depth,
+                                               const Throughput &Simd) {
   if (Callee == None)
     return nullptr;
   bool Recurses = is_contained(Calls.Stack, &Object.Functions[Callee]);
@@ -141,7 +137,8 @@ const Demand *CostAnalysis::Impl::calleeDemand(uint32_t Callee,
   std::pair Key(Callee, std::min(Depth, MaxWeightedDepth));
   auto It = Callees.find(Key);
   if (It == Callees.end())
-    It = Callees.emplace(Key, weigh(Object.Functions[Callee], Depth).back())
+    It = Callees
+             .emplace(Key, weigh(Object.Functions[Callee], Depth, Simd).back())
              .first;
   return &It->second;
 }
@@ -153,55 +150,82 @@ static void chargeFetch(Demand &D, uint64_t Footprint) {
   D.FetchedBytes -= Missed;
 }
 
+namespace {
+/// Adds up one region. An inner loop or a callee joins the phase that it is in,
+/// unless it has barriers of its own.
+struct RegionSum {
+  std::vector<Demand> Phases;
+  Demand Closed;
+  /// The bytes of its code, with callees.
+  uint64_t Footprint = 0;
+
+  void add(const Demand &Part, double Times, unsigned Phase) {
+    (Part.Barriers ? Closed : Phases[Phase]).add(Part, Times);
+  }
+
+  Demand total(bool IsLoop, const Throughput &Simd) {
+    bool HasBarriers = Phases.size() > 1 || Closed.Barriers;
+    // The end of one iteration and the start of the next are one phase.
+    if (IsLoop && Phases.size() > 1) {
+      Phases.front().add(Phases.back(), 1);
+      Phases.pop_back();
+    }
+    for (Demand &Phase : Phases) {
+      if (HasBarriers)
+        Simd.closePhase(Phase);
+      Closed.add(Phase, 1);
+    }
+    return Closed;
+  }
+};
+} // namespace
+
 RegionDemands CostAnalysis::Impl::weigh(const DecodedFunction &F,
-                                        unsigned BaseDepth) {
+                                        unsigned BaseDepth,
+                                        const Throughput &Simd) {
   const Profile &P = profile(F);
   Machine M = machine(F);
   RegionDemands Demands(P.Regions.size());
-  std::vector<uint64_t> Footprints(P.Regions.size());
+  std::vector<RegionSum> Sums;
+  for (const Profile::Region &Region : P.Regions)
+    Sums.push_back({Region.Phases, {}, Region.CodeBytes});
   Calls.Stack.push_back(&F);
-  for (auto [Index, Region, D] : enumerate(P.Regions, Demands)) {
+  for (auto [Index, Region, Sum, D] : enumerate(P.Regions, Sums, Demands)) {
     const ControlFlow::Loop *L =
         Index < P.Flow.Loops.size() ? &P.Flow.Loops[Index] : nullptr;
     unsigned Depth = BaseDepth + (L ? L->Depth : 0);
-    D.add(Region.Own, 1);
-    Footprints[Index] += Region.CodeBytes;
     SmallDenseSet<uint32_t> Called;
     for (const Profile::Call &Call : Region.Calls) {
-      const Demand *Callee = calleeDemand(Call.Callee, Depth);
+      const Demand *Callee = calleeDemand(Call.Callee, Depth, Simd);
       if (!Callee)
         continue;
       Demand Body = *Callee;
       if (Call.IsDivergent)
         Body.diverge(divergentBranchRuns(M));
-      D.add(Body, 1);
+      Sum.add(Body, Call.Share, Call.Phase);
       if (L && Called.insert(Call.Callee).second)
-        Footprints[Index] += reach(Object.Functions[Call.Callee]).CodeBytes;
+        Sum.Footprint += reach(Object.Functions[Call.Callee]).CodeBytes;
     }
+    D = Sum.total(L, Simd);
     if (!L)
       break;
 
-    chargeFetch(D, Footprints[Index]);
+    chargeFetch(D, Sum.Footprint);
     Demand Iteration = D;
     if (L->IsDivergent)
       Iteration.diverge(divergentLoopRuns(M, Options));
+    const Behaviour::Loop &Seen = P.Seen.Loops[Index];
+    double Trips = Seen.From == TripSource::Default && Depth > MaxWeightedDepth
+                       ? 1
+                       : Seen.Trips;
     // What stays in the cache is fetched for the first iteration only.
-    double Trips = trips(F, *L, Depth);
-    Iteration.FetchedBytes /= Trips;
-    Demands[P.regionOf(L->Parent)].add(Iteration, Trips);
-    Footprints[P.regionOf(L->Parent)] += Footprints[Index];
+    Iteration.FetchedBytes /= std::max(Trips, 1.0);
+    RegionSum &Parent = Sums[P.regionOf(L->Parent)];
+    Parent.add(Iteration, Seen.Entries * Trips, Region.PhaseInParent);
+    Parent.Footprint += Sum.Footprint;
   }
   Calls.Stack.pop_back();
   return Demands;
-}
-
-static unsigned workgroupSize(const DecodedFunction &F) {
-  if (!F.Kernel)
-    return UsualWorkgroupSize;
-  if (const auto &Size = F.Kernel->RequiredWorkgroupSize)
-    return std::clamp(double((*Size)[0]) * (*Size)[1] * (*Size)[2], 1.0,
-                      1024.0);
-  return std::clamp(F.Kernel->MaxWorkgroupSize, 1u, UsualWorkgroupSize);
 }
 
 void CostAnalysis::Impl::setResources(const DecodedFunction &F,
@@ -210,15 +234,13 @@ void CostAnalysis::Impl::setResources(const DecodedFunction &F,
   Cost.WaveSize = machine(F).WaveSize;
   Cost.Vgprs = F.Kernel ? F.Kernel->Vgprs : R.Vgprs;
   Cost.Sgprs = F.Kernel ? F.Kernel->Sgprs : R.Sgprs;
-  Cost.LdsBytes = F.Kernel ? F.Kernel->LdsBytes + Options.DynamicLdsBytes : 0;
+  Cost.LdsBytes = F.Kernel ? F.Kernel->LdsBytes : 0;
+  Cost.DynamicLdsBytes = F.Kernel ? Options.DynamicLdsBytes : 0;
   Cost.ScratchBytes = F.Kernel ? F.Kernel->ScratchBytes : 0;
-  Cost.WorkgroupSize =
-      Options.WorkgroupSize ? Options.WorkgroupSize : workgroupSize(F);
+  Cost.WorkgroupSize = launch(F).groupSize();
   Cost.LaneUse =
       double(Cost.WorkgroupSize) / alignTo(Cost.WorkgroupSize, Cost.WaveSize);
-  Cost.Resident = occupancyOf(
-      *Object.Target, {Cost.WaveSize, Cost.Vgprs, Cost.LdsBytes,
-                       Cost.WorkgroupSize, !F.Kernel || F.Kernel->IsWgpMode});
+  Cost.Resident = launch(F).Resident;
   Cost.HasDivergentLoop = R.HasDivergentLoop;
   Cost.CodeBytes = F.Size;
   Cost.CodeLines = R.CodeLines;
@@ -237,7 +259,9 @@ void CostAnalysis::Impl::addLoops(const DecodedFunction &F,
     Simd.cost(Demands[Index], Loop);
     Loop.Header = P.Flow.Blocks[L.Header].Begin;
     Loop.Depth = L.Depth;
-    Loop.Weight = weight(F, L);
+    Loop.Weight = P.Seen.Loops[Index].Weight;
+    Loop.Trips = P.Seen.Loops[Index].Trips;
+    Loop.TripsFrom = P.Seen.Loops[Index].From;
     Loop.IsDivergent = L.IsDivergent;
     add(Loop.Static, P.Regions[Index].Static, 1);
     Loop.CodeBytes += P.Regions[Index].CodeBytes;
@@ -264,12 +288,11 @@ void CostAnalysis::Impl::addLoops(const DecodedFunction &F,
 void CostAnalysis::Impl::annotate(const DecodedFunction &F, KernelCost &Cost) {
   const Profile &P = profile(F);
   Cost.Insts = P.Insts;
-  for (const ControlFlow::Block &B : P.Flow.Blocks) {
+  for (auto [B, Seen] : zip_equal(P.Flow.Blocks, P.Seen.Blocks)) {
     unsigned Depth = B.Loop == None ? 0 : P.Flow.Loops[B.Loop].Depth;
-    double Weight = Depth ? weight(F, P.Flow.Loops[B.Loop]) : 1;
     for (uint32_t Index = B.Begin; Index != B.End; ++Index) {
       Cost.Insts[Index].LoopDepth = Depth;
-      Cost.Insts[Index].Weight = Weight;
+      Cost.Insts[Index].Weight = Seen.Weight;
     }
   }
 }
@@ -278,7 +301,8 @@ void CostAnalysis::Impl::annotate(const DecodedFunction &F, KernelCost &Cost) {
 void CostAnalysis::Impl::addTimeline(const DecodedFunction &F,
                                      KernelCost &Cost) {
   constexpr unsigned MaxWaves = 4, MaxSteps = 400, Iterations = 2;
-  const ControlFlow &Flow = profile(F).Flow;
+  const Profile &P = profile(F);
+  const ControlFlow &Flow = P.Flow;
   uint32_t Hottest = None;
   for (auto [Index, L, Loop] : enumerate(Flow.Loops, Cost.Loops))
     if (L.IsInnermost &&
@@ -287,11 +311,11 @@ void CostAnalysis::Impl::addTimeline(const DecodedFunction &F,
 
   std::vector<TraceStep> Trace;
   for (unsigned Run = 0; Run != (Hottest == None ? 1 : Iterations); ++Run)
-    for (const ControlFlow::Block &B : Flow.Blocks)
-      for (uint32_t Index = B.Begin;
-           B.Loop == Hottest && Index != B.End && Trace.size() != MaxSteps;
-           ++Index)
-        Trace.push_back({&F.Insts[Index], isTaken(F, B, Index)});
+    for (auto [Number, B] : enumerate(Flow.Blocks))
+      if (B.Loop == Hottest && P.Seen.Blocks[Number].Share > 0)
+        for (uint32_t Index = B.Begin;
+             Index != B.End && Trace.size() != MaxSteps; ++Index)
+          Trace.push_back(P.step(F, Number, Index));
 
   Timeline &T = Cost.Pipeline;
   T.Waves = std::min(Cost.Resident.Waves, MaxWaves);
@@ -317,22 +341,70 @@ void CostAnalysis::Impl::stateAssumptions(const DecodedFunction &F,
     if (Applies)
       Cost.Assumptions.push_back(std::move(Text));
   };
-  State(R.HasLoop, sentence("Each loop runs %g times, down to a depth of %u.",
-                            Options.TripCount, MaxWeightedDepth));
-  State(R.HasLaneLoop, "A loop over the active lanes visits all, or a quarter "
-                       "under a divergent branch.");
-  State(R.HasBranch, "Both sides of every branch run.");
-  State(Cost.Memory.BytesPerWorkItem > 0,
-        sentence("Vector memory accesses are coalesced, and each cache level "
-                 "serves %g%% of what reaches it.",
-                 100 * Options.HitRate));
+  auto AnyFunction = [&](auto Test) {
+    return any_of(R.Functions, [&](const DecodedFunction *Each) {
+      return Test(profile(*Each).Seen);
+    });
+  };
+  auto HasLoop = [&](TripSource From) {
+    return AnyFunction([&](const Behaviour &Seen) {
+      return any_of(Seen.Loops, [&](const Behaviour::Loop &L) {
+        return L.From == From && L.Weight;
+      });
+    });
+  };
+  auto HasAccess = [&](AddressPattern Pattern, bool IsLds) {
+    return AnyFunction([&](const Behaviour &Seen) {
+      return any_of(make_second_range(Seen.Accesses), [&](const AccessCost &A) {
+        return A.Pattern == Pattern && A.IsLds == IsLds && A.Weight;
+      });
+    });
+  };
+  const AssumedLaunch &Launch = launch(F);
+  State(HasLoop(TripSource::Default) || HasLoop(TripSource::Unrolled),
+        sentence("Each loop runs %g times, down to a depth of %u, unless its "
+                 "count is known.",
+                 Options.TripCount, MaxWeightedDepth));
+  State(HasLoop(TripSource::Unrolled),
+        "An unrolled loop and its remainder share their count.");
+  State(HasLoop(TripSource::Lanes),
+        "A loop over the active lanes visits all, or a quarter "
+        "under a divergent branch.");
+  State(HasLoop(TripSource::Retry), "A compare-and-swap succeeds at once.");
+  State(AnyFunction([](const Behaviour &Seen) { return Seen.HasOpenBranch; }),
+        "A uniform branch on an unknown value takes its longer side.");
+  State(Cost.DivergentShare > 0,
+        "Both sides of a divergent branch on an unknown value run.");
+  State(HasAccess(AddressPattern::Guessed, false) ||
+            HasAccess(AddressPattern::Guessed, true),
+        sentence("In addresses, arguments with no stated value are %u, and "
+                 "loaded values are random.",
+                 GuessedArgument));
+  State(HasAccess(AddressPattern::Gather, false),
+        sentence("A gather takes random indices of %u bits.", LoadedIndexBits));
+  State(Options.HitRate && Cost.Memory.BytesPerWorkItem > 0,
+        sentence("Each cache level serves %g%% of what reaches it.",
+                 100 * Options.HitRate.value_or(0)));
+  State(HasAccess(AddressPattern::Assumed, false),
+        Options.HitRate ? "Accesses at unknown addresses are coalesced."
+                        : "Accesses at unknown addresses are coalesced, and "
+                          "each cache level serves 50% of what reaches it.");
   State(Cost.Busy[Unit::ScalarMemory] > 0, "Scalar loads hit in their cache.");
-  State(Cost.Busy[Unit::Lds] > 0,
-        "LDS accesses have no bank conflicts, and gain nothing when lanes "
-        "share an address.");
-  State(!F.Kernel || !F.Kernel->RequiredWorkgroupSize,
-        sentence("A workgroup has %u work-items.", Cost.WorkgroupSize));
-  State(true, "The launch fills the chip, with no dynamic LDS.");
+  State(HasAccess(AddressPattern::Assumed, true),
+        "LDS accesses at unknown addresses have no bank conflicts.");
+  State(!Options.Group && (!F.Kernel || !F.Kernel->RequiredWorkgroupSize),
+        Launch.Group[1] == 1
+            ? sentence("A workgroup has %u work-items.", Cost.WorkgroupSize)
+            : sentence("A workgroup has %u work-items, as %u x %u.",
+                       Cost.WorkgroupSize, Launch.Group[0], Launch.Group[1]));
+  State(!Launch.HasGrid,
+        "The launch fills the chip, with about a million work-items.");
+  State(!Options.DynamicLdsBytes, "The launch has no dynamic LDS.");
+  State(!Options.Device && (Launch.HasGrid || Cost.Memory.BytesPerWorkItem > 0),
+        sentence("The card is the %s.", Launch.Device.Name.data()));
+  State(
+      Cost.Memory.FootprintBytes > 0 && Launch.Device.InfinityCacheMiB,
+      "Data that fit in the Infinity Cache are there from the launch before.");
   State(Cost.WaveSize != F.WaveSize,
         "Compiled for wave64, the code would keep its order and registers.");
   State(Cost.WaveSize == 64,
@@ -358,13 +430,18 @@ KernelCost CostAnalysis::cost(const DecodedFunction &F) {
   KernelCost Cost;
   State->setResources(F, Cost);
   State->Calls = {};
-  RegionDemands Demands = State->weigh(F, /*BaseDepth=*/0);
+  Throughput Simd(State->launch(F), Cost.WaveSize);
+  RegionDemands Demands = State->weigh(F, /*BaseDepth=*/0, Simd);
   Demand &Whole = Demands.back();
   chargeFetch(Whole, State->reach(F).CodeBytes);
 
-  Throughput Simd(*State->Object.Target, Cost, State->Options.HitRate);
   Simd.cost(Whole, Cost);
   Cost.Memory = Simd.roofline(Whole);
+  const Behaviour &Seen = State->profile(F).Seen;
+  Cost.Memory.FootprintBytes = Seen.FootprintBytes;
+  append_range(Cost.Accesses, make_second_range(Seen.Accesses));
+  if (F.Kernel && State->Options.Grid)
+    Cost.Time = Simd.predict(Whole, State->Options.Clock);
   if (Whole.Counts.Instructions)
     Cost.DivergentShare =
         Whole.DivergentInstructions / Whole.Counts.Instructions;

@@ -9,8 +9,7 @@
 #ifndef TANDEM_LIB_ANALYSIS_PROFILE_H
 #define TANDEM_LIB_ANALYSIS_PROFILE_H
 
-#include "ControlFlow.h"
-#include "tandem/Analysis/KernelCost.h"
+#include "Behaviour.h"
 
 namespace tandem {
 
@@ -30,7 +29,21 @@ struct Demand {
   /// worst, a wave64 wave runs the code once for each of its halves.
   UnitCycles BusyAtRisk;
   Cycles AloneAtRisk = 0, MemoryStallAtRisk = 0;
+  /// The bytes that a lane asks for, and those that reach each level for it.
   double BytesPerLane = 0;
+  PerLevel Traffic = {};
+  double RoundTrips = 0;
+  /// Its floating-point and matrix instructions at their best rate.
+  Cycles AtPeak = 0;
+  /// The waits for memory or a barrier, after each of which the wave may take
+  /// the VALU from another.
+  double Wakeups = 0;
+  /// What the VALU instructions at the lowest priority would lose if each found
+  /// the operand cache empty.
+  Cycles ColdStall = 0;
+  /// With barriers: the time of a workgroup that runs alone.
+  double Barriers = 0;
+  Cycles GroupAlone = 0;
   double DivergentInstructions = 0;
   /// Bytes of code that may still miss the instruction cache in an outer loop,
   /// and the time to fetch the bytes that are known to miss.
@@ -48,17 +61,23 @@ struct Profile {
     /// An index into CodeObject::Functions, or ControlFlow::None.
     uint32_t Callee;
     bool IsDivergent;
+    double Share;
+    unsigned Phase;
   };
 
   /// A loop without its inner loops, or the code outside all loops.
   struct Region {
-    Demand Own;
+    /// The parts that its barriers divide it into.
+    std::vector<Demand> Phases = {{}};
+    /// For a loop: the phase of its parent that it is in.
+    unsigned PhaseInParent = 0;
     InstCounts Static;
     uint64_t CodeBytes = 0;
     std::vector<Call> Calls;
   };
 
-  Profile(const DecodedFunction &F, const Machine &M,
+  Profile(const CodeObject &Object, const ControlFlow &Flow,
+          const AssumedLaunch &Launch, const Machine &M,
           const CostOptions &Options);
 
   /// The region of a loop, or for ControlFlow::None that outside all loops.
@@ -66,17 +85,17 @@ struct Profile {
     return std::min<size_t>(Loop, Flow.Loops.size());
   }
 
-  ControlFlow Flow;
+  /// Instruction \p Index of block \p Block, as the scoreboard takes it.
+  TraceStep step(const DecodedFunction &F, uint32_t Block,
+                 uint32_t Index) const;
+
+  const ControlFlow &Flow;
+  Behaviour Seen;
   /// One for each loop, then the outermost.
   std::vector<Region> Regions;
   /// Under CostOptions::Annotate, without weights.
   std::vector<InstCost> Insts;
-  bool HasInvalidCode = false;
 };
-
-/// Whether instruction \p Index of \p B is a call or a taken branch.
-bool isTaken(const DecodedFunction &F, const ControlFlow::Block &B,
-             uint32_t Index);
 
 /// The factor for Demand::diverge.
 double divergentBranchRuns(const Machine &M);

@@ -71,8 +71,8 @@ static void printCost(const Function &Kernel, const KernelCost &Cost,
   Out << "Modelled cost of kernel '" << Kernel.getName() << "':\n";
   Out << formatv("  wave{0}, {1} VGPRs, {2} SGPRs, {3} bytes of LDS, {4} bytes "
                  "of scratch\n",
-                 Cost.WaveSize, Cost.Vgprs, Cost.Sgprs, Cost.LdsBytes,
-                 Cost.ScratchBytes);
+                 Cost.WaveSize, Cost.Vgprs, Cost.Sgprs,
+                 Cost.LdsBytes + Cost.DynamicLdsBytes, Cost.ScratchBytes);
   Out << formatv("  occupancy: {0} waves per SIMD, limited by {1}\n",
                  Cost.Resident.Waves, describe(Cost.Resident.Limit));
   Out << "  total: ";

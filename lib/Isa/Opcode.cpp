@@ -240,6 +240,10 @@ static Opcode classify(StringRef Key) {
     Result.Writes = partWritten(Key);
     if (R.Class == OpClass::Lds || R.Class == OpClass::VectorMemory)
       Result.AccessBytes = accessBytes(Key);
+    Result.HasTwoAddresses = Key.contains("_2addr");
+    Result.IsAtomic = Key.contains("_atomic_");
+    Result.IsCompareSwap =
+        Key.contains("_cmpswap") || Key.contains("_cmpstore");
     return Result;
   }
   return {Key, OpClass::Unknown, OpRole::None, /*AccessBytes=*/0, idOf(Key)};

@@ -225,11 +225,18 @@ void WaveState::runMemory(const Inst &I, const Timing &T, SharedUnits &Units,
     // Results return in order of issue.
     LdsAndScalar.push(std::max(Result.Done, LdsAndScalar.back(0)));
   } else if (I.Op->AccessBytes) {
-    Result.Done += M.MissCycles;
     if (I.Defs.empty())
-      StoresDone = Result.Done;
+      StoresDone = std::max(StoresDone, Result.Done);
     else
-      Loads.push(Result.Done);
+      Loads.push(Result.Done = std::max(Result.Done, Loads.back(0)));
+  }
+  // The data pass through the ports of the register file, which the VALU then
+  // has to do without.
+  if (M.Mode == Sync::AsWritten && T.Pipe != Unit::ScalarMemory) {
+    Result.ValuBusy =
+        T.Passes * I.Op->AccessBytes * param::ValuCyclesPerDword / 4;
+    Units.FreeAt[Unit::Valu] =
+        std::max(Units.FreeAt[Unit::Valu], Result.At) + Result.ValuBusy;
   }
   define(I, Result.Done, Producer::Memory);
 }
@@ -303,6 +310,8 @@ void WaveState::runControl(const Inst &I) {
       Recent[0] = Recent[1] = {};
   } else if (I.Op->Class == OpClass::Barrier) {
     holdUntil(Next + param::BarrierLatency, StallCause::Barrier);
+  } else if (I.Op->is(OpId::SetPriority)) {
+    Priority = field(I.Imm, 0, 2);
   } else if (I.Op->Role == OpRole::Nop) {
     holdUntil(Next + field(I.Imm, 0, 7), StallCause::Delay);
   } else if (I.Op->Role == OpRole::Sleep) {
@@ -363,8 +372,8 @@ Cycles Scoreboard::valuCycles(const Inst &I) const {
   return T.Interval + Wave.supply().stall(I, *M.Target, M.WaveSize);
 }
 
-Issued Scoreboard::issue(const Inst &I, bool Taken) {
-  Timing T = timing(I);
+Issued Scoreboard::issue(const Inst &I, bool Taken, AccessShape Access) {
+  Timing T = timing(I, Access);
   return Wave.issue(I, T, Wave.ready(I, T), Units, Taken);
 }
 

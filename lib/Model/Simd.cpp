@@ -32,21 +32,26 @@ struct Wave {
     // An empty half still runs if it writes an SGPR (ISA guide, section 2.1).
     bool Skips = Step.HalfIsEmpty &&
                  none_of(Step.I->Defs, std::mem_fn(&Operand::isSgpr));
-    Time = timingOf(*Step.I, *M.Target, Skips ? 32 : M.WaveSize);
+    Time = timingOf(*Step.I, *M.Target, Skips ? 32 : M.WaveSize, Step.Access,
+                    M.IsCuMode);
     Ready = State.ready(*Step.I, Time);
   }
 };
 } // namespace
 
-/// The wave that can issue first, the oldest among equals; null at the end.
+/// The wave that can issue first, by priority and then age; null at the end.
 static Wave *arbitrate(MutableArrayRef<Wave> Waves, const SharedUnits &Units) {
   Wave *Best = nullptr;
   Cycles BestTime = 0;
   for (Wave &W : Waves) {
-    if (!W.Step.I || W.AtBarrier || (Best && W.Ready.At >= BestTime))
+    auto Wins = [&](Cycles Time) {
+      return !Best || Time < BestTime ||
+             (Time == BestTime && W.State.priority() > Best->State.priority());
+    };
+    if (!W.Step.I || W.AtBarrier || !Wins(W.Ready.At))
       continue;
     Cycles Time = std::max(W.Ready.At, Units.admits(*W.Step.I, W.Time));
-    if (!Best || Time < BestTime) {
+    if (Wins(Time)) {
       Best = &W;
       BestTime = Time;
     }

@@ -8,6 +8,7 @@
 #include "tandem/Model/Timing.h"
 #include "tandem/Model/Parameters.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/MathExtras.h"
 #include <algorithm>
 
 using namespace llvm;
@@ -41,25 +42,37 @@ bool tandem::isOnePass(const Operation &Op, bool IsDpp, const Chip &C) {
   }
 }
 
-static Timing ldsTiming(const Opcode &Op) {
+static Timing ldsTiming(const Opcode &Op, AccessShape Access, bool IsCuMode) {
   using namespace param;
-  unsigned Dwords = (Op.AccessBytes + 3) / 4;
+  unsigned Dwords = divideCeil(Op.AccessBytes, 4);
+  unsigned Passes = Access.Passes ? Access.Passes : Dwords;
   unsigned Least = Op.Role == OpRole::LanePermute ? LdsPermuteInterval
                    : Op.Role == OpRole::Store     ? LdsStoreInterval
+                   : Op.AccessBytes == 1          ? LdsByteLoadInterval
                                                   : LdsLoadInterval;
-  return {std::max(Least, Dwords * 4 * 32 / LdsBytesPerCycle),
-          LdsLatency + LdsLatencyPerDword * Dwords, Unit::Lds};
+  Cycles Interval = std::max(Least, Passes * 4 * LdsBanks / LdsBytesPerCycle);
+  return {IsCuMode ? Interval / LdsCuModeGain : Interval,
+          LdsLatency + LdsLatencyPerDword * std::max(Passes, Dwords),
+          Unit::Lds};
 }
 
-static Timing vectorMemoryTiming(const Opcode &Op, const Chip &C) {
+static Timing vectorMemoryTiming(const Opcode &Op, const Chip &C,
+                                 AccessShape Access) {
   using namespace param;
   unsigned Rate = C.IsRdna35 ? L0BytesPerCycleRdna35 : L0BytesPerCycleRdna3;
   unsigned Bytes = std::max<unsigned>(Op.AccessBytes * 32, CacheLineBytes);
-  return {(Bytes + Rate / 2) / Rate, L0Latency, Unit::VectorMemory};
+  unsigned ForBytes = divideNearest(Bytes, Rate);
+  unsigned Interval =
+      std::max<unsigned>(ForBytes, Access.Passes * L0LineInterval);
+  return {Cycles(Interval), L0Latency + Access.MissCycles + Interval - ForBytes,
+          Unit::VectorMemory};
 }
 
-static Timing wave32Timing(const Opcode &Op, const Chip &C) {
+static Timing wave32Timing(const Opcode &Op, const Chip &C, AccessShape Access,
+                           bool IsCuMode) {
   using namespace param;
+  if (Access.IsEmpty)
+    return {1, 1, Op.Class == OpClass::Lds ? Unit::Lds : Unit::VectorMemory};
   switch (Op.Class) {
   case OpClass::Valu:
     return {ValuInterval, ValuLatency, Unit::Valu};
@@ -89,9 +102,9 @@ static Timing wave32Timing(const Opcode &Op, const Chip &C) {
   case OpClass::ScalarLoad:
     return {1, ScalarLoadLatency, Unit::ScalarMemory};
   case OpClass::Lds:
-    return ldsTiming(Op);
+    return ldsTiming(Op, Access, IsCuMode);
   case OpClass::VectorMemory:
-    return vectorMemoryTiming(Op, C);
+    return vectorMemoryTiming(Op, C, Access);
   case OpClass::Delay:
     return {0, 0, Unit::None};
   case OpClass::Barrier:
@@ -104,8 +117,9 @@ static Timing wave32Timing(const Opcode &Op, const Chip &C) {
   llvm_unreachable("unknown class");
 }
 
-Timing tandem::timingOf(const Inst &I, const Chip &C, unsigned WaveSize) {
-  Timing T = wave32Timing(*I.Op, C);
+Timing tandem::timingOf(const Inst &I, const Chip &C, unsigned WaveSize,
+                        AccessShape Access, bool IsCuMode) {
+  Timing T = wave32Timing(*I.Op, C, Access, IsCuMode);
   if (I.IsDpp)
     T.Latency += param::DppLatency;
   bool IsPerLane =

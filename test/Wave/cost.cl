@@ -89,5 +89,5 @@ __kernel void small_array(ARGS) {
   float *middle = (float *)a + n;
   for (int i = 0; i < 6; ++i)
     a[i] = in[LID] + i;
-  out[LID] = churn(middle[LID & 1], ((__private char *)a)[n], n);
+  out[LID] = churn(middle[LID & 1], ((__private char *)a)[n], 64);
 }

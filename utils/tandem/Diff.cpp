@@ -192,15 +192,18 @@ static Expected<std::vector<Side>> costFile(StringRef Path,
                                             Progress &Meter) {
   std::vector<Side> Kernels;
   if (!Path.empty())
-    if (Error E = forEachCodeObject(Path, Reading, [&](CodeObject Object) {
-          CostAnalysis Analysis(Object, Costing);
-          for (const DecodedFunction *F : entryPoints(Object)) {
-            Kernels.push_back(
-                {F->Name, Object.Target->Name, Analysis.cost(*F)});
-            Meter.finishKernel();
-          }
-          return Error::success();
-        }))
+    if (Error E =
+            forEachCodeObject(Path, Reading, [&](CodeObject Object) -> Error {
+              CostAnalysis Analysis(Object, Costing);
+              for (const DecodedFunction *F : entryPoints(Object)) {
+                if (Error E = checkLaunch(Object, *F, Costing))
+                  return E;
+                Kernels.push_back(
+                    {F->Name, Object.Target->Name, Analysis.cost(*F)});
+                Meter.finishKernel();
+              }
+              return Error::success();
+            }))
       return E;
   Meter.finishFile();
   return Kernels;
@@ -262,6 +265,8 @@ static json::Value sideToJson(const std::optional<Side> &K) {
   json::Object Result{{"chip", K->Chip},
                       {"wave_size", K->Cost.WaveSize},
                       {"bottleneck", describe(K->Cost.Limit)}};
+  if (K->Cost.Time)
+    Result["predicted_microseconds"] = K->Cost.Time->Microseconds;
   for (const Metric &M : Metrics)
     Result[M.Key] = M.Of(K->Cost);
   return Result;

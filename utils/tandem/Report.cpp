@@ -10,6 +10,7 @@
 #include "OutputFiles.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 #include <set>
 
@@ -21,8 +22,9 @@ static Expected<Outcome> runReport();
 static Command Report(
     "report", "Show the cost and bottleneck of each kernel and loop",
     "Cycles come from a model of one SIMD, not from a GPU. Cycles per "
-    "work-item can be compared between builds and wave sizes. Trip counts and "
-    "hit rates are not known from the code: the report states what it assumes. "
+    "work-item can be compared between builds and wave sizes. With --grid, it "
+    "predicts the time of a launch. Sizes given with --arg settle trip counts "
+    "and strides; the report states what else it assumes. "
     "Compile with -g to see source lines.\n\n"
     "Example: tandem report kernels.hsaco --html=report.html",
     runReport);
@@ -40,34 +42,6 @@ static cl::opt<bool> AllFunctions("all", cl::sub(Report),
 static InputFlags Input(Report);
 static CostFlags Assumed(Report);
 static JsonFlag Json(Report);
-
-CostFlags::CostFlags(Command &Owner)
-    : TripCount("trip-count", cl::value_desc("n"), cl::sub(Owner),
-                cl::init(CostOptions().TripCount),
-                helpWithDefault("The iterations to assume for each loop",
-                                CostOptions().TripCount)),
-      HitRate("hit-rate", cl::value_desc("0..1"), cl::sub(Owner),
-              cl::init(CostOptions().HitRate),
-              helpWithDefault("The hit rate to assume for each cache level",
-                              CostOptions().HitRate)),
-      WorkgroupSize("workgroup-size", cl::value_desc("n"), cl::sub(Owner),
-                    cl::desc("The work-items to assume in a workgroup "
-                             "(default: the required size, or up to 256)")) {}
-
-Expected<CostOptions> CostFlags::options() const {
-  if (!(TripCount >= 1 && TripCount <= 1e6))
-    return createStringError("--trip-count must be from 1 to 1000000");
-  if (!(HitRate >= 0 && HitRate <= 1))
-    return createStringError("--hit-rate must be from 0 to 1");
-  if (WorkgroupSize.getNumOccurrences() &&
-      (WorkgroupSize < 1 || WorkgroupSize > 1024))
-    return createStringError("--workgroup-size must be from 1 to 1024");
-  CostOptions Result;
-  Result.TripCount = TripCount;
-  Result.HitRate = HitRate;
-  Result.WorkgroupSize = WorkgroupSize;
-  return Result;
-}
 
 std::vector<const DecodedFunction *>
 tandem::entryPoints(const CodeObject &Object) {
@@ -121,6 +95,9 @@ struct Output {
   /// How well the name in --kernel matches the kernels that were added.
   NameMatch Match = NameMatch::Partial;
   std::vector<std::string> Symbols;
+  /// Why one of them cannot be launched as stated, and where their loops are.
+  std::string Refusal;
+  std::set<uint64_t> Loops;
   std::string Text;
   json::Array Kernels;
   HtmlReport Page;
@@ -131,6 +108,8 @@ struct Output {
 
 void Output::add(const CostedKernel &K) {
   Symbols.push_back(K.Function.Name);
+  for (const LoopCost &L : K.Cost.Loops)
+    Loops.insert(positionOf(K.Function.Insts[L.Header]));
   if (!Html.empty())
     Page.add(K);
   if (Json) {
@@ -171,8 +150,15 @@ static Error addFile(StringRef Path, const ReadOptions &Reading,
           Filter.empty() ? NameMatch::Whole : matchKernelName(Filter, F->Name);
       if (Match > Result.Match)
         Result = Output{Match};
-      if (Match == Result.Match)
-        Result.add({Object, *F, Analysis.cost(*F)});
+      if (Match != Result.Match)
+        continue;
+      if (Error E = checkLaunch(Object, *F, Costing)) {
+        // A better match of the name may still come.
+        Result.Symbols.push_back(F->Name);
+        Result.Refusal = toString(std::move(E));
+        continue;
+      }
+      Result.add({Object, *F, Analysis.cost(*F)});
     }
     return Error::success();
   });
@@ -205,6 +191,13 @@ static Expected<Outcome> runReport() {
       return E;
   if (Error E = Result.checkFilter())
     return E;
+  if (!Result.Refusal.empty())
+    return createStringError(Result.Refusal);
+  for (uint64_t Position : make_first_range(Costing->LoopTrips))
+    if (!Result.Loops.count(Position))
+      return createStringError(formatv(
+          "--loop: the report lists no loop at line {0} or address {0:x}",
+          Position));
   if (Error E = Disk.write(Pages))
     return E;
   Result.print();

@@ -20,9 +20,17 @@ public:
   llvm::Expected<CostOptions> options() const;
 
 private:
-  llvm::cl::opt<double> TripCount, HitRate;
-  llvm::cl::opt<unsigned> WorkgroupSize;
+  llvm::Error addLaunch(CostOptions &Options) const;
+
+  llvm::cl::opt<double> TripCount, HitRate, Clock;
+  llvm::cl::opt<std::string> WorkgroupSize, Group, Grid, CardName;
+  llvm::cl::opt<unsigned> DynamicLds;
+  llvm::cl::list<std::string> Arguments, Loops;
 };
+
+/// Whether \p F can be launched as \p Options say.
+llvm::Error checkLaunch(const CodeObject &Object, const DecodedFunction &F,
+                        const CostOptions &Options);
 
 /// The kernels; or all functions, where there is no kernel.
 std::vector<const DecodedFunction *> entryPoints(const CodeObject &Object);

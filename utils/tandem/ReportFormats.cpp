@@ -27,6 +27,11 @@ static std::string percent(double Share) {
   return utostr(std::lround(100 * Share)) + "%";
 }
 
+static std::string duration(double Microseconds) {
+  return Microseconds < 1000 ? figure(Microseconds) + " us"
+                             : figure(Microseconds / 1000) + " ms";
+}
+
 static void printLoops(raw_ostream &OS, const CostedKernel &K) {
   constexpr const char *Row =
       "    {0,-12} {1,5} {2,6} {3,6} {4,9} {5,11} {6,6}  {7}\n";
@@ -38,6 +43,11 @@ static void printLoops(raw_ostream &OS, const CostedKernel &K) {
     std::string Notes = describe(L.Limit).str();
     if (L.IsDivergent)
       Notes += ", divergent";
+    if (L.TripsFrom != TripSource::Default)
+      Notes += formatv("; {0} trips ({1})",
+                       L.Trips == std::floor(L.Trips) ? utostr(L.Trips)
+                                                      : figure(L.Trips),
+                       describe(L.TripsFrom));
     if (std::string Source = loopSource(K, L); !Source.empty())
       Notes += "  (" + printable(Source) + ")";
     OS << formatv(Row, position(K.Function.Insts[L.Header]), L.Depth,
@@ -53,12 +63,15 @@ static void printResources(raw_ostream &OS, const CostedKernel &K) {
       "  resources   wave{0}, {1}, {2}, {3} B of LDS, {4} B of scratch",
       C.WaveSize, counted(C.Vgprs, "VGPR"), counted(C.Sgprs, "SGPR"),
       C.LdsBytes, C.ScratchBytes);
+  if (C.DynamicLdsBytes)
+    OS << ", " << C.DynamicLdsBytes << " B of dynamic LDS";
   if (K.Function.Kernel && K.Function.Kernel->VgprSpills)
     OS << ", " << counted(K.Function.Kernel->VgprSpills, "VGPR spill");
   OS << formatv(
       "\n  occupancy   {0} per SIMD with workgroups of {1}; limit: {2}\n",
-      counted(C.Resident.Waves, "wave"), C.WorkgroupSize,
-      describe(C.Resident.Limit));
+      C.Resident.Mean < 1 ? formatv("{0:F2} waves", C.Resident.Mean).str()
+                          : counted(C.Resident.Waves, "wave"),
+      C.WorkgroupSize, describe(C.Resident.Limit));
 }
 
 static void printCode(raw_ostream &OS, const CostedKernel &K) {
@@ -104,6 +117,12 @@ void tandem::printKernel(raw_ostream &OS, const CostedKernel &K) {
      << formatv("  cost        {0} cycles per work-item, {1} per wave; "
                 "bottleneck: {2}\n",
                 figure(C.PerWorkItem), figure(C.PerWave), describe(C.Limit));
+  if (C.Time)
+    OS << formatv("  predicted   {0} on the {1} at {2:F0} MHz; {3} of peak "
+                  "arithmetic, {4} of DRAM bandwidth\n",
+                  duration(C.Time->Microseconds), C.Time->Device->Name,
+                  C.Time->Clock, percent(C.Time->ShareOfPeak),
+                  percent(C.Time->ShareOfBandwidth));
   if (!C.Loops.empty())
     printLoops(OS, K);
   OS << '\n';
@@ -125,6 +144,7 @@ static json::Object regionToJson(const RegionCost &R) {
                       {"cycles_per_wave", R.PerWave},
                       {"cycles_alone", R.Alone},
                       {"bank_stall_cycles", R.BankStall},
+                      {"round_trips", R.RoundTrips},
                       {"busy_cycles", std::move(Busy)},
                       {"bottleneck", describe(R.Limit)}};
 }
@@ -141,9 +161,39 @@ static json::Object loopToJson(const CostedKernel &K, const LoopCost &L) {
   Result["last_instruction"] = L.Last;
   Result["depth"] = L.Depth;
   Result["iterations"] = L.Weight;
+  Result["trips"] = L.Trips;
+  Result["trips_from"] = describe(L.TripsFrom);
   Result["share"] = L.Share;
   Result["divergent"] = L.IsDivergent;
   return Result;
+}
+
+static json::Object accessToJson(const CostedKernel &K, const AccessCost &A) {
+  const DecodedInst &I = K.Function.Insts[A.Index];
+  json::Object Result{{"instruction", A.Index},
+                      {"address", I.Address},
+                      {"space", A.IsLds ? "lds" : "memory"},
+                      {"pattern", describe(A.Pattern)},
+                      {"executions", A.Weight},
+                      {"passes", A.Passes},
+                      {"fewest_passes", A.FewestPasses},
+                      {"latency", A.Latency},
+                      {"round_trip", A.RoundTrip}};
+  if (I.AsmLine)
+    Result["line"] = I.AsmLine;
+  if (I.SourceLine)
+    Result["source"] = jsonText(sourceLocation(K.Object, I));
+  return Result;
+}
+
+static json::Value predictionToJson(const std::optional<Prediction> &Time) {
+  if (!Time)
+    return nullptr;
+  return json::Object{{"card", Time->Device->Name},
+                      {"microseconds", Time->Microseconds},
+                      {"clock_mhz", Time->Clock},
+                      {"share_of_peak", Time->ShareOfPeak},
+                      {"share_of_bandwidth", Time->ShareOfBandwidth}};
 }
 
 static json::Object rooflineToJson(const Roofline &R) {
@@ -160,6 +210,7 @@ static json::Object rooflineToJson(const Roofline &R) {
   return json::Object{
       {"bytes_per_work_item", R.BytesPerWorkItem},
       {"valu_operations_per_work_item", R.ValuOperationsPerWorkItem},
+      {"footprint_bytes", R.FootprintBytes},
       {"memory_bound", R.IsMemoryBound},
       {"levels", std::move(Levels)}};
 }
@@ -186,9 +237,11 @@ json::Object tandem::kernelToJson(const CostedKernel &K) {
   Result["sgprs"] = C.Sgprs;
   Result["vgpr_spills"] = F.Kernel ? F.Kernel->VgprSpills : 0;
   Result["lds_bytes"] = C.LdsBytes;
+  Result["dynamic_lds_bytes"] = C.DynamicLdsBytes;
   Result["scratch_bytes"] = C.ScratchBytes;
   Result["workgroup_size"] = C.WorkgroupSize;
   Result["occupancy"] = C.Resident.Waves;
+  Result["waves_per_simd"] = C.Resident.Mean;
   Result["occupancy_limit"] = describe(C.Resident.Limit);
   Result["faulty_pairs"] = checkPairs(K.Object, F).size();
   Result["fits_instruction_cache"] = C.FitsInstructionCache;
@@ -197,6 +250,11 @@ json::Object tandem::kernelToJson(const CostedKernel &K) {
   for (const LoopCost &L : C.Loops)
     Loops.push_back(loopToJson(K, L));
   Result["loops"] = std::move(Loops);
+  json::Array Accesses;
+  for (const AccessCost &A : C.Accesses)
+    Accesses.push_back(accessToJson(K, A));
+  Result["accesses"] = std::move(Accesses);
+  Result["prediction"] = predictionToJson(C.Time);
   Result["assumptions"] = json::Array(map_range(C.Assumptions, jsonText));
   return Result;
 }

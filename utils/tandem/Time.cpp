@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Command.h"
+#include "tandem/Model/Memory.h"
 #include "tandem/Model/Parameters.h"
 #include "tandem/Model/Simd.h"
 #include "llvm/Support/Format.h"
@@ -43,6 +44,10 @@ static cl::opt<unsigned>
     Waves("waves", cl::init(1), cl::value_desc("1..16"),
           cl::desc("Waves that share the SIMD (default 1)"),
           cl::sub(TimeCommand));
+static cl::opt<unsigned>
+    LaneStride("lane-stride", cl::value_desc("bytes"), cl::sub(TimeCommand),
+               cl::desc("The distance between the addresses of neighbouring "
+                        "lanes in each access (default: consecutive)"));
 static cl::opt<bool> ShowTimeline("timeline",
                                   cl::desc("Show the first iterations"),
                                   cl::sub(TimeCommand));
@@ -98,6 +103,16 @@ static std::pair<size_t, size_t> loopBounds(ArrayRef<DecodedInst> Insts) {
   return End ? std::pair(Begin, End) : std::pair(size_t(0), Insts.size());
 }
 
+static AccessShape shapeOf(const Opcode &Op) {
+  if (!LaneStride.getNumOccurrences() || !Op.AccessBytes ||
+      Op.Role == OpRole::LanePermute)
+    return {};
+  std::array<uint64_t, 32> Addresses;
+  for (auto [Lane, Address] : enumerate(Addresses))
+    Address = Lane * LaneStride;
+  return {uint8_t(passesOf(Op, Addresses, /*Active=*/~0u))};
+}
+
 static Expected<std::vector<TraceStep>> loopBody(const DecodedFunction &F) {
   std::vector<TraceStep> Body;
   auto [Begin, End] = loopBounds(F.Insts);
@@ -116,7 +131,8 @@ static Expected<std::vector<TraceStep>> loopBody(const DecodedFunction &F) {
       continue;
     bool Jumps =
         is_contained({OpRole::Jump, OpRole::Call, OpRole::SetPc}, I.Op->Role);
-    Body.push_back({&I, Jumps || I.Target <= Index});
+    Body.push_back({&I, Jumps || I.Target <= Index, /*HalfIsEmpty=*/false,
+                    shapeOf(*I.Op)});
     if (Jumps && I.Target > Index && I.Target < End)
       Index = I.Target - 1;
   }

@@ -93,6 +93,7 @@ struct Opcode {
   OpId Id = OpId::Other;
   /// A destination that names a half, as v0.h does, overrides this.
   WrittenPart Writes = WrittenPart::Whole;
+  bool IsAtomic = false, IsCompareSwap = false, HasTwoAddresses = false;
 
   template <typename... Ids> bool is(Ids... AnyOf) const {
     return ((Id == AnyOf) || ...);

@@ -2,31 +2,46 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The levels of vector memory.
+/// The levels of vector memory, and what the addresses of one access cost.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_MODEL_MEMORY_H
 #define TANDEM_MODEL_MEMORY_H
 
+#include "tandem/Model/Card.h"
 #include "tandem/Model/Timing.h"
 
 namespace tandem {
 
 struct MemoryLevel {
   llvm::StringRef Name;
-  unsigned LineBytes;
   Cycles Latency;
-  /// With every SIMD of the chip busy; 0 where none is published.
+  /// With every SIMD of the card busy.
   double BytesPerCyclePerSimd;
+  /// The capacity that \p Wgps WGPs share; 0 for DRAM.
+  double Bytes, Wgps;
 };
 
-/// Nearest first. Graphics cards take the figures of gfx1100, and integrated
-/// chips those of gfx1151.
-llvm::SmallVector<MemoryLevel, 5> memoryLevels(const Chip &C);
+inline constexpr unsigned L2Level = 2, MaxMemoryLevels = 5;
+using MemoryLevels = llvm::SmallVector<MemoryLevel, MaxMemoryLevels>;
 
-/// The mean latency beyond that of the first level, if each cache serves
-/// \p HitRate of what reaches it.
-Cycles missCycles(const Chip &C, double HitRate);
+/// L0, L1, L2, the Infinity Cache if there is one, and DRAM. The two L0 caches
+/// of a WGP count as one.
+MemoryLevels memoryLevels(const Card &C);
+
+/// The cache lines that the \p Active lanes touch, each with \p Bytes bytes at
+/// its address. There are at most 32 lanes.
+unsigned cacheLines(llvm::ArrayRef<uint64_t> Addresses, uint32_t Active,
+                    unsigned Bytes);
+
+/// The passes through the LDS banks for the same. Lanes that share an address
+/// share a pass, and a bank gives one dword in each.
+unsigned ldsPasses(llvm::ArrayRef<uint64_t> Addresses, uint32_t Active,
+                   unsigned Bytes);
+
+/// Whichever of the two applies to \p Op: the AccessShape::Passes of 32 lanes.
+unsigned passesOf(const Opcode &Op, llvm::ArrayRef<uint64_t> Addresses,
+                  uint32_t Active);
 
 /// The share of a piece of code that misses the instruction cache each time
 /// that it runs.

@@ -35,6 +35,10 @@ struct Occupancy {
   /// On the fullest SIMD; at least 1.
   unsigned Waves = 1;
   OccupancyLimit Limit = OccupancyLimit::WaveSlots;
+  /// Workgroups on one WGP.
+  unsigned Groups = 1;
+  /// Waves per SIMD over all four. It is under 1 if some have none.
+  double Mean = 1;
 };
 
 /// gfx11-generic counts as a chip with the small register file.

@@ -30,8 +30,8 @@ struct Machine {
   const Chip *Target = nullptr;
   unsigned WaveSize = 32;
   Sync Mode = Sync::AsWritten;
-  /// Added to the latency of a vector memory access, for cache misses.
-  Cycles MissCycles = 0;
+  /// Each workgroup stays on one CU, with its half of the LDS.
+  bool IsCuMode = false;
 };
 
 /// Why an instruction issued later than the cycle after the one before it.
@@ -106,6 +106,8 @@ public:
   const OperandSupply &supply() const { return Supply; }
   OperandSupply &supply() { return Supply; }
   Cycles now() const { return Next; }
+  /// From 0 to 3, as s_setprio left it.
+  unsigned priority() const { return Priority; }
   Cycles readyAt(const Operand &Reg) const;
   /// When every result so far is ready.
   Cycles drained() const { return std::max(Next, LastResult); }
@@ -151,6 +153,7 @@ private:
   Cycles Unstalled = 0;
   Cycles LastResult = 0;
   OperandSupply Supply;
+  uint8_t Priority = 0;
 
   Cycles Ready[NumRegs] = {};
   Producer WrittenBy[NumRegs] = {};
@@ -192,7 +195,7 @@ public:
   Cycles valuCycles(const Inst &I) const;
 
   /// \p Taken is for branches.
-  Issued issue(const Inst &I, bool Taken = false);
+  Issued issue(const Inst &I, bool Taken = false, AccessShape Access = {});
 
   /// The first cycle at which the wave can issue again.
   Cycles now() const { return Wave.now(); }
@@ -203,10 +206,12 @@ public:
   /// The cycles of work that \p U has been given.
   Cycles busy(Unit U) const { return Units.Busy[U]; }
   const OperandSupply &supply() const { return Wave.supply(); }
+  unsigned priority() const { return Wave.priority(); }
 
 private:
-  Timing timing(const Inst &I) const {
-    return timingOf(I, *Wave.machine().Target, Wave.machine().WaveSize);
+  Timing timing(const Inst &I, AccessShape Access = {}) const {
+    const Machine &M = Wave.machine();
+    return timingOf(I, *M.Target, M.WaveSize, Access, M.IsCuMode);
   }
 
   WaveState Wave;

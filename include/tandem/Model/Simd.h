@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Several waves on one SIMD. The oldest wave that can issue goes first.
+/// Several waves on one SIMD. Of those that can issue, the one with the
+/// highest priority goes first, and then the oldest.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_MODEL_SIMD_H
@@ -22,6 +23,7 @@ struct TraceStep {
   bool Taken = false;
   /// In wave64: one half of EXEC is zero, so the hardware skips that pass.
   bool HalfIsEmpty = false;
+  AccessShape Access = {};
 };
 
 struct TimelineEvent : Issued {

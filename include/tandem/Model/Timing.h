@@ -41,7 +41,7 @@ struct UnitCycles {
 
 struct Timing {
   /// Cycles until the instruction's unit takes another one.
-  unsigned Interval;
+  Cycles Interval;
   /// Cycles from issue until a dependent instruction can issue.
   unsigned Latency;
   Unit Pipe = Unit::None;
@@ -49,12 +49,24 @@ struct Timing {
   uint8_t Passes = 1;
 };
 
+/// What the addresses of an LDS or vector memory instruction cost.
+struct AccessShape {
+  /// For 32 lanes: passes through the LDS banks, or cache lines. 0 stands for
+  /// consecutive addresses.
+  uint8_t Passes = 0;
+  /// No lane is on, so the hardware skips it.
+  bool IsEmpty = false;
+  /// The latency beyond that of the first cache.
+  uint16_t MissCycles = 0;
+};
+
 /// Whether wave64 issues \p Op once rather than for each half of the wave.
 bool isOnePass(const Operation &Op, bool IsDpp, const Chip &C);
 
-/// A vector memory access is taken to hit in the first cache. In wave64, a
-/// pair costs what its halves would cost one after the other.
-Timing timingOf(const Inst &I, const Chip &C, unsigned WaveSize);
+/// In wave64, a pair costs what its halves would cost one after the other.
+/// \p IsCuMode says that each workgroup stays on one CU.
+Timing timingOf(const Inst &I, const Chip &C, unsigned WaveSize,
+                AccessShape Access = {}, bool IsCuMode = false);
 
 } // namespace tandem
 

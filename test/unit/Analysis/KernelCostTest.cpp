@@ -228,7 +228,7 @@ TEST(Roofline, NamesTheShareAtWhichMemoryBecomesTheLimit) {
   const RooflineLevel &Dram = Heavy.Levels.back();
   EXPECT_EQ(Dram.AssumedShare, 1. / 16);
   EXPECT_EQ(Dram.PerWave, 16);
-  EXPECT_EQ(Dram.BreakEvenShare, 64. / 256);
+  EXPECT_EQ(Dram.BreakEvenShare, (64. + 2) / 256);
 }
 
 static double formulaOverSimulation(const string &Body) {

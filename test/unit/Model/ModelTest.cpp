@@ -203,7 +203,8 @@ TEST(Scoreboard, WaitCountsOutstandingLoads) {
                       inst("s_waitcnt", {}, {}, VmCount << 10 | 0x3f7),
                       inst("v_nop")});
   };
-  EXPECT_EQ(After(2), 3);
+  // The data of each load take the VALU for two cycles.
+  EXPECT_EQ(After(2), 4);
   EXPECT_EQ(After(1), 112);
   EXPECT_EQ(After(0), 121);
 }
@@ -301,11 +302,74 @@ TEST(Simd, TheQueueingFormulaIsSmoothAndBounded) {
     }
 }
 
+static std::array<uint64_t, 32> strided(unsigned Stride, uint64_t First = 0) {
+  std::array<uint64_t, 32> Addresses;
+  for (auto [Lane, Address] : enumerate(Addresses))
+    Address = First + Lane * Stride;
+  return Addresses;
+}
+
+TEST(Memory, CacheLines) {
+  EXPECT_EQ(cacheLines(strided(0), ~0u, 4), 1u);
+  EXPECT_EQ(cacheLines(strided(4), ~0u, 4), 1u);
+  EXPECT_EQ(cacheLines(strided(4, 2), ~0u, 4), 2u);
+  EXPECT_EQ(cacheLines(strided(16), ~0u, 16), 4u);
+  EXPECT_EQ(cacheLines(strided(4096), ~0u, 4), 32u);
+  EXPECT_EQ(cacheLines(strided(4096), 0b101, 4), 2u);
+}
+
+TEST(Memory, LdsBanks) {
+  EXPECT_EQ(ldsPasses(strided(0), ~0u, 4), 1u);
+  EXPECT_EQ(ldsPasses(strided(1), ~0u, 1), 1u);
+  EXPECT_EQ(ldsPasses(strided(8), ~0u, 4), 2u);
+  EXPECT_EQ(ldsPasses(strided(128), ~0u, 4), 32u);
+  EXPECT_EQ(ldsPasses(strided(132), ~0u, 4), 1u);
+  EXPECT_EQ(ldsPasses(strided(16), ~0u, 16), 4u);
+  EXPECT_EQ(ldsPasses(strided(64), ~0u, 16), 16u);
+  EXPECT_LT(ldsPasses(strided(0), ~0u, 16), 4u);
+}
+
+// SHARK found these groups by putting two lanes at a time into one bank.
+TEST(Memory, WideLdsAccessesConflictWithinGroupsOfLanes) {
+  auto Conflict = [](unsigned A, unsigned B, unsigned Bytes) {
+    std::array<uint64_t, 32> Addresses = strided(Bytes);
+    Addresses[B] = Addresses[A] + 1024;
+    return ldsPasses(Addresses, ~0u, Bytes) > Bytes / 4;
+  };
+  EXPECT_TRUE(Conflict(0, 15, 8));
+  EXPECT_FALSE(Conflict(0, 16, 8));
+  EXPECT_TRUE(Conflict(0, 20, 16));
+  EXPECT_TRUE(Conflict(12, 24, 16));
+  EXPECT_FALSE(Conflict(0, 16, 16));
+  EXPECT_FALSE(Conflict(0, 8, 16));
+}
+
+TEST(Cards, EveryChipHasOne) {
+  for (const Chip &C : allChips())
+    EXPECT_EQ(defaultCard(C).InfinityCacheMiB > 0, C.HasInfinityCache)
+        << C.Name.str();
+  EXPECT_EQ(findCard("AMD Radeon RX 7900 XT")->ComputeUnits, 84u);
+  EXPECT_EQ(findCard("7900xtx")->ComputeUnits, 96u);
+  EXPECT_FALSE(findCard("7900"));
+}
+
+TEST(Simd, PriorityGoesBeforeAge) {
+  auto Ends = [](uint16_t Priority) {
+    std::vector<Inst> Old = {inst("s_setprio")},
+                      Young = {inst("s_setprio", {}, {}, Priority)};
+    for (unsigned Index = 0; Index != 32; ++Index)
+      for (std::vector<Inst> *Wave : {&Old, &Young})
+        Wave->push_back(add(Index, 100, 101));
+    return simulate(Machine{&chip()}, {trace(Old), trace(Young)}).WaveEnd;
+  };
+  EXPECT_LT(Ends(0)[0], Ends(0)[1]);
+  EXPECT_GT(Ends(1)[0], Ends(1)[1]);
+}
+
 TEST(Memory, Levels) {
-  EXPECT_EQ(memoryLevels(chip())[3].BytesPerCyclePerSimd * 192, 2304);
-  EXPECT_EQ(memoryLevels(chip("gfx1103"))[3].Name, "DRAM");
-  EXPECT_EQ(missCycles(chip(), 1), 0);
-  EXPECT_EQ(missCycles(chip(), 0), 850 - 112);
+  EXPECT_EQ(memoryLevels(defaultCard(chip()))[3].BytesPerCyclePerSimd * 192,
+            2304);
+  EXPECT_EQ(memoryLevels(defaultCard(chip("gfx1103")))[3].Name, "DRAM");
   EXPECT_EQ(instructionMissRate(32768), 0);
   EXPECT_EQ(instructionMissRate(65536), 0.5);
 }

@@ -2,11 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// What a chip holds: waves in its registers and LDS, data and code in its
-/// caches.
+/// The waves that fit in the registers and the LDS.
 //===----------------------------------------------------------------------===//
 
-#include "tandem/Model/Memory.h"
 #include "tandem/Model/Occupancy.h"
 #include "tandem/Model/Parameters.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -91,38 +89,8 @@ Occupancy tandem::occupancyOf(const Chip &C, const ResourceUse &Use) {
     if (Waves() < Before)
       Limit = OccupancyLimit::Lds;
   }
-  return {static_cast<unsigned>(Waves()), Limit};
-}
-
-SmallVector<MemoryLevel, 5> tandem::memoryLevels(const Chip &C) {
-  using namespace param;
-  double Simds = C.IsIntegrated ? HaloSimds : Navi31Simds;
-  double L0 = C.IsRdna35 ? L0BytesPerCycleRdna35 : L0BytesPerCycleRdna3;
-  SmallVector<MemoryLevel, 5> Levels = {{"L0", CacheLineBytes, L0Latency, L0},
-                                        {"L1", CacheLineBytes, L1Latency, 0},
-                                        {"L2", CacheLineBytes, L2Latency, 0}};
-  if (C.HasInfinityCache)
-    Levels.push_back(
-        {"Infinity Cache", InfinityCacheLineBytes, InfinityCacheLatency,
-         (C.IsIntegrated ? HaloInfinityCache : Navi31InfinityCache) / Simds});
-  Levels.push_back({"DRAM", Levels.back().LineBytes, DramLatency,
-                    (C.IsIntegrated ? HaloDram : Navi31Dram) / Simds});
-  return Levels;
-}
-
-Cycles tandem::missCycles(const Chip &C, double HitRate) {
-  auto Levels = memoryLevels(C);
-  Cycles Extra = 0;
-  double Reaching = 1;
-  for (size_t Level = 1; Level != Levels.size(); ++Level) {
-    Reaching *= 1 - HitRate;
-    Extra += Reaching * (Levels[Level].Latency - Levels[Level - 1].Latency);
-  }
-  return Extra;
-}
-
-double tandem::instructionMissRate(uint64_t CodeBytes) {
-  if (CodeBytes <= param::InstructionCacheBytes)
-    return 0;
-  return 1 - double(param::InstructionCacheBytes) / CodeBytes;
+  Groups = std::max<uint64_t>(Groups, 1);
+  return {static_cast<unsigned>(Waves()), Limit,
+          static_cast<unsigned>(Groups * 2 / Cus),
+          std::min<double>(double(Groups * GroupWaves) / Simds, Waves())};
 }

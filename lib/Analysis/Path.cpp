@@ -1,0 +1,448 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Follows one wave through the branches and loops of a function.
+//===----------------------------------------------------------------------===//
+
+#include "Path.h"
+#include "tandem/Model/LoopWeight.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace tandem;
+
+static constexpr uint32_t None = ControlFlow::None;
+
+/// A loop that has run this often without an end in sight counts as open. It
+/// is enough for one that doubles or halves a counter.
+static constexpr unsigned MaxIterations = 40;
+/// After this many steps, and this many for each instruction, every loop that
+/// is still to come counts as open.
+static constexpr uint64_t FreeSteps = 50'000, StepsPerInstruction = 30;
+
+PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
+                       double TripCount)
+    : F(F), Flow(Flow), TripCount(TripCount), Remaining(Flow.Blocks.size()),
+      Exits(Flow.Loops.size(), None), Written(Flow.Loops.size()) {
+  // The first pass finds the exits, and the second counts what follows them.
+  measureRemainders();
+  measureRemainders();
+  for (auto [L, Regs] : zip_equal(Flow.Loops, Written)) {
+    for (uint32_t Member : L.Blocks)
+      for (uint32_t Index :
+           seq(Flow.Blocks[Member].Begin, Flow.Blocks[Member].End))
+        for (Operand Def :
+             concat<const Operand>(F.Insts[Index].Defs, F.Insts[Index].Y.Defs))
+          for (unsigned Number : seq(Def.Value, Def.Value + Def.Width))
+            if (Def.isVgpr() && Number < MaxVgprs)
+              Regs.Vgprs.set(Number);
+            else if (Def.isSgpr() && Number < sreg::Null)
+              Regs.Sgprs.set(Number);
+    if (L.Parent != None) {
+      Written[L.Parent].Vgprs |= Regs.Vgprs;
+      Written[L.Parent].Sgprs |= Regs.Sgprs;
+    }
+  }
+}
+
+void PathFinder::measureRemainders() {
+  std::vector<double> AfterLoop;
+  for (uint32_t Exit : Exits)
+    AfterLoop.push_back(Exit == None ? 0 : Remaining[Exit]);
+  for (uint32_t Index = Flow.Blocks.size(); Index--;) {
+    const ControlFlow::Block &B = Flow.Blocks[Index];
+    double Longest = 0;
+    for (uint32_t Next : {B.Fallthrough, B.Target}) {
+      if (Next == None)
+        continue;
+      Longest =
+          std::max(Longest, Next > Index ? Remaining[Next]
+                                         : AfterLoop[Flow.Blocks[Next].Loop]);
+      // An exit that stays in the loop around it goes before a longer one.
+      for (uint32_t L = B.Loop; L != None && !Flow.contains(L, Next);
+           L = Flow.Loops[L].Parent) {
+        auto Rank = [&](uint32_t Exit) {
+          uint32_t Parent = Flow.Loops[L].Parent;
+          return std::pair(Parent == None || Flow.contains(Parent, Exit),
+                           Remaining[Exit]);
+        };
+        if (Exits[L] == None || Rank(Next) > Rank(Exits[L]))
+          Exits[L] = Next;
+      }
+    }
+    unsigned Depth = B.Loop == None ? 0 : Flow.Loops[B.Loop].Depth;
+    Remaining[Index] = Longest + (B.End - B.Begin) * loopWeight(Depth);
+  }
+}
+
+namespace {
+/// The registers that a loop writes, at the start of an iteration.
+struct Snapshot {
+  SmallVector<Scalar, 0> Sgprs;
+  SmallVector<Vector, 0> Vgprs;
+};
+
+/// The last three results of one compare, the latest last.
+using CompareHistory = SmallVector<CompareSample, 4>;
+
+/// A loop that the wave is in.
+struct Frame {
+  uint32_t Loop;
+  /// Where the loop and its current iteration start in the log.
+  size_t Start, IterationStart;
+  std::array<Scalar, 2> Exec;
+  /// The iterations so far, with and without the skipped ones.
+  double Iterations = 0;
+  unsigned Followed = 0;
+  /// Skipped iterations that the current one stands for.
+  double Owed = 0;
+  bool IsOpen = false, HasExactExit = false;
+  /// Since the last skip.
+  SmallVector<Snapshot, 0> Snapshots;
+  std::map<uint32_t, CompareHistory> Compares;
+};
+} // namespace
+
+class PathFinder::Walk {
+public:
+  Walk(const PathFinder &Finder, WaveValues &Values)
+      : Finder(Finder), Flow(Finder.Flow), Values(Values),
+        Budget(FreeSteps + StepsPerInstruction * Finder.F.Insts.size()) {
+    Result.Blocks.resize(Flow.Blocks.size());
+    Result.Loops.resize(Flow.Loops.size());
+  }
+
+  Path run();
+
+private:
+  void count(double &Counter) { Log.emplace_back(&Counter, 1); }
+  void scale(size_t From, double Factor);
+  void sample(uint32_t Index);
+  void runBlock(uint32_t Index);
+  /// Where one side of a branch leads, as far as the values decide that.
+  struct Outlook {
+    double Length = 0;
+    bool LeavesLoop = false;
+  };
+  Outlook lookAhead(uint32_t From, uint32_t Next);
+  bool jumps(uint32_t Index);
+
+  void enterLoops(uint32_t Index);
+  void leaveLoop();
+  Snapshot snapshot(uint32_t Loop) const;
+  void advance(Frame &Top, uint32_t Iterations);
+  void skipAhead(Frame &Top);
+  void closeOpenLoop(Frame &Top);
+  bool repeat(Frame &Top);
+
+  const PathFinder &Finder;
+  const ControlFlow &Flow;
+  WaveValues &Values;
+  Path Result;
+  /// What to add to which counter of Result, in the order of execution.
+  std::vector<std::pair<double *, double>> Log;
+  std::vector<Frame> Frames;
+  uint64_t Steps = 0, Budget;
+};
+
+void PathFinder::Walk::scale(size_t From, double Factor) {
+  for (auto &Entry : drop_begin(Log, From))
+    Entry.second *= Factor;
+}
+
+void PathFinder::Walk::sample(uint32_t Index) {
+  const Addresses &Now = Values.Access;
+  if (!Now.Active)
+    return;
+  auto [It, IsNew] = Result.Accesses.try_emplace(Index);
+  AccessSample &Sample = It->second;
+  if (IsNew) {
+    Sample.First = Now;
+    for (const Frame &Each : Frames)
+      Sample.Iterations.push_back(Each.Iterations);
+    Sample.Strides.resize(Frames.size());
+    return;
+  }
+  // The address can rest on less in later iterations, as in a linked list.
+  if (Now.From >= Basis::Loaded)
+    Sample.First.From = std::max(Sample.First.From, Now.From);
+  // A stride shows when exactly one loop is in another iteration.
+  unsigned Moved = 0, Depth = 0;
+  for (auto [Level, Each, Then] : enumerate(Frames, Sample.Iterations))
+    if (Each.Iterations != Then) {
+      ++Moved;
+      Depth = Level;
+    }
+  uint64_t Shared = Now.Active & Sample.First.Active;
+  if (Moved != 1 || Sample.Strides[Depth] || !Shared)
+    return;
+  unsigned Lane = countr_zero(Shared);
+  Sample.Strides[Depth] =
+      int64_t(Now.Lanes[Lane] - Sample.First.Lanes[Lane]) /
+      std::max<int64_t>(
+          std::abs(Frames[Depth].Iterations - Sample.Iterations[Depth]), 1);
+}
+
+void PathFinder::Walk::runBlock(uint32_t Index) {
+  const ControlFlow::Block &B = Flow.Blocks[Index];
+  count(Result.Blocks[Index].Runs);
+  Steps += B.End - B.Begin;
+  for (uint32_t At : seq(B.Begin, B.End)) {
+    const DecodedInst &I = Finder.F.Insts[At];
+    Values.execute(I);
+    if (I.Op->AccessBytes)
+      sample(At);
+    if (!Values.Compared || Frames.empty())
+      continue;
+    CompareHistory &History = Frames.back().Compares[At];
+    if (History.size() == 3)
+      History.erase(History.begin());
+    History.push_back(*Values.Compared);
+  }
+}
+
+/// LLVM often turns a branch into a flag that a later branch tests, so the
+/// longest path in the graph may be one that no wave can take. This follows the
+/// scalar instructions of a few blocks to rule such paths out.
+PathFinder::Walk::Outlook PathFinder::Walk::lookAhead(uint32_t From,
+                                                      uint32_t Next) {
+  constexpr unsigned MaxBlocks = 8;
+  SaveAndRestore Registers(Values.Sgprs);
+  uint32_t Loop = Flow.Blocks[From].Loop;
+  double Length = 0,
+         Weight = loopWeight(Loop == None ? 0 : Flow.Loops[Loop].Depth);
+  for (unsigned Count = 0; Count != MaxBlocks && Next != None && Next > From &&
+                           Flow.Blocks[Next].Loop == Loop;
+       ++Count) {
+    const ControlFlow::Block &B = Flow.Blocks[Next];
+    for (uint32_t At : seq(B.Begin, B.End))
+      Values.executeScalarPart(Finder.F.Insts[At]);
+    std::optional<bool> Jumps = B.Fallthrough == None;
+    if (B.Target != None && B.Fallthrough != None)
+      Jumps = Values.jumps(Finder.F.Insts[B.End - 1]);
+    if (!Jumps)
+      break;
+    Length += Weight * (B.End - B.Begin);
+    From = std::exchange(Next, *Jumps ? B.Target : B.Fallthrough);
+  }
+  bool Leaves = Loop != None && !Flow.contains(Loop, Next);
+  if (Next != None && Next <= From)
+    Next = Finder.Exits[Flow.Blocks[Next].Loop];
+  return {Length + (Next == None ? 0 : Finder.Remaining[Next]), Leaves};
+}
+
+bool PathFinder::Walk::jumps(uint32_t Index) {
+  const ControlFlow::Block &B = Flow.Blocks[Index];
+  if (B.Target == None || B.Fallthrough == None)
+    return B.Fallthrough == None;
+  const DecodedInst &Branch = Finder.F.Insts[B.End - 1];
+  std::optional<bool> Decided = Values.jumps(Branch);
+  bool TargetStays = Flow.contains(B.Loop, B.Target);
+  if (B.Loop != None && TargetStays != Flow.contains(B.Loop, B.Fallthrough)) {
+    if (Decided && Values.isExact(Branch)) {
+      Frames.back().HasExactExit = true;
+      return *Decided;
+    }
+    Frames.back().IsOpen = true;
+    return TargetStays;
+  }
+  if (Decided)
+    return *Decided;
+  Outlook Taken = lookAhead(Index, B.Target),
+          NotTaken = lookAhead(Index, B.Fallthrough);
+  if (Taken.LeavesLoop != NotTaken.LeavesLoop) {
+    Frames.back().IsOpen = true;
+    return NotTaken.LeavesLoop;
+  }
+  Result.HasOpenBranch = true;
+  return Taken.Length > NotTaken.Length;
+}
+
+void PathFinder::Walk::enterLoops(uint32_t Index) {
+  SmallVector<uint32_t> Entered;
+  uint32_t Current = Frames.empty() ? None : Frames.back().Loop;
+  for (uint32_t L = Flow.Blocks[Index].Loop; L != Current;
+       L = Flow.Loops[L].Parent)
+    Entered.push_back(L);
+  for (uint32_t L : reverse(Entered)) {
+    count(Result.Loops[L].Entries);
+    Frames.push_back(
+        {L,
+         Log.size(),
+         Log.size(),
+         {Values.Sgprs[sreg::ExecLo], Values.Sgprs[sreg::ExecHi]}});
+    Frames.back().IsOpen = Flow.Loops[L].VisitsLanes;
+    count(Result.Loops[L].Iterations);
+  }
+}
+
+void PathFinder::Walk::leaveLoop() {
+  scale(Frames.back().IterationStart, 1 + Frames.back().Owed);
+  Frames.pop_back();
+}
+
+Snapshot PathFinder::Walk::snapshot(uint32_t Loop) const {
+  Snapshot State;
+  for (auto [Number, Value] : enumerate(Values.Sgprs))
+    if (Finder.Written[Loop].Sgprs[Number])
+      State.Sgprs.push_back(Value);
+  for (auto [Number, Value] : enumerate(Values.Vgprs))
+    if (Finder.Written[Loop].Vgprs[Number])
+      State.Vgprs.push_back(Value);
+  return State;
+}
+
+/// Moves each register that changes by a steady step. The others keep their
+/// values, which are then no more than typical.
+void PathFinder::Walk::advance(Frame &Top, uint32_t Iterations) {
+  const Snapshot &Oldest = Top.Snapshots.end()[-2],
+                 &Older = Top.Snapshots.back();
+  auto Advance = [&](uint32_t &Now, uint32_t Before, uint32_t Earlier) {
+    bool IsSteady = Now - Before == Before - Earlier;
+    Now += IsSteady ? Iterations * (Now - Before) : 0;
+    return IsSteady;
+  };
+  unsigned At = 0;
+  for (auto [Number, Value] : enumerate(Values.Sgprs)) {
+    if (!Finder.Written[Top.Loop].Sgprs[Number])
+      continue;
+    if (!Advance(Value.Bits, Older.Sgprs[At].Bits, Oldest.Sgprs[At].Bits))
+      Value.From = std::max(Value.From, Basis::Guessed);
+    ++At;
+  }
+  At = 0;
+  for (auto [Number, Value] : enumerate(Values.Vgprs)) {
+    if (!Finder.Written[Top.Loop].Vgprs[Number])
+      continue;
+    for (unsigned Lane = 0;
+         Lane != Finder.F.WaveSize && Value.From != Basis::Unknown; ++Lane)
+      if (!Advance(Value.Lanes[Lane], Older.Vgprs[At].Lanes[Lane],
+                   Oldest.Vgprs[At].Lanes[Lane]))
+        Value.From = std::max(Value.From, Basis::Guessed);
+    ++At;
+  }
+}
+
+/// The iterations after the last one until a compare reaches equality or
+/// passes it; nothing if it never does. A loop on an
+/// ordered compare goes on until its last lane has left.
+static std::optional<int64_t> iterationsToFlip(const CompareHistory &History) {
+  if (History.size() < 2)
+    return std::nullopt;
+  std::optional<int64_t> Result;
+  for (unsigned Lane : {0, 1}) {
+    auto Back = [&](unsigned Age) -> int64_t {
+      return History.end()[-1 - int(Age)].Difference[Lane];
+    };
+    int64_t Step = Back(0) - Back(1);
+    if (!Step || (History.size() > 2 && Step != Back(1) - Back(2)))
+      continue;
+    if (Back(0) && (Back(0) < 0) == (Step < 0))
+      continue;
+    int64_t Count = divideCeil(std::abs(Back(0)), std::abs(Step));
+    Result = !Result                     ? Count
+             : History.back().IsEquality ? std::min(Count, *Result)
+                                         : std::max(Count, *Result);
+  }
+  return Result;
+}
+
+static std::optional<int64_t> iterationsToFlip(const Frame &Top) {
+  std::optional<int64_t> Nearest;
+  for (const CompareHistory &History : make_second_range(Top.Compares))
+    if (std::optional<int64_t> Count = iterationsToFlip(History))
+      Nearest = std::min(*Count, Nearest.value_or(*Count));
+  return Nearest;
+}
+
+/// Half of the skipped iterations count as the one before them and half as the
+/// one after, which is right for an inner loop that grows with the outer one.
+void PathFinder::Walk::skipAhead(Frame &Top) {
+  int64_t Skipped = iterationsToFlip(Top).value_or(0) - 2;
+  if (Skipped <= 0)
+    return;
+  advance(Top, Skipped);
+  Top.Owed = Skipped / 2.0;
+  scale(Top.IterationStart, 1 + Top.Owed);
+  Top.Iterations += Skipped;
+  Top.Snapshots.clear();
+  Top.Compares.clear();
+}
+
+void PathFinder::Walk::closeOpenLoop(Frame &Top) {
+  double Trips =
+      Flow.Loops[Top.Loop].Depth <= MaxWeightedDepth ? Finder.TripCount : 1;
+  // A loop with a `break` runs no longer than its constant bound.
+  std::optional<int64_t> Bound = iterationsToFlip(Top);
+  if (Top.HasExactExit && Bound && Top.Iterations + *Bound < Trips)
+    Trips = Top.Iterations + *Bound;
+  else
+    Result.Loops[Top.Loop].IsOpen = true;
+  if (Top.Iterations == 2)
+    scale(Top.IterationStart, Trips - 1);
+  else
+    scale(Top.Start, Trips / Top.Iterations);
+
+  const Registers &Regs = Finder.Written[Top.Loop];
+  for (auto [Number, Value] : enumerate(Values.Sgprs))
+    if (Regs.Sgprs[Number])
+      Value = Scalar::of(Value.Bits, std::max(Value.From, Basis::Guessed));
+  for (auto [Number, Value] : enumerate(Values.Vgprs))
+    if (Regs.Vgprs[Number])
+      Value.From = std::max(Value.From, Basis::Guessed);
+  copy(Top.Exec, &Values.Sgprs[sreg::ExecLo]);
+}
+
+/// Ends an iteration. Returns false if the loop is to be left instead.
+bool PathFinder::Walk::repeat(Frame &Top) {
+  double Owed = std::exchange(Top.Owed, 0);
+  scale(Top.IterationStart, 1 + Owed);
+  ++Top.Iterations;
+  ++Top.Followed;
+  if ((Top.IsOpen && Top.Followed >= 2) || Top.Followed == MaxIterations ||
+      Steps > Budget) {
+    closeOpenLoop(Top);
+    return false;
+  }
+  if (Top.Snapshots.size() >= 2)
+    skipAhead(Top);
+  if (!Top.IsOpen && !Top.Owed) {
+    if (Top.Snapshots.size() == 2)
+      Top.Snapshots.erase(Top.Snapshots.begin());
+    Top.Snapshots.push_back(snapshot(Top.Loop));
+  }
+  Top.IterationStart = Log.size();
+  count(Result.Loops[Top.Loop].Iterations);
+  return true;
+}
+
+Path PathFinder::Walk::run() {
+  uint32_t Next = Flow.Blocks.empty() ? None : 0;
+  while (Next != None) {
+    while (!Frames.empty() && !Flow.contains(Frames.back().Loop, Next))
+      leaveLoop();
+    if (!Frames.empty() && Flow.Loops[Frames.back().Loop].Header == Next &&
+        !repeat(Frames.back())) {
+      Next = Finder.Exits[Frames.back().Loop];
+      Frames.pop_back();
+      continue;
+    }
+    enterLoops(Next);
+    runBlock(Next);
+    const ControlFlow::Block &B = Flow.Blocks[Next];
+    bool Jumps = jumps(Next);
+    if (Jumps)
+      count(Result.Blocks[Next].Jumps);
+    Next = Jumps ? B.Target : B.Fallthrough;
+  }
+  for (auto [Counter, Weight] : Log)
+    *Counter += Weight;
+  return std::move(Result);
+}
+
+Path PathFinder::follow(WaveValues &Values) const {
+  return Walk(*this, Values).run();
+}
