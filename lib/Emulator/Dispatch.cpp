@@ -251,6 +251,8 @@ void Dispatch::runGroup() {
     startWave(Waves.emplace_back(*this), Size, First);
   ItemsStarted += volume(Size);
   Mem.beginGroup(LdsBytes);
+  if (Accesses)
+    Accesses->beginGroup(Waves.size(), LdsBytes);
   runWaves(Waves);
   if (!Sink || Failure)
     return;

@@ -44,6 +44,11 @@ public:
              const Access &A) override;
   void preset(uint64_t Address, ArrayRef<uint8_t> Bytes) override;
   std::string describe(uint64_t Address) const override;
+  bool isNearBuffer(uint64_t Address) const override {
+    return any_of(Allocations, [=](const Allocation &R) {
+      return R.Start >> WindowBits == Address >> WindowBits;
+    });
+  }
   void beginGroup(uint32_t LdsBytes) override { Lds.assign(LdsBytes, 0); }
   ArrayRef<uint8_t> plainLds() const override { return Lds; }
 
@@ -176,11 +181,10 @@ static Error checkArguments(const KernelInfo &Info,
   return Error::success();
 }
 
-Expected<ExecutionCounts>
-tandem::launchKernel(const CodeObject &Object, const DecodedFunction &Kernel,
-                     const LaunchShape &Shape,
-                     MutableArrayRef<ArgumentValue> Arguments,
-                     const LaunchLimits &Limits, TraceSink *Sink) {
+Expected<ExecutionCounts> tandem::launchKernel(
+    const CodeObject &Object, const DecodedFunction &Kernel,
+    const LaunchShape &Shape, MutableArrayRef<ArgumentValue> Arguments,
+    const LaunchLimits &Limits, const LaunchObservers &Observers) {
   if (Error E = checkArguments(*Kernel.Kernel, Arguments))
     return E;
   uint64_t Bytes = Kernel.Kernel->KernargBytes;
@@ -196,7 +200,9 @@ tandem::launchKernel(const CodeObject &Object, const DecodedFunction &Kernel,
   BoundedMemory Mem(Object, *Kernel.Kernel, Arguments);
   Dispatch Launch(Code, Kernel, Shape, Mem);
   Launch.Limits = Limits;
-  Launch.Sink = Sink;
+  Launch.Sink = Observers.Trace;
+  Launch.Accesses = Observers.Accesses;
+  Launch.Tolerated = Observers.Tolerated;
   Launch.run(Arguments);
   if (Launch.Failure)
     return make_error<Fault>(*Launch.Failure);

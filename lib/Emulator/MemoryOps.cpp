@@ -7,6 +7,7 @@
 
 #include "Bits.h"
 #include "InstructionTable.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 #include <cstring>
 
@@ -150,33 +151,104 @@ static Address addressOf(WaveState &W, const Action &A, unsigned Lane,
                                    : Sum;
 }
 
-static void failOutOfBounds(const Access &By, bool IsWrite, unsigned Bytes,
-                            const Twine &Place) {
-  By.By.fail(Fault::OutOfBounds,
-             Twine("out-of-bounds ") + (IsWrite ? "write" : "read") + " of " +
-                 Twine(Bytes) + " bytes at " + Place,
-             By.IsScalar ? std::nullopt : std::optional(By.Lane));
+static bool isPrivate(U64 At) { return At >> 32 == PrivateBase >> 32; }
+static bool isShared(U64 At) { return At >> 32 == SharedBase >> 32; }
+
+/// Fails, with no fault, if any of the bytes is out of bounds.
+static bool tryTransfer(const Access &By, U64 At, void *Data, unsigned Bytes,
+                        bool IsWrite) {
+  Dispatch &Launch = By.By.Launch;
+  U64 End = U64(U32(At)) + Bytes;
+  if (isPrivate(At)) {
+    if (End > Launch.ScratchBytes)
+      return false;
+    void *Stored =
+        &By.By.Scratch[size_t(By.Lane) * Launch.ScratchBytes + U32(At)];
+    std::memcpy(IsWrite ? Stored : Data, IsWrite ? Data : Stored, Bytes);
+    return true;
+  }
+  if (isShared(At) && End > Launch.LdsBytes)
+    return false;
+  return IsWrite ? Launch.Mem.write(At, Data, Bytes, By)
+                 : Launch.Mem.read(At, Data, Bytes, By);
+}
+
+static std::string describeOutOfBounds(const Dispatch &Launch, U64 At,
+                                       unsigned Bytes, bool IsWrite) {
+  auto Within = [At](StringRef Name, U32 Size) {
+    return formatv("offset {0} of {1} ({2} bytes)", I32(At), Name, Size).str();
+  };
+  return formatv("out-of-bounds {0} of {1} bytes at {2}",
+                 IsWrite ? "write" : "read", Bytes,
+                 isPrivate(At)  ? Within("scratch memory", Launch.ScratchBytes)
+                 : isShared(At) ? Within("LDS", Launch.LdsBytes)
+                                : Launch.Mem.describe(At));
 }
 
 static void transfer(const Access &By, U64 At, void *Data, unsigned Bytes,
                      bool IsWrite) {
+  if (tryTransfer(By, At, Data, Bytes, IsWrite))
+    return;
   Dispatch &Launch = By.By.Launch;
-  bool IsPrivate = At >> 32 == PrivateBase >> 32;
-  if (IsPrivate || At >> 32 == SharedBase >> 32) {
-    U32 Size = IsPrivate ? Launch.ScratchBytes : Launch.LdsBytes;
-    if (U64(U32(At)) + Bytes > Size)
-      return failOutOfBounds(By, IsWrite, Bytes,
-                             "offset " + Twine(I32(At)) + " of " +
-                                 (IsPrivate ? "scratch memory" : "LDS") + " (" +
-                                 Twine(Size) + " bytes)");
+  auto Lane = By.IsScalar ? std::nullopt : std::optional(By.Lane);
+  auto Message = [&] {
+    return describeOutOfBounds(Launch, At, Bytes, IsWrite);
+  };
+  if (!Launch.Tolerated || IsWrite || By.IsAtomic ||
+      !(isPrivate(At) || isShared(At) || Launch.Mem.isNearBuffer(At)))
+    return By.By.fail(Fault::OutOfBounds, Message(), Lane);
+
+  if (!Launch.Tolerated->Count++)
+    Launch.Tolerated->First =
+        By.By.makeFault(Fault::OutOfBounds, Message(), Lane).Message;
+  // A wide load may straddle the end, and still needs the bytes before it.
+  for (auto [Offset, Byte] :
+       enumerate(MutableArrayRef(static_cast<uint8_t *>(Data), Bytes)))
+    if (!tryTransfer(By, At + Offset, &Byte, 1, /*IsWrite=*/false))
+      Byte = 0;
+}
+
+/// Adds the requests for \p Bytes bytes that lie \p Extra into the accesses of
+/// 32 lanes from \p First on.
+static void addRequests(WaveState &W, const Action &A, unsigned First,
+                        unsigned Extra, unsigned Bytes,
+                        SmallVectorImpl<MemoryRequest> &Requests) {
+  MemoryRequest Lds{/*IsLds=*/true, Bytes}, Global{false, Bytes};
+  MemoryRequest Scratch{false, std::min(Bytes, 4u)};
+  forEachLane(U32(W.exec() >> First), [&](unsigned Lane) {
+    Address At = addressOf(W, A, First + Lane, Extra, std::min(Bytes, 4u));
+    if (!At)
+      return;
+    MemoryRequest &To = isShared(*At) ? Lds : isPrivate(*At) ? Scratch : Global;
+    To.Active |= 1u << Lane;
+    To.Addresses[Lane] = *At;
+    // The hardware interleaves the scratch memory of a wave's lanes by dwords.
+    if (&To == &Scratch)
+      To.Addresses[Lane] = PrivateBase + (U64(W.FirstItem) << 20) +
+                           U64(U32(*At) / 4) * 4 * W.Size + 4 * (First + Lane) +
+                           *At % 4;
+  });
+  for (const MemoryRequest *Request : {&Lds, &Global})
+    if (Request->Active)
+      Requests.push_back(*Request);
+  for (unsigned Done = 0; Scratch.Active && Done < Bytes; Done += 4) {
+    Requests.push_back(Scratch);
+    for (U64 &At : Scratch.Addresses)
+      At += 4 * W.Size;
   }
-  if (IsPrivate) {
-    void *Stored =
-        &By.By.Scratch[size_t(By.Lane) * Launch.ScratchBytes + U32(At)];
-    std::memcpy(IsWrite ? Stored : Data, IsWrite ? Data : Stored, Bytes);
-  } else if (IsWrite ? !Launch.Mem.write(At, Data, Bytes, By)
-                     : !Launch.Mem.read(At, Data, Bytes, By)) {
-    failOutOfBounds(By, IsWrite, Bytes, Launch.Mem.describe(At));
+}
+
+/// Call it before the instruction overwrites its address.
+static void reportAddresses(WaveState &W, const Action &A) {
+  const Form F = Form::of(A);
+  for (unsigned First = 0; W.Launch.Accesses && First < W.Size; First += 32) {
+    SmallVector<MemoryRequest, 2> Requests;
+    addRequests(W, A, First, 0, F.Bytes, Requests);
+    if (F.TwoAddresses)
+      addRequests(W, A, First, A.Imm[1] - A.Imm[0], F.Bytes, Requests);
+    if (!Requests.empty())
+      W.Launch.Accesses->addAccess(W.Number, *W.Current->Source,
+                                   F.What != Verb::Load, Requests);
   }
 }
 
@@ -225,6 +297,7 @@ static U64 loadWordsFromLds(WaveState &W, const Action &A) {
 static void load(WaveState &W, const Action &A) {
   const Form F = Form::of(A);
   beginAccess(W);
+  reportAddresses(W, A);
   forEachLane(loadWordsFromLds(W, A), [&](unsigned Lane) {
     U32 Data[4] = {};
     transferLane(W, A, Lane, Data, /*IsWrite=*/false);
@@ -252,6 +325,7 @@ static std::array<U32, 4> dataOf(WaveState &W, const Action &A, unsigned Lane) {
 
 static void store(WaveState &W, const Action &A) {
   beginAccess(W);
+  reportAddresses(W, A);
   forEachLane(W.exec(), [&](unsigned Lane) {
     transferLane(W, A, Lane, dataOf(W, A, Lane).data(), /*IsWrite=*/true);
   });
@@ -310,6 +384,7 @@ template <class U> static U applyAtomic(AtomicOp Op, U Old, U X, U Y) {
 static void atomic(WaveState &W, const Action &A) {
   const Form F = Form::of(A);
   beginAccess(W);
+  reportAddresses(W, A);
   Access By{W};
   By.IsAtomic = true;
   if (!A.Dst.isVgpr() && F.Op <= AtomicOp::Xor)

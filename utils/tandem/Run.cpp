@@ -7,6 +7,8 @@
 
 #include "KernelNames.h"
 #include "OutputFiles.h"
+#include "Report.h"
+#include "RunCaches.h"
 #include "RunData.h"
 #include "RunSupport.h"
 #include "llvm/ADT/StringExtras.h"
@@ -67,6 +69,18 @@ static cl::opt<std::string>
                       "flags in this file"));
 static cl::opt<bool> NoCycles("no-cycles", cl::sub(Run),
                               cl::desc("Do not run the cycle model"));
+static cl::opt<bool>
+    Caches("caches", cl::sub(Run),
+           cl::desc("Simulate the caches and LDS banks, and show what each "
+                    "access costs"));
+static cl::opt<std::string>
+    CardName("card", cl::sub(Run), cl::value_desc("name"),
+             cl::desc("The card whose caches to simulate (default: the "
+                      "chip's largest)"));
+static cl::opt<bool> AllowOverReads(
+    "allow-over-reads", cl::sub(Run),
+    cl::desc("Read zeros past the ends of a buffer, with a warning, instead "
+             "of stopping"));
 static cl::opt<uint64_t>
     MaxSteps("max-steps", cl::sub(Run), cl::init(LaunchLimits().Steps),
              cl::value_desc("n"),
@@ -90,6 +104,13 @@ struct LaunchData {
   std::vector<ArrayLayout> Layouts;
   /// Empty for a value that came from no file.
   std::vector<std::string> Files;
+};
+
+struct LaunchResult {
+  ExecutionCounts Counts;
+  std::optional<Cycles> Modelled;
+  std::optional<CacheSimulator> Simulated;
+  OverReads Tolerated;
 };
 
 /// What the launches of one command share.
@@ -250,21 +271,24 @@ static std::vector<std::string> elementsOf(const LaunchData &Data,
 
 static json::Object resultToJson(const DecodedFunction &Kernel,
                                  const LaunchData &Data,
-                                 const ExecutionCounts &Counts,
-                                 std::optional<Cycles> Modelled) {
-  json::Object Document = countsToJson(Counts), Buffers;
+                                 const LaunchResult &Result) {
+  json::Object Document = countsToJson(Result.Counts), Buffers;
   for (unsigned Number : Prints)
     Buffers[utostr(Number)] = elementsOf(Data, Number);
   Document["kernel"] = jsonText(Kernel.Name);
   Document["wave_size"] = Kernel.WaveSize;
-  Document["cycles"] = Modelled;
+  Document["cycles"] = Result.Modelled;
   Document["buffers"] = std::move(Buffers);
+  if (AllowOverReads)
+    Document["over_reads"] = Result.Tolerated.Count;
+  if (Result.Simulated)
+    Document["caches"] = Result.Simulated->toJson();
   return Document;
 }
 
 static void printResult(const DecodedFunction &Kernel, const LaunchData &Data,
-                        const ExecutionCounts &Counts,
-                        std::optional<Cycles> Modelled) {
+                        const LaunchResult &Result) {
+  const ExecutionCounts &Counts = Result.Counts;
   for (unsigned Number : Prints)
     outs() << "argument " << Number << ": "
            << join(elementsOf(Data, Number), " ") << '\n';
@@ -273,11 +297,60 @@ static void printResult(const DecodedFunction &Kernel, const LaunchData &Data,
                     counted(Counts.Instructions, "instruction"),
                     counted(Counts.ValuSlots, "VALU slot"),
                     counted(Counts.Pairs, "pair"));
-  if (Modelled)
-    outs() << formatv(", {0:f0} modelled SIMD cycles", *Modelled);
+  if (Result.Modelled)
+    outs() << formatv(", {0:f0} modelled SIMD cycles", *Result.Modelled);
   else if (!NoCycles)
     outs() << ", too long a trace to model within the memory limit";
   outs() << '\n';
+  if (Result.Simulated)
+    Result.Simulated->print(outs());
+}
+
+static Expected<const Card &> cardFor(const Found &Match) {
+  CostOptions Launch;
+  Launch.Device = CardName.getNumOccurrences()
+                      ? findCard(CardName)
+                      : &defaultCard(*Match.Object->Target);
+  if (!Launch.Device) {
+    auto NameOf = [](const Card &C) -> StringRef { return C.Name; };
+    return createStringError("unknown card '" + CardName +
+                             "'; the known ones are " +
+                             join(map_range(allCards(), NameOf), ", "));
+  }
+  if (CardName.getNumOccurrences())
+    if (Error E = checkLaunch(*Match.Object, *Match.Kernel, Launch))
+      return E;
+  return *Launch.Device;
+}
+
+/// Runs the kernel with the observers that the flags ask for.
+static Error execute(const Found &Match, const LaunchShape &Shape,
+                     const LaunchLimits &Limits, LaunchData &Data,
+                     LaunchResult &Result) {
+  const auto &[Object, Kernel] = Match;
+  CycleCounter Counter(*Object, *Kernel, /*FillsSimd=*/false);
+  LaunchObservers Observers;
+  if (!NoCycles)
+    Observers.Trace = &Counter;
+  if (AllowOverReads)
+    Observers.Tolerated = &Result.Tolerated;
+  if (Caches) {
+    Expected<const Card &> Device = cardFor(Match);
+    if (!Device)
+      return Device.takeError();
+    Observers.Accesses = &Result.Simulated.emplace(*Object, *Kernel, *Device,
+                                                   Limits.MemoryBytes / 4);
+  }
+  if (Error E =
+          launchKernel(*Object, *Kernel, Shape, Data.Values, Limits, Observers)
+              .moveInto(Result.Counts))
+    return createStringError("kernel " + Kernel->Name + ": " +
+                             toString(std::move(E)));
+  if (!NoCycles)
+    Result.Modelled = Counter.Total;
+  if (Result.Simulated)
+    Result.Simulated->replay();
+  return Error::success();
 }
 
 /// Makes the launch that the flags describe.
@@ -299,22 +372,23 @@ static Error launch(Session &S) {
   if (Error E = S.Disk.check(Outputs))
     return E;
 
-  CycleCounter Counter(*Match->Object, Kernel, /*FillsSimd=*/false);
-  Expected<ExecutionCounts> Counts =
-      launchKernel(*Match->Object, Kernel, Shape, Data.Values, Limits,
-                   NoCycles ? nullptr : &Counter);
-  if (!Counts)
-    return createStringError("kernel " + Kernel.Name + ": " +
-                             toString(Counts.takeError()));
+  LaunchResult Result;
+  if (Error E = execute(*Match, Shape, Limits, Data, Result))
+    return E;
+  if (Result.Tolerated.Count)
+    errs() << "tandem: warning: "
+           << printable(S.Place + counted(Result.Tolerated.Count, "over-read") +
+                        " gave zeros; the first was an " +
+                        Result.Tolerated.First)
+           << '\n';
   if (Error E = S.Disk.write(Outputs))
     return E;
-  std::optional<Cycles> Modelled = NoCycles ? std::nullopt : Counter.Total;
   if (Json)
-    S.Results.push_back(resultToJson(Kernel, Data, *Counts, Modelled));
+    S.Results.push_back(resultToJson(Kernel, Data, Result));
   else if (none_of(Outputs, [](const OutputFile &Out) {
              return isStandardOutput(Out.Path);
            }))
-    printResult(Kernel, Data, *Counts, Modelled);
+    printResult(Kernel, Data, Result);
   return Error::success();
 }
 
@@ -405,6 +479,9 @@ static Expected<Outcome> run() {
   Expected<ReadOptions> Options = Input.options();
   if (!Options)
     return Options.takeError();
+  if (CardName.getNumOccurrences() && !Caches)
+    return createStringError("--card needs --caches");
+  Options->SourceLines = Caches;
   Session S;
   if (Error E = readCodeObjects(Path, *Options).moveInto(S.Objects))
     return E;

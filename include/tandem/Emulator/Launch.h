@@ -67,6 +67,43 @@ public:
   virtual void abandon() = 0;
 };
 
+/// Where up to 32 lanes read or write at once.
+struct MemoryRequest {
+  bool IsLds = false;
+  /// At each address.
+  unsigned Bytes = 0;
+  uint32_t Active = 0;
+  std::array<uint64_t, 32> Addresses = {};
+};
+
+/// Receives the addresses of each LDS and vector memory instruction.
+class AccessSink {
+public:
+  virtual ~AccessSink() = default;
+  /// \p LdsBytes includes dynamic LDS.
+  virtual void beginGroup(unsigned Waves, uint32_t LdsBytes) = 0;
+  /// What 32 lanes of the current group's wave number \p Wave ask for. An
+  /// instruction with two addresses, for one, makes several requests.
+  virtual void addAccess(unsigned Wave, const DecodedInst &I, bool Writes,
+                         llvm::ArrayRef<MemoryRequest> Requests) = 0;
+};
+
+/// The reads that ran off a buffer, LDS or scratch memory, and gave zeros.
+struct OverReads {
+  /// One for each lane.
+  uint64_t Count = 0;
+  /// The message of the fault that the first would have been.
+  std::string First;
+};
+
+/// What follows a launch. Each may be null.
+struct LaunchObservers {
+  TraceSink *Trace = nullptr;
+  AccessSink *Accesses = nullptr;
+  /// If set, an over-read is recorded here and is no fault.
+  OverReads *Tolerated = nullptr;
+};
+
 /// Why a launch stopped early.
 class Fault : public llvm::ErrorInfo<Fault> {
 public:
@@ -109,11 +146,10 @@ struct LaunchLimits {
 
 /// \p Arguments has one entry for each argument that is not hidden. Fails with
 /// a Fault.
-llvm::Expected<ExecutionCounts>
-launchKernel(const CodeObject &Object, const DecodedFunction &Kernel,
-             const LaunchShape &Shape,
-             llvm::MutableArrayRef<ArgumentValue> Arguments,
-             const LaunchLimits &Limits = {}, TraceSink *Sink = nullptr);
+llvm::Expected<ExecutionCounts> launchKernel(
+    const CodeObject &Object, const DecodedFunction &Kernel,
+    const LaunchShape &Shape, llvm::MutableArrayRef<ArgumentValue> Arguments,
+    const LaunchLimits &Limits = {}, const LaunchObservers &Observers = {});
 
 } // namespace tandem
 

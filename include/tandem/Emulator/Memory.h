@@ -59,6 +59,9 @@ public:
   /// Says where a bad address lies, for a message.
   virtual std::string describe(uint64_t Address) const = 0;
 
+  /// Whether a bad address is an index off some buffer, and no wild pointer.
+  virtual bool isNearBuffer(uint64_t Address) const { return false; }
+
   virtual void beginGroup(uint32_t LdsBytes) = 0;
   /// All earlier accesses of the group come before all later ones.
   virtual void synchronize() {}

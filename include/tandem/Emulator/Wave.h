@@ -46,6 +46,8 @@ public:
 
   LaunchLimits Limits;
   TraceSink *Sink = nullptr;
+  AccessSink *Accesses = nullptr;
+  OverReads *Tolerated = nullptr;
   CompareObserver *Observer = nullptr;
   /// What registers and scratch memory hold before they are written.
   uint32_t Uninitialized = 0;
