@@ -158,7 +158,9 @@ static Error addFile(StringRef Path, const ReadOptions &Reading,
         Result.Refusal = toString(std::move(E));
         continue;
       }
-      Result.add({Object, *F, Analysis.cost(*F)});
+      CostedKernel K{Object, *F, Analysis.cost(*F)};
+      K.Advised = adviseOn(Object, *F, K.Cost);
+      Result.add(K);
     }
     return Error::success();
   });
@@ -174,7 +176,7 @@ static Expected<Outcome> runReport() {
   if (Html.getNumOccurrences() && Html.empty())
     return createStringError("--html needs the name of a file");
   Reading->SourceLines = true;
-  Costing->Annotate = !Html.empty();
+  Costing->Annotate = true;
 
   Output Result;
   OutputFiles Disk;

@@ -9,6 +9,7 @@
 #define TANDEM_UTILS_TANDEM_REPORT_H
 
 #include "Command.h"
+#include "tandem/Analysis/Advice.h"
 #include "tandem/Analysis/KernelCost.h"
 
 namespace tandem {
@@ -39,6 +40,7 @@ struct CostedKernel {
   const CodeObject &Object;
   const DecodedFunction &Function;
   KernelCost Cost;
+  std::vector<Advice> Advised = {};
 };
 
 /// With three significant digits or more, and no exponent.
@@ -49,6 +51,9 @@ std::string loopSource(const CostedKernel &K, const LoopCost &Loop);
 
 void printKernel(llvm::raw_ostream &OS, const CostedKernel &K);
 llvm::json::Object kernelToJson(const CostedKernel &K);
+
+void printAdvice(llvm::raw_ostream &OS, const CostedKernel &K);
+llvm::json::Array adviceToJson(const CostedKernel &K);
 
 /// Collects kernels that were costed with CostOptions::Annotate.
 class HtmlReport {

@@ -125,6 +125,7 @@ void tandem::printKernel(raw_ostream &OS, const CostedKernel &K) {
                   percent(C.Time->ShareOfBandwidth));
   if (!C.Loops.empty())
     printLoops(OS, K);
+  printAdvice(OS, K);
   OS << '\n';
 }
 
@@ -255,6 +256,7 @@ json::Object tandem::kernelToJson(const CostedKernel &K) {
     Accesses.push_back(accessToJson(K, A));
   Result["accesses"] = std::move(Accesses);
   Result["prediction"] = predictionToJson(C.Time);
+  Result["advice"] = adviceToJson(K);
   Result["assumptions"] = json::Array(map_range(C.Assumptions, jsonText));
   return Result;
 }
