@@ -42,10 +42,13 @@ static void remarkOnCost(const Function &Kernel, const KernelCost &Cost) {
          << Argument("Vgprs", Cost.Vgprs) << " VGPRs, "
          << Argument("ScratchBytes", Cost.ScratchBytes) << " bytes of scratch, "
          << Argument("Waves", Cost.Resident.Waves) << " waves per SIMD";
-  if (!Cost.Loops.empty())
+  if (any_of(Cost.Loops, [](const LoopCost &Loop) {
+        return is_contained({TripSource::Default, TripSource::Unrolled},
+                            Loop.TripsFrom);
+      }))
     Remark << "; assumes "
            << figure("TripCount", CostOptions().TripCount, "{0:F0}")
-           << " trips per loop";
+           << " trips per loop of unknown length";
   Kernel.getContext().diagnose(Remark);
 }
 
