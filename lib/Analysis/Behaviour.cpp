@@ -13,6 +13,9 @@ using namespace llvm;
 using namespace tandem;
 
 static constexpr uint32_t None = ControlFlow::None;
+/// After this many instructions, the other waves and workgroups are taken to
+/// continue the pattern of those that were followed.
+static constexpr uint64_t MaxSteps = 1'000'000;
 
 StringRef tandem::describe(AddressPattern Pattern) {
   static constexpr StringLiteral Names[] = {"known", "guessed", "gather",
@@ -49,6 +52,7 @@ private:
   const DecodedFunction &F;
   PathFinder Finder;
   Extent Home;
+  uint64_t Steps = 0;
   /// The halves of waves that each access was seen in.
   DenseMap<uint32_t, unsigned> Halves;
   /// The waves that were the first to run some access to vector memory.
@@ -60,7 +64,9 @@ Path Sampler::follow(Extent GroupId, unsigned Wave) {
   WaveValues Values(Decoded);
   if (F.Kernel)
     Launch.initialize(Values, GroupId, Wave);
-  return Finder.follow(Values);
+  Path Found = Finder.follow(Values);
+  Steps += Found.Steps;
+  return Found;
 }
 
 /// The passes of 32 lanes with consecutive addresses.
@@ -132,7 +138,8 @@ Path Sampler::followWorkgroup() {
 
   Path Sum;
   unsigned Waves = F.Kernel ? divideCeil(Launch.groupSize(), F.WaveSize) : 1;
-  for (unsigned Wave = 0; Wave != Waves; ++Wave) {
+  for (unsigned Wave = 0; Wave != Waves && (Wave < 2 || Steps < MaxSteps);
+       ++Wave) {
     Path P = follow(Home, Wave);
     for (const auto &[Index, Sample] : P.Accesses) {
       Behaviour::Access &A = Result.Accesses[Index];
@@ -146,6 +153,10 @@ Path Sampler::followWorkgroup() {
     else
       Sum = std::move(P);
   }
+  for (Behaviour::Access &A : make_second_range(Result.Accesses))
+    if (Sum.Waves > 1 && A.InWaves.size() == Sum.Waves)
+      while (A.InWaves.size() != Waves)
+        A.InWaves.push_back(A.InWaves.back() + A.InWaves[1] - A.InWaves[0]);
   return Sum;
 }
 
@@ -159,9 +170,10 @@ void Sampler::addGroupBit(unsigned Axis, unsigned Bit) {
   Other[Axis] ^= Step;
   if (Other[Axis] >= Count)
     Other[Axis] = Home[Axis] >= Step ? Home[Axis] - Step : Count - 1;
+  double Scale = double(Step) / AbsoluteDifference(Other[Axis], Home[Axis]);
   // Without a grid, the first bit stands for all, which saves the plugin time.
   std::map<uint32_t, AccessSample> There;
-  if (Launch.HasGrid || !Bit)
+  if (!Bit || (Launch.HasGrid && Steps < 2 * MaxSteps))
     for (unsigned Wave : Leaders)
       There.merge(follow(Other, Wave).Accesses);
 
@@ -170,7 +182,8 @@ void Sampler::addGroupBit(unsigned Axis, unsigned Bit) {
       continue;
     uint64_t Stride = Bit ? 2 * A.OverGroups.back().Stride : 0;
     if (auto It = There.find(Index); It != There.end())
-      Stride = std::abs(int64_t(It->second.firstAddress() - A.InWaves[0]));
+      Stride =
+          std::abs(int64_t(It->second.firstAddress() - A.InWaves[0])) * Scale;
     A.OverGroups.push_back({Stride, Result.GroupBits.back()});
   }
 }

@@ -145,7 +145,7 @@ private:
   /// What to add to which counter of Result, in the order of execution.
   std::vector<std::pair<double *, double>> Log;
   std::vector<Frame> Frames;
-  uint64_t Steps = 0, Budget;
+  uint64_t Budget;
 };
 
 void PathFinder::Walk::scale(size_t From, double Factor) {
@@ -189,7 +189,7 @@ void PathFinder::Walk::sample(uint32_t Index) {
 void PathFinder::Walk::runBlock(uint32_t Index) {
   const ControlFlow::Block &B = Flow.Blocks[Index];
   count(Result.Blocks[Index].Runs);
-  Steps += B.End - B.Begin;
+  Result.Steps += B.End - B.Begin;
   for (uint32_t At : seq(B.Begin, B.End)) {
     const DecodedInst &I = Finder.F.Insts[At];
     Values.execute(I);
@@ -403,7 +403,7 @@ bool PathFinder::Walk::repeat(Frame &Top) {
   ++Top.Iterations;
   ++Top.Followed;
   if ((Top.IsOpen && Top.Followed >= 2) || Top.Followed == MaxIterations ||
-      Steps > Budget) {
+      Result.Steps > Budget) {
     closeOpenLoop(Top);
     return false;
   }

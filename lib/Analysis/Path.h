@@ -52,6 +52,8 @@ struct Path {
   /// By the index of the instruction.
   std::map<uint32_t, AccessSample> Accesses;
   bool HasOpenBranch = false;
+  /// The instructions that it took to find it.
+  uint64_t Steps = 0;
 };
 
 /// Holds what the paths through one function share.

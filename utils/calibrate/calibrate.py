@@ -16,6 +16,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
+from calibration_memory import all_probes
 from calibration_streams import HELD_OUT, Row, Stream, all_rows
 from pages import rewrite, table
 from toolchain import ROOT, Command, Toolchain, run, run_main
@@ -23,6 +24,8 @@ from toolchain import ROOT, Command, Toolchain, run, run_main
 MEDIAN_LIMIT, ROW_LIMIT, SHARE_WITHIN = 0.03, 0.10, 0.90
 # A tested row that the model meets may not drift further than this.
 DRIFT_LIMIT = 0.05
+# The factor by which the model may be off for a kernel that times memory.
+MEMORY_LIMIT = 2
 
 Timer = Callable[[Row, Stream], float]
 
@@ -37,6 +40,8 @@ def tandem_timer(program: str) -> Timer:
     def time(row: Row, stream: Stream) -> float:
         command = [program, "time", "--json", f"--mcpu={row.chip}", f"--wave={row.wave}"]
         command.append(f"--waves={row.waves}")
+        if row.lane_stride:
+            command.append(f"--lane-stride={row.lane_stride}")
         if row.gap is None:
             return float(run_json(command, stream)["cycles_per_iteration"]) / row.per
         events = run_json([*command, "--timeline"], stream)["timeline"]
@@ -92,6 +97,29 @@ def check(tools: Toolchain, timer: Timer) -> bool:
     return passed and median <= MEDIAN_LIMIT and within >= SHARE_WITHIN * len(graded)
 
 
+def check_memory(tools: Toolchain) -> bool:
+    passed = True
+    for probe, figure in zip(all_probes(), tools.map(lambda p: p.predict(tools), all_probes())):
+        is_met = 1 / MEMORY_LIMIT <= figure / probe.measured <= MEMORY_LIMIT
+        verdict = "ok" if is_met else "known miss" if probe.known_miss else "FAIL"
+        passed &= verdict != "FAIL"
+        print(f"{verdict}: {probe.source}, {probe.what}: measured {probe.measured:g}, "
+              f"model {figure:.4g}")
+    return passed
+
+
+def memory_table(tools: Toolchain) -> list[str]:
+    probes = all_probes()
+    lines = [
+        [probe.what, probe.source, probe.unit, f"{probe.measured:g}", f"{figure:.4g}",
+         f"{figure / probe.measured - 1:+z.1%}"]
+        for probe, figure in zip(probes, tools.map(lambda p: p.predict(tools), probes))
+    ]
+    misses = [f"- Missed, {p.what}: {p.known_miss}." for p in probes if p.known_miss]
+    header = ["Kernel", "Source", "Unit", "Measured", "Tandem", "Error"]
+    return ["### Memory", table(header, lines), "\n".join(misses)]
+
+
 def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
     summary, details = [], []
     for grade, title in (("A", "Grade A"), (HELD_OUT, HELD_OUT), ("B", "Grade B")):
@@ -110,7 +138,7 @@ def tables(tools: Toolchain, tandem: Timer, mca: Timer) -> str:
         misses = [f"- Missed, {row.what}: {row.known_miss}." for row in rows if row.known_miss]
         details += ["\n".join(misses)] if misses else []
     header = ["Rows", "Model", "Median error", f"Within {ROW_LIMIT:.0%}"]
-    return "\n\n".join([table(header, summary), *details])
+    return "\n\n".join([table(header, summary), *details, *memory_table(tools)])
 
 
 def main() -> int:
@@ -124,7 +152,7 @@ def main() -> int:
 
     tandem = tandem_timer(str(tools.tandem))
     if args.check:
-        return 0 if check(tools, tandem) else 1
+        return 0 if all([check(tools, tandem), check_memory(tools)]) else 1
     text = tables(tools, tandem, mca_timer(str(tools.llvm / "llvm-mca")))
     if not args.update:
         print(text)

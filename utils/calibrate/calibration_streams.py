@@ -31,6 +31,8 @@ class Row:
     tested: bool = False
     # Why the model is known to miss the row.
     known_miss: str = ""
+    # The bytes between the addresses of neighbouring lanes; 0 for consecutive ones.
+    lane_stride: int = 0
 
 
 HELD_OUT = "Held out"
@@ -179,8 +181,9 @@ def beside_wmma_rows() -> Iterator[Row]:
     lds = "ds_load_b128 {0}, v100"
     for count, cycles in ((1, 36.8), (2, 40.6), (4, 64.65)):
         yield row("B", f"{count} ds_load_b128", cycles, loads(lds, count, 4))
-    conflicts = "LDS bank conflicts depend on addresses, which the model does not see"
-    yield row("B", "4 ds_load_b128 with bank conflicts", 224, loads(lds, 4, 4), conflicts)
+    conflicts = row("B", "4 ds_load_b128 with bank conflicts", 224, loads(lds, 4, 4))
+    yield replace(conflicts, lane_stride=64)
+    yield row("B", "1 global_load_b128", 36.5, loads("global_load_b128 {0}, v100, s[2:3]", 1, 4))
     yield row("B", "4 dependent v_perm_b32", 45.2, ["v_perm_b32 v64, v64, v101, v102"] * 4)
     yield row("B", "4 dependent v_mul_lo_u32", 50.8, ["v_mul_lo_u32 v64, v64, v101"] * 4)
     yield row("B", "4 global_load_b128", 59.6, loads("global_load_b128 {0}, v100, s[2:3]", 4, 4))
@@ -221,6 +224,30 @@ def full_occupancy_rows() -> Iterator[Row]:
     ):
         yield Row("B", "ROCM", f"{what}, 8 per loop", measured, [looped(body)], 8, HALO, waves=16)
     yield Row("B", "FLASH", "ds_load_b128", 16, [["ds_load_b128 v[0:3], v4"]], 1, HALO, waves=16)
+
+
+def access_rows() -> Iterator[Row]:
+    load = ["ds_load_b32 v0, v4"]
+    for stride, measured in ((128, 128), (256, 128), (132, 5.12)):
+        what = f"ds_load_b32, lanes {stride} B apart"
+        yield Row("B", "FLASH", what, measured, [load], 1, HALO, waves=16, lane_stride=stride)
+    # SHARK gives ticks of unknown length, with an overhead. Both follow from the b32 figures at 4
+    # and 128 B, if those take FLASH's 5.12 and 128 cycles. Each width keeps its own overhead.
+    tick = (128 - 5.12) / (119.232 - 38.5)
+    for bits, ideal, base, ticks in (
+        (32, 5.12, 38.5, {64: 68.8}),
+        (64, 8, 45.4, {64: 74.5, 128: 129.932}),
+        (128, 16, 59.0, {64: 88.7, 128: 162.551}),
+    ):
+        wide = [f"ds_load_b{bits} v[0:{bits // 32 - 1}], v4"]
+        for stride, time in ticks.items():
+            yield Row("B", "SHARK", f"ds_load_b{bits}, lanes {stride} B apart",
+                      round(ideal + tick * (time - base), 1), [wide], waves=16, lane_stride=stride)
+    look_ups = [*rotate("ds_load_u16_d16 v{0}, v100", 8), WAIT, *rotate(FMAC, 8, 20, 16)]
+    yield Row("B", "WG", "8 ds_load_u16_d16 and 20 FMAs", 44.8, [looped(look_ups)], waves=16)
+    yield Row("B", "RRZE", "global_load_b128 that hits", 16.5,
+              [["global_load_b128 v[0:3], v4, s[2:3]"]], 1, "gfx1102", waves=16,
+              known_miss="the clock is not given, and WG measured twice the rate on gfx1100")
 
 
 def clpeak_rows() -> Iterator[Row]:
@@ -291,5 +318,5 @@ def held_out_rows() -> Iterator[Row]:
 
 def all_rows() -> list[Row]:
     groups = (valu_rows, pair_rows, wmma_rows, beside_wmma_rows)
-    more = (full_occupancy_rows, clpeak_rows, latency_rows, held_out_rows)
+    more = (full_occupancy_rows, access_rows, clpeak_rows, latency_rows, held_out_rows)
     return [row for group in groups + more for row in group()]
