@@ -153,6 +153,37 @@ TEST(Loops, RandomBranchesGiveAFiniteCost) {
   }
 }
 
+// The path that falls through is the longest in the graph, but its flag then
+// skips the loop.
+TEST(Branches, TheLongerSideIsOneThatAWaveCanTake) {
+  KernelCost Cost = cost("s_mov_b32 s1, -1\ns_cbranch_scc1 .Lflow\n" + adds(3) +
+                         "s_mov_b32 s1, 0\n.Lflow:\n"
+                         "s_and_not1_b32 vcc_lo, exec_lo, s1\n"
+                         "s_cbranch_vccnz .Lend\ns_cmp_eq_u32 s2, s3\n" +
+                         loop("a", adds(10)) + ".Lend:\n");
+  EXPECT_EQ(Cost.Weighted.ValuInstructions, 80);
+}
+
+TEST(Loops, ACompareAndSwapIsNotRepeated) {
+  KernelCost Cost =
+      cost(loop("a",
+                "global_atomic_cmpswap_b32 v0, v1, v[2:3], s[0:1] glc\n"
+                "v_cmpx_ne_u32 v0, v3\n",
+                "execnz"));
+  EXPECT_EQ(Cost.Loops[0].TripsFrom, TripSource::Retry);
+  EXPECT_EQ(Cost.Loops[0].Trips, 1);
+}
+
+TEST(Priority, KeepsOtherWavesFromEvictingOperands) {
+  auto Busy = [](const string &Priority) {
+    string Step = "ds_load_b32 v20, v21\ns_waitcnt lgkmcnt(0)\n" +
+                  repeat(4, "v_fma_f32 v#, v8, v12, v16");
+    return cost("s_setprio " + Priority + "\n" + loop("a", Step))
+        .Busy[Unit::Valu];
+  };
+  EXPECT_LT(Busy("1"), Busy("0"));
+}
+
 TEST(Calls, ACalleeCountsAtTheDepthOfEachCall) {
   KernelCost Cost = cost(call("f") + loop("a", call("f")), {},
                          callee("f", loop("b", "v_mov_b32 v127, 0\n")));
