@@ -62,7 +62,12 @@ GAP_CLOSED = {
     "mandelbulber": (0.55, 0.85),
     "cycles": (0.45, 0.75),
 }
-REPORTED = ["slots_vs_stock", "kernels_over_1pct_more_slots", "kernels_with_unknown_occupancy"]
+REPORTED = [
+    "slots_vs_stock",
+    "round_trips_vs_stock",
+    "kernels_over_1pct_more_slots",
+    "kernels_with_unknown_occupancy",
+]
 MUST_BE_ZERO = ["same_parity_pairs", "kernels_with_lower_occupancy", "kernels_with_more_scratch"]
 
 

@@ -15,6 +15,9 @@ with no stalls, operand limits or divergence, so it flatters wave64 and pairs.
 "Floor" is what a greedy list scheduler reaches on STOCK's instructions when
 registers, banks and memory waits cost nothing. It is an optimistic estimate,
 not a proof: "gap closed" is the share of stock-to-floor that OTHER covers.
+
+"Round trips" counts, in each block, the longest run of vector memory loads in
+which each starts only after a wait for the one before.
 """
 
 import argparse
@@ -52,6 +55,9 @@ SLOW_ISSUE = (
     (re.compile(r"v_(lsh[lr]|ashr)rev_[bi]64"), 2),
 )
 TWO_RESULTS = re.compile(r"v_(add|sub|subrev)_co_|v_mad_[ui]64|v_div_scale")
+VECTOR_LOAD = re.compile(
+    r"(global|flat|scratch|t?buffer)_(load|atomic.* glc)|image_(load|sample|gather)"
+)
 
 Figures = dict[str, float | None]
 
@@ -113,6 +119,7 @@ class Kernel:
     pairs: int = 0
     floor: int = 0
     instructions: int = 0
+    round_trips: int = 0
     wave: int = 0
     cycles: dict[int, int] = field(default_factory=lambda: {32: 0, 64: 0})
     facts: dict[str, int] = field(default_factory=dict)
@@ -192,9 +199,22 @@ def floor_slots(groups: list[list[Op]]) -> int:
     return min(slots, sum(group[0].is_valu for group in groups))
 
 
+def count_round_trips(block: list[str]) -> int:
+    """Loads return in order, so vmcnt(N) waits for all but the last N."""
+    trips: list[int] = []
+    waited = 0
+    for code in block:
+        if VECTOR_LOAD.match(code):
+            trips.append(waited + 1)
+        elif (wait := re.search(r"vmcnt\((\d+)\)", code)) and int(wait[1]) < len(trips):
+            waited = max(waited, trips[-1 - int(wait[1])])
+    return trips[-1] if trips else 0
+
+
 def read_kernels(path: Path, with_floor: bool) -> Iterator[tuple[str, Kernel]]:
     name, kernel, weight = "", Kernel(), 1
     region: list[list[Op]] = []
+    block: list[str] = []
 
     def end_region() -> None:
         if with_floor:
@@ -215,9 +235,12 @@ def read_kernels(path: Path, with_floor: bool) -> Iterator[tuple[str, Kernel]]:
             if kernel.wave:
                 yield name, kernel
             region.clear()
+            block.clear()
             name, kernel, weight = match[1], Kernel(), 1
         elif re.match(r"\.LBB|; %bb\.|\.Lfunc_end", line):
             end_region()
+            kernel.round_trips += weight * count_round_trips(block)
+            block.clear()
             weight = 1
         elif match := re.match(r"\s*\.amdhsa_wavefront_size32 (\d)", line):
             kernel.wave = 32 if match[1] == "1" else 64
@@ -231,6 +254,7 @@ def read_kernels(path: Path, with_floor: bool) -> Iterator[tuple[str, Kernel]]:
                 kernel.operations += weight * len(group)
                 kernel.pairs += weight * (len(group) - 1)
             region.append(group)
+            block.append(code)
             if FENCE.match(code) or group[0].operands[0].startswith("exec"):
                 end_region()
         if match := re.search(r"(?:Loop Header:|in Loop: \S+) Depth=(\d+)", line):
@@ -269,6 +293,7 @@ def describe(root: Path, kernels: list[Kernel]) -> Figures:
         "wave64_kernels": sum(k.wave == 64 for k in kernels),
         "mean_share_paired": round(paired, 4),
         "same_parity_pairs": count_hazards(root),
+        "scratch_bytes": sum(k.facts.get("ScratchSize", 0) for k in kernels),
         "kernels_with_unknown_occupancy": sum("Occupancy" not in k.facts for k in kernels),
     }
 
@@ -282,6 +307,8 @@ def compare(both: list[tuple[Kernel, Kernel]]) -> Figures:
         "issue_cycles_vs_stock": geomean([b.cycles[b.wave] / a.cycles[32] for a, b in both]),
         "kernels_with_more_scratch": count_rose(both, "ScratchSize", 1),
     }
+    trips = [b.round_trips / a.round_trips for a, b in both if a.round_trips and b.round_trips]
+    result["round_trips_vs_stock"] = geomean(trips) if trips else None
     if wave32 := [(a, b) for a, b in both if b.wave == 32]:
         ratio = geomean([b.slots / a.slots for a, b in wave32])
         floor = geomean([a.floor / a.slots for a, _ in wave32])

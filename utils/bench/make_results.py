@@ -184,11 +184,19 @@ Pairs with the interlock hazard, which can give wrong results:
 
 {by_compiler(results, lambda build, _: number(build.counts["same_parity_pairs"]))}
 
-## Modelled cycles
+## Modelled cycles, and counts that need no model
 
 Cycles per work-item, from `tandem diff`.
 
 {by_compiler(results, lambda build, _: mean(build.large_cycles), ["stock"])}
+
+Serial round trips to memory, counted from the waits in each block and weighted like slots:
+
+{by_compiler(results, lambda build, _: number(build.counts["round_trips_vs_stock"]), ["stock"])}
+
+Bytes of scratch for one work-item, summed over the kernels whose assembly gives a number:
+
+{by_compiler(results, lambda build, _: number(build.counts["scratch_bytes"]))}
 
 ## With `wave=keep`
 
