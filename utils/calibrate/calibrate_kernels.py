@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Compare the times that `tandem report` predicts with published times of whole kernels.
 
-    calibrate_kernels.py FOLDER [--update]
+    calibrate_kernels.py FOLDER [--checkouts DIR] [--update]
 
 published_kernels.csv gives each row's source, launch and time. FOLDER holds the row's code as
-ID.hsaco and, for the wave32 rows that have a wave64 twin, its LLVM IR as ID.bc. Prints the tables
-of docs/kernel-calibration.md, or rewrites them and the plot with --update. The status is 1 if a
-target is missed.
+ID.hsaco and, for the wave32 rows that have a wave64 twin, its LLVM IR as ID.bc. --checkouts builds
+them first. Prints the tables of docs/kernel-calibration.md, or rewrites them and the plot with
+--update. The status is 1 if a target is missed.
 """
 
 import argparse
@@ -23,37 +23,18 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent))
+sys.path += [str(HERE.parent), str(HERE.parent / "bench")]
 
-import time_plot  # noqa: E402
-from pages import rewrite, table  # noqa: E402
-from toolchain import ROOT, Toolchain, ToolError, run, run_main  # noqa: E402
+import time_plot
+from kernel_rows import Row, RowBuilder
+from pages import rewrite, table
+from toolchain import ROOT, Toolchain, ToolError, run, run_main
 
 GEMM_MEDIAN, GEMM_LIMIT, GEMM_SHARE = 0.10, 0.25, 0.90
 MEMORY_FACTOR = 2
 CLEAR_STEP = 1.10
 TUNED_SGEMM, TUNED_STEP_LIMIT = ("k005", "k006", "k007", "k008"), 0.07
 WAVE64_LOSS = 1.05
-
-
-@dataclass(frozen=True)
-class Row:
-    """One line of published_kernels.csv."""
-
-    id: str
-    series: str
-    what: str
-    kind: str
-    grade: str
-    microseconds: str
-    card: str
-    grid: str
-    group: str
-    dynamic_lds: str
-    arguments: str
-    repository: str
-    commit: str
-    path: str
 
 
 @dataclass(frozen=True)
@@ -216,6 +197,9 @@ def main() -> int:
     )
     Toolchain.add_arguments(parser)
     parser.add_argument("folder", type=Path, help="the code of the rows")
+    parser.add_argument("--checkouts", type=Path, metavar="DIR",
+                        help="build the rows from the checkouts here, named as their repositories")
+    parser.add_argument("--cache", type=Path, help="for downloads; default: BUILD/bench/cache")
     parser.add_argument("--table", type=Path, default=HERE / "published_kernels.csv",
                         help="other rows, with the same columns")
     parser.add_argument("--update", type=Path, nargs="?", metavar="PAGE",
@@ -228,6 +212,9 @@ def main() -> int:
             rows = [Row(**line) for line in csv.DictReader(file)]
     except (OSError, TypeError) as error:
         raise ToolError(f"cannot read the rows of {args.table}: {error}") from error
+    if args.checkouts:
+        cache = (args.cache or tools.build / "bench/cache").resolve()
+        RowBuilder(tools, args.checkouts, args.folder, cache).build_all(rows)
     if absent := [row.id for row in rows if not (args.folder / f"{row.id}.hsaco").exists()]:
         raise ToolError(f"{args.folder} has no .hsaco file for {', '.join(absent)}")
 

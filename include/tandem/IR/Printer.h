@@ -9,10 +9,7 @@
 #define TANDEM_IR_PRINTER_H
 
 #include "tandem/IR/Program.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace tandem {
 
