@@ -117,7 +117,7 @@ double Region::bytes() const {
   });
   double Run = RunBytes, Copies = 1;
   for (const Repetition &R : Sorted) {
-    auto Continued = find_if(Separate, [&](const Repetition &Finer) {
+    auto *Continued = find_if(Separate, [&](const Repetition &Finer) {
       return R.Stride % Finer.Stride == 0 &&
              R.Stride <= Finer.Stride * Finer.Count;
     });

@@ -39,8 +39,10 @@ template <> struct llvm::GraphTraits<CfgNode *> {
   using NodeRef = CfgNode *;
   using ChildIteratorType = CfgNode **;
   static NodeRef getEntryNode(NodeRef Node) { return Node; }
+  // NOLINTBEGIN(readability-identifier-naming): the names are LLVM's.
   static CfgNode **child_begin(NodeRef N) { return N->Successors.begin(); }
   static CfgNode **child_end(NodeRef N) { return N->Successors.end(); }
+  // NOLINTEND(readability-identifier-naming)
 };
 
 /// The fallthrough is searched last, so that the order follows the layout.

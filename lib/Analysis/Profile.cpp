@@ -79,7 +79,7 @@ TraceStep Profile::step(const DecodedFunction &F, uint32_t Block,
 
 /// The cycles of \p Op at the chip's rated speed, if that counts it.
 static Cycles cyclesAtPeak(const Operation &Op, unsigned WaveSize) {
-  double Halves = WaveSize / 32;
+  double Halves = WaveSize / 32.0;
   switch (Op.Op->Class) {
   case OpClass::Wmma:
     return param::WmmaInterval;
