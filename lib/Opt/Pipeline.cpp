@@ -97,8 +97,14 @@ static void runFormPairs(Draft &D) {
   PairPlanner Planner(D.P, *D.Parities, D.Misses);
   for (const Region &R : D.Regions)
     Planner.plan(R, D.PressureLimit, PairPlanner::Effort::Thorough);
-  if (!D.How.Reorders)
-    D.P.Blocks = std::move(OldOrder);
+  if (D.How.Reorders)
+    return;
+  D.P.Blocks = std::move(OldOrder);
+  // On virtual VGPRs an FMA may have lost the form fmac, which LLVM's pair
+  // used.
+  ParityClasses OfOldPairs(D.P, D.W);
+  for (Block &B : D.P.Blocks)
+    adoptPairs(D.P, OfOldPairs, B.Steps);
 }
 
 static void runHideLatency(Draft &D) {
@@ -139,7 +145,7 @@ static void runSmoothIssue(Draft &D) {
 }
 
 static constexpr Phase Phases[] = {
-    {"build-webs", runBuildWebs, PairState::Planned},
+    {"build-webs", runBuildWebs, PairState::Stale},
     {"coalesce", runCoalesce, PairState::Stale, &Attempt::Rewrites},
     {"rewrite-operands", runRewriteOperands, PairState::Stale,
      &Attempt::Rewrites},
