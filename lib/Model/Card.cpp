@@ -2,9 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The figures are AMD's product specifications, apart from the Radeon 8060S's
-/// bandwidths (FLASH) and loaded clock (HALO). Integrated GPUs are taken to
-/// have their usual memory. docs/calibration.md names the sources.
+/// The figures are nominal specifications, most of which were not checked
+/// against a source. The Radeon 8060S's bandwidths (FLASH) and loaded clock
+/// (HALO) are measured; docs/calibration.md names those sources. Integrated
+/// GPUs are taken to have their usual memory.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Model/Card.h"

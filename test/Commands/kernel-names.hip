@@ -40,6 +40,8 @@
 // CHECK-NEXT: void scale<float, 4u>(float*) _Z5scaleIfLj4EEvPT_
 
 // report shows all overloads of a whole name.
+// RUN: tandem diff %t.s %t.s --kernel='scale<int, 3>' | grep '0 hurt, 1 unchanged'
+// RUN: %status 2 tandem diff %t.s %t.s --kernel=lain | grep 'no gfx11 kernel named lain in common'
 // RUN: tandem report %t.s --kernel=over | grep '^2 kernels'
 // RUN: %status 2 tandem run %t.s --kernel=over | grep ambiguous
 // RUN: %status 2 tandem run %t.s --kernel=lain | grep 'no kernel lain; the kernels include ns::plain'

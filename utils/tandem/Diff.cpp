@@ -5,6 +5,7 @@
 /// tandem diff: helped and hurt kernels between two files or folders.
 //===----------------------------------------------------------------------===//
 
+#include "KernelNames.h"
 #include "Report.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -35,6 +36,9 @@ static cl::opt<std::string> BeforePath(cl::Positional, cl::Required,
                                        cl::desc("BEFORE"), cl::sub(Diff));
 static cl::opt<std::string> AfterPath(cl::Positional, cl::Required,
                                       cl::desc("AFTER"), cl::sub(Diff));
+static cl::opt<std::string>
+    Filter("kernel", cl::value_desc("name"), cl::sub(Diff),
+           cl::desc("Compare only the kernels with this name"));
 static cl::opt<double>
     Threshold("threshold", cl::init(0.5), cl::value_desc("percent"),
               cl::sub(Diff),
@@ -196,6 +200,9 @@ static Expected<std::vector<Side>> costFile(StringRef Path,
             forEachCodeObject(Path, Reading, [&](CodeObject Object) -> Error {
               CostAnalysis Analysis(Object, Costing);
               for (const DecodedFunction *F : entryPoints(Object)) {
+                if (!Filter.empty() &&
+                    matchKernelName(Filter, F->Name) == NameMatch::None)
+                  continue;
                 if (Error E = checkLaunch(Object, *F, Costing))
                   return E;
                 Kernels.push_back(
@@ -387,8 +394,9 @@ static Expected<std::vector<Comparison>> compare(ReadOptions Reading,
     match(Pair.Label, std::move(Before), std::move(After), All);
   }
   if (none_of(All, [](const Comparison &C) { return C.isMatched(); }))
-    return createStringError(BeforePath + " and " + AfterPath +
-                             " have no gfx11 kernel in common");
+    return createStringError(
+        BeforePath + " and " + AfterPath + " have no gfx11 kernel" +
+        (Filter.empty() ? "" : " named " + Filter) + " in common");
   return All;
 }
 
