@@ -242,6 +242,16 @@ bool PathFinder::Walk::jumps(uint32_t Index) {
   std::optional<bool> Decided = Values.jumps(Branch);
   bool TargetStays = Flow.contains(B.Loop, B.Target);
   if (B.Loop != None && TargetStays != Flow.contains(B.Loop, B.Fallthrough)) {
+    // LLVM writes some branches that are always taken as `s_cbranch_execnz`. In
+    // a divergent loop, the same block has just turned lanes off.
+    bool IsConstant =
+        Branch.Op->Role == OpRole::ExecJump && Decided == TargetStays &&
+        none_of(ArrayRef(Finder.F.Insts).slice(B.Begin, B.End - B.Begin),
+                [](const DecodedInst &I) {
+                  return classifyExecWrite(I) != ExecWrite::None;
+                });
+    if (IsConstant)
+      return TargetStays;
     if (Decided && Values.isExact(Branch)) {
       Frames.back().HasExactExit = true;
       return *Decided;
