@@ -119,7 +119,8 @@ class Bench:
     def assemble(self, compiler: Compiler, suite: str, assembler: Command = ()) -> Path:
         """A folder of objects made from the compiler's assembly, by default with llvm-mc."""
         out = self.work / "objects" / compiler.name / suite
-        clear(out, ".o")
+        # Other scripts leave linked files here, which `tandem diff` would read too.
+        clear(out, "")
         command = assembler or [
             self.tools.llvm / "llvm-mc", f"-triple={TRIPLE}", f"-mcpu={MAIN_CHIP}", "-filetype=obj",
             "-mattr=+wavefrontsize32,+wavefrontsize64",
