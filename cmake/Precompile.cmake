@@ -18,8 +18,7 @@ function(tandem_reuse_header_sets directory)
       continue()
     endif()
     # The other layers reuse names that LLVM's IR has, such as Instruction.
-    if(directory MATCHES
-        "/(Annotations|CodeGen|CostRemarks|Plugin|Repair|Target|Trial|Validate|WaveSize|Wmma/(IR|Machine))$")
+    if(directory MATCHES "/(${compiler_layers})$")
       target_precompile_headers(${target} REUSE_FROM TandemCompilerHeaders)
     else()
       target_precompile_headers(${target} REUSE_FROM TandemSupportHeaders)
@@ -33,11 +32,13 @@ function(tandem_reuse_header_sets directory)
   endforeach()
 endfunction()
 
+string(JOIN | compiler_layers Annotations CodeGen CostRemarks Memory Plugin Repair Rewrite Search
+  Target Trial Validate WaveSize Wmma/IR Wmma/Machine)
 set(support ADT/APFloat ADT/DenseSet ADT/MapVector ADT/STLExtras ADT/SetVector ADT/StringExtras
   ADT/StringMap Support/CommandLine Support/Error Support/FormatVariadic Support/JSON)
 tandem_add_header_set(TandemSupportHeaders ${support})
 tandem_add_header_set(TandemCompilerHeaders ${support}
   Analysis/OptimizationRemarkEmitter CodeGen/MachineFunctionPass CodeGen/MachineLoopInfo
   CodeGen/MachineRegisterInfo CodeGen/TargetInstrInfo CodeGen/TargetSubtargetInfo IR/IRBuilder
-  IR/Module Target/TargetMachine)
+  IR/Module IR/PatternMatch Analysis/ValueTracking Target/TargetMachine)
 tandem_reuse_header_sets("${Tandem_SOURCE_DIR}")

@@ -10,6 +10,7 @@
 
 #include "llvm/Support/CodeGen.h"
 #include "llvm/Support/raw_ostream.h"
+#include <memory>
 
 namespace llvm {
 class Module;
@@ -37,6 +38,14 @@ void addKernelPasses(const Backend &B);
 bool beforeCodeGeneration(llvm::Module &M, llvm::TargetMachine &TM,
                           llvm::CodeGenFileType Type,
                           llvm::raw_pwrite_stream &Out);
+
+/// opt does not hand its target machine to plugins. It writes -mcpu and -mattr
+/// into each function, so one that names neither will do. Null unless \p M is
+/// for amdgcn.
+std::unique_ptr<llvm::TargetMachine> plainTargetFor(const llvm::Module &M);
+
+void registerStepPasses(llvm::PassBuilder &Builder);
+void addStepPasses(const Backend &B);
 
 void registerWmmaPasses(llvm::PassBuilder &Builder);
 void addWmmaPasses(const Backend &B);

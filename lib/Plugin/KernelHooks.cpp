@@ -18,9 +18,7 @@
 using namespace llvm;
 using namespace tandem;
 
-/// opt does not hand its target machine to plugins. It writes -mcpu and -mattr
-/// into each function, so one that names neither will do.
-static std::unique_ptr<TargetMachine> plainTargetFor(const Module &M) {
+std::unique_ptr<TargetMachine> tandem::plainTargetFor(const Module &M) {
   std::string Ignored;
   const Triple &TT = M.getTargetTriple();
   const Target *T =

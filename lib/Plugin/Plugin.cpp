@@ -56,6 +56,8 @@ static RegisterTargetPassConfigCallback
         return;
       Backend B{Target, Passes, *Config};
       addKernelPasses(B);
+      // Steps come before repairs, which must see the code that they write.
+      addStepPasses(B);
       addRepairPasses(B);
       addWmmaPasses(B);
       addPairingPasses(B);
@@ -68,6 +70,7 @@ llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "Tandem", TANDEM_VERSION,
           [](PassBuilder &Builder) {
             registerKernelPasses(Builder);
+            registerStepPasses(Builder);
             registerWmmaPasses(Builder);
           },
           beforeCodeGeneration};

@@ -28,11 +28,21 @@ static constexpr Spelling<WaveMode> WaveSpellings[] = {
     {"wave=64", WaveMode::Wave64},
     {"wave=keep", WaveMode::Keep}};
 static constexpr Spelling<PairMode> PairSpellings[] = {
-    {"pair=on", PairMode::On}, {"pair=safe", PairMode::Safe}};
+    {"pair=on", PairMode::On},
+    {"pair=off", PairMode::Off},
+    {"pair=safe", PairMode::Safe}};
 static constexpr Spelling<WmmaMode> WmmaSpellings[] = {
     {"wmma=auto", WmmaMode::Auto},
     {"wmma=dot", WmmaMode::Dot},
     {"wmma=keep", WmmaMode::Keep}};
+static constexpr Spelling<bool> MemorySpellings[] = {{"memory=on", true},
+                                                     {"memory=off", false}};
+static constexpr Spelling<bool> RewriteSpellings[] = {{"rewrite=on", true},
+                                                      {"rewrite=off", false}};
+static constexpr Spelling<SearchMode> SearchSpellings[] = {
+    {"search=none", SearchMode::None},
+    {"search=quick", SearchMode::Quick},
+    {"search=full", SearchMode::Full}};
 
 template <typename Table, typename Mode>
 static bool match(const Table &Spellings, StringRef Item, Mode &Result) {
@@ -48,6 +58,12 @@ template <typename Table, typename Mode>
 static std::string spell(const Table &Spellings, Mode Value) {
   return find_if(Spellings, [&](const auto &S) { return S.Value == Value; })
       ->Text.str();
+}
+
+template <typename Table, typename Mode>
+static std::string spellIfNamed(const Table &Spellings,
+                                std::optional<Mode> Value) {
+  return Value ? "," + spell(Spellings, *Value) : "";
 }
 
 namespace {
@@ -86,7 +102,8 @@ static std::string spellNumbers(const Options &Chosen) {
 }
 
 static Options offOptions() {
-  return {WaveMode::Keep, PairMode::Stock, WmmaMode::Keep};
+  return {WaveMode::Keep,   PairMode::Stock,   WmmaMode::Keep,
+          /*Memory=*/false, /*Rewrite=*/false, SearchMode::None};
 }
 
 Error Options::apply(StringRef Text) {
@@ -103,12 +120,16 @@ Error Options::apply(StringRef Text) {
     if (!Item.empty() && Item != "off" &&
         !match(WaveSpellings, Item, Next.Wave) &&
         !match(PairSpellings, Item, Next.Pair) &&
-        !match(WmmaSpellings, Item, Next.Wmma))
+        !match(WmmaSpellings, Item, Next.Wmma) &&
+        !match(MemorySpellings, Item, Next.Memory) &&
+        !match(RewriteSpellings, Item, Next.Rewrite) &&
+        !match(SearchSpellings, Item, Next.Search))
       return createStringError("unknown option '" + Item +
                                "'; the valid ones are " + OptionsSummary);
   }
-  if (Next.isOff() &&
-      (Next.Wave != WaveMode::Keep || Next.Wmma != WmmaMode::Keep))
+  if (Next.isOff() && (Next.Wave != WaveMode::Keep ||
+                       Next.Wmma != WmmaMode::Keep || Next.schedulesMemory() ||
+                       Next.rewrites() || Next.search() != SearchMode::None))
     Next.Pair = PairMode::Safe;
   *this = Off ? offOptions() : Next;
   return Error::success();
@@ -119,7 +140,9 @@ std::string Options::str() const {
     return "off";
   return (Wave ? spell(WaveSpellings, *Wave) + "," : "") +
          spell(PairSpellings, Pair) + "," + spell(WmmaSpellings, Wmma) +
-         spellNumbers(*this);
+         spellIfNamed(MemorySpellings, Memory) +
+         spellIfNamed(RewriteSpellings, Rewrite) +
+         spellIfNamed(SearchSpellings, Search) + spellNumbers(*this);
 }
 
 /// Written only while the command line is parsed, before any thread starts.

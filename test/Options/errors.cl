@@ -19,7 +19,7 @@
 // RUN: not %llc %t/bad.bc -o %t/out 2>&1 | %{check} -DIN="the options of 'fill'"
 // RUN: not ls %t/out
 
-// CHECK: error: tandem: in [[IN]]: unknown option 'wave=16'; the valid ones are wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep, group=N, dynamic-lds=BYTES and off
+// CHECK: error: tandem: in [[IN]]: unknown option 'wave=16'; the valid ones are wave=auto|32|64|keep, pair=on|off|safe, wmma=auto|dot|keep, memory=on|off, rewrite=on|off, search=none|quick|full, group=N, dynamic-lds=BYTES and off
 
 #ifdef BAD
 __attribute__((annotate("tandem:wave=16")))

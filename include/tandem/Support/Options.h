@@ -21,15 +21,17 @@ namespace tandem {
 
 enum class WaveMode { Auto, Wave32, Wave64, Keep };
 /// Stock has no spelling of its own: it is what `off` selects.
-enum class PairMode { On, Safe, Stock };
+enum class PairMode { On, Off, Safe, Stock };
 enum class WmmaMode { Auto, Dot, Keep };
+enum class SearchMode { None, Quick, Full };
 
 /// The function attribute that holds a kernel's own option string.
 inline constexpr llvm::StringLiteral OptionsAttribute = "tandem";
 
 /// For help texts and errors.
 inline constexpr llvm::StringLiteral OptionsSummary =
-    "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep, group=N, "
+    "wave=auto|32|64|keep, pair=on|off|safe, wmma=auto|dot|keep, "
+    "memory=on|off, rewrite=on|off, search=none|quick|full, group=N, "
     "dynamic-lds=BYTES and off";
 
 struct Options {
@@ -38,10 +40,22 @@ struct Options {
   std::optional<WaveMode> Wave;
   PairMode Pair = PairMode::On;
   WmmaMode Wmma = WmmaMode::Auto;
+  /// Unset until a source names them, because pair=safe turns them off.
+  std::optional<bool> Memory, Rewrite;
+  std::optional<SearchMode> Search;
   /// What a launch will use, or 0 if unknown. These steer only the cost model.
   unsigned GroupSize = 0, DynamicLdsBytes = 0;
 
   bool isOff() const { return Pair == PairMode::Stock; }
+  /// Whether the options that no source names are on.
+  bool optimizes() const {
+    return Pair == PairMode::On || Pair == PairMode::Off;
+  }
+  bool schedulesMemory() const { return Memory.value_or(optimizes()); }
+  bool rewrites() const { return Rewrite.value_or(optimizes()); }
+  SearchMode search() const {
+    return Search.value_or(optimizes() ? SearchMode::Quick : SearchMode::None);
+  }
 
   /// Lays the option string of one source over these options. `off` wins
   /// within its own string. A later string switches on only what it names, and

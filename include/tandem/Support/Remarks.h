@@ -33,14 +33,19 @@ inline bool wantsAnalysisRemarks(llvm::LLVMContext &Context,
          Context.getDiagHandlerPtr()->isAnalysisRemarkEnabled(Pass);
 }
 
+/// The source line of \p At, or else of \p F.
+inline llvm::DiagnosticLocation locationOf(const llvm::Function &F,
+                                           const llvm::Instruction *At) {
+  if (At && At->getDebugLoc() && At->getDebugLoc().getLine())
+    return At->getDebugLoc();
+  return F.getSubprogram();
+}
+
 /// Starts a remark with the name of \p F. It lies at \p At, or else at \p F.
 template <typename Remark>
 Remark remarkOn(const char *Pass, llvm::StringRef Name, const llvm::Function &F,
                 const llvm::Instruction *At = nullptr) {
-  llvm::DiagnosticLocation Where(F.getSubprogram());
-  if (At && At->getDebugLoc() && At->getDebugLoc().getLine())
-    Where = At->getDebugLoc();
-  Remark Result(Pass, Name, Where, &F.getEntryBlock());
+  Remark Result(Pass, Name, locationOf(F, At), &F.getEntryBlock());
   Result << llvm::DiagnosticInfoOptimizationBase::Argument("Function",
                                                            F.getName());
   return Result;

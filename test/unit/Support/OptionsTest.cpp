@@ -32,13 +32,29 @@ TEST(Options, OffWinsWithinItsString) {
 
 TEST(Options, ALaterSourceSwitchesOnWhatItNames) {
   EXPECT_EQ(layered({"off", "wave=keep"}), "off");
-  EXPECT_EQ(layered({"off", "pair=on"}), "wave=keep,pair=on,wmma=keep");
-  EXPECT_EQ(layered({"off", "wave=64"}), "wave=64,pair=safe,wmma=keep");
+  EXPECT_EQ(layered({"off", "pair=on"}),
+            "wave=keep,pair=on,wmma=keep,memory=off,rewrite=off,search=none");
+  EXPECT_EQ(layered({"off", "wave=64"}),
+            "wave=64,pair=safe,wmma=keep,memory=off,rewrite=off,search=none");
+  EXPECT_EQ(layered({"off", "rewrite=on"}),
+            "wave=keep,pair=safe,wmma=keep,memory=off,rewrite=on,search=none");
+}
+
+TEST(Options, PairSafeTurnsOffWhatIsNotNamed) {
+  Options Chosen;
+  ASSERT_FALSE(llvm::errorToBool(Chosen.apply("memory=on,pair=off")));
+  EXPECT_TRUE(Chosen.rewrites());
+  EXPECT_EQ(Chosen.search(), SearchMode::Quick);
+  ASSERT_FALSE(llvm::errorToBool(Chosen.apply("pair=safe")));
+  EXPECT_TRUE(Chosen.schedulesMemory());
+  EXPECT_FALSE(Chosen.rewrites());
+  EXPECT_EQ(Chosen.search(), SearchMode::None);
 }
 
 TEST(Options, UnknownOptionListsTheValidOnes) {
   EXPECT_EQ(layered({"wave=16"}),
             "unknown option 'wave=16'; the valid ones are "
-            "wave=auto|32|64|keep, pair=on|safe, wmma=auto|dot|keep, group=N, "
+            "wave=auto|32|64|keep, pair=on|off|safe, wmma=auto|dot|keep, "
+            "memory=on|off, rewrite=on|off, search=none|quick|full, group=N, "
             "dynamic-lds=BYTES and off");
 }
