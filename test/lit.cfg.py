@@ -25,7 +25,13 @@ llvm_programs = {
     "llvm-readelf llvm-strip",
     "llvm-22-tools": "FileCheck count not split-file",
 }
-other_programs = {"bash": "bash", "cmake": "cmake cpack", "make": "make", "ninja-build": "ninja"}
+other_programs = {
+    "bash": "bash",
+    "cmake": "cmake cpack",
+    "make": "make",
+    "ninja-build": "ninja",
+    "z3": "z3",
+}
 missing = [
     f"{program} (package {package})"
     for programs, path in [(llvm_programs, config.llvm_tools_dir), (other_programs, None)]

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(ccache clang-22 clang-tools-22 cmake g++ libgtest-dev lld-22 llvm-22 llvm-22-dev
-  llvm-22-tools make ninja-build python3)
+  llvm-22-tools make ninja-build python3 z3)
 if [[ ${1-} == --lint ]]; then
   packages+=(clang-format-22 clang-tidy-22 flake8 git mypy shellcheck)
   shift
