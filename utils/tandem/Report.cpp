@@ -39,6 +39,9 @@ static cl::opt<std::string>
            cl::desc("Show only this kernel or device function"));
 static cl::opt<bool> AllFunctions("all", cl::sub(Report),
                                   cl::desc("Show device functions too"));
+static cl::opt<bool>
+    WithListing("listing", cl::sub(Report),
+                cl::desc("With --json, list each instruction with its cycles"));
 static InputFlags Input(Report);
 static CostFlags Assumed(Report);
 static JsonFlag Json(Report);
@@ -113,7 +116,10 @@ void Output::add(const CostedKernel &K) {
   if (!Html.empty())
     Page.add(K);
   if (Json) {
-    Kernels.push_back(kernelToJson(K));
+    json::Object Kernel = kernelToJson(K);
+    if (WithListing)
+      Kernel["listing"] = listingToJson(K);
+    Kernels.push_back(std::move(Kernel));
   } else if (Html.empty()) {
     raw_string_ostream OS(Text);
     printKernel(OS, K);
@@ -175,6 +181,8 @@ static Expected<Outcome> runReport() {
     return Costing.takeError();
   if (Html.getNumOccurrences() && Html.empty())
     return createStringError("--html needs the name of a file");
+  if (WithListing && !Json)
+    return createStringError("--listing needs --json");
   Reading->SourceLines = true;
   Costing->Annotate = true;
 

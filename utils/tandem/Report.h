@@ -51,6 +51,7 @@ std::string loopSource(const CostedKernel &K, const LoopCost &Loop);
 
 void printKernel(llvm::raw_ostream &OS, const CostedKernel &K);
 llvm::json::Object kernelToJson(const CostedKernel &K);
+llvm::json::Array listingToJson(const CostedKernel &K);
 
 void printAdvice(llvm::raw_ostream &OS, const CostedKernel &K);
 llvm::json::Array adviceToJson(const CostedKernel &K);

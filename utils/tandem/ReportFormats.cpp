@@ -261,6 +261,17 @@ json::Object tandem::kernelToJson(const CostedKernel &K) {
   return Result;
 }
 
+json::Array tandem::listingToJson(const CostedKernel &K) {
+  json::Array Listing;
+  for (auto [I, Cost] : zip(K.Function.Insts, K.Cost.Insts))
+    Listing.push_back(
+        json::Object{{"text", jsonText(K.Object.text(K.Function, I))},
+                     {"unit", describe(Cost.Pipe)},
+                     {"cycles", Cost.Busy},
+                     {"executions", Cost.Weight}});
+  return Listing;
+}
+
 /// Keeps the page small: most figures print as short integers.
 static int64_t hundredths(double Value) { return std::llround(100 * Value); }
 
