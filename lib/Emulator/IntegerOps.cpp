@@ -121,9 +121,12 @@ static void addBitOps(InstructionTable &T) {
 
 static WithFlag<Exact<U32>> withCarry(I64 Sum) { return {Sum, Sum >> 32 != 0}; }
 
+/// The hardware swaps the sources of a reversed subtraction before it applies
+/// DPP, which the ISA guide does not say. Source: llvm-project pull 216835.
 static void addSums(InstructionTable &T) {
   T.add("v_subrev_nc_u32",
-        perLane([](U32 A, U32 B) -> Exact<U32> { return I64(B) - A; }));
+        perLane([](U32 A, U32 B) -> Exact<U32> { return I64(B) - A; }))
+      .with(Definition::ShufflesSecond);
   T.add("v_add3_u32", perLane([](U32 A, U32 B, U32 C) { return A + B + C; }));
   T.add("v_xad_u32", perLane([](U32 A, U32 B, U32 C) { return (A ^ B) + C; }));
   T.add("v_lshl_add_u32",
@@ -135,16 +138,17 @@ static void addSums(InstructionTable &T) {
   T.add("v_sub_co_u32",
         perLane([](U32 A, U32 B) { return withCarry(I64(A) - B); }));
   T.add("v_subrev_co_u32",
-        perLane([](U32 A, U32 B) { return withCarry(I64(B) - A); }));
+        perLane([](U32 A, U32 B) { return withCarry(I64(B) - A); }))
+      .with(Definition::ShufflesSecond);
   T.add("v_add_co_ci_u32", perLane([](U32 A, U32 B, bool C) {
           return withCarry(I64(A) + B + C);
         }));
   T.add("v_sub_co_ci_u32", perLane([](U32 A, U32 B, bool C) {
           return withCarry(I64(A) - B - C);
         }));
-  T.add("v_subrev_co_ci_u32", perLane([](U32 A, U32 B, bool C) {
-          return withCarry(I64(B) - A - C);
-        }));
+  T.add("v_subrev_co_ci_u32",
+        perLane([](U32 A, U32 B, bool C) { return withCarry(I64(B) - A - C); }))
+      .with(Definition::ShufflesSecond);
 }
 
 template <class N> static I64 multiply24(N A, N B) {

@@ -176,7 +176,7 @@ static void readSource(WaveState &W, const Action &A, const Arg &Source,
   bool Flush = isFloat(T) && !(Flags & Definition::KeepsDenormalInputs) &&
                (W.flushesInputs(T) || Flags & Definition::Flushes);
   bool Quiet = Flags & Definition::Selects && !W.isIeee();
-  bool Shuffle = A.Dpp && Index == 0;
+  bool Shuffle = A.Dpp && Index == (Flags & Definition::ShufflesSecond ? 1 : 0);
   if (Source.isVgpr() && Source.Part == Arg::Whole && !Source.Abs &&
       !Source.Neg && !Flush && !Quiet && !Shuffle) {
     L.Low[Index] = W.vgpr(Source.Reg) + L.FirstLane;

@@ -176,6 +176,73 @@ begin dpp
   put v2, 8
 end dpp
 
+// DPP on other operations. Lane 2 is off, so lane 3 has no neighbour to read.
+// LAUNCH: --kernel=dpp_users --grid=4 --arg=i32[32] --print=0
+// CHECK: argument 0: 9 11 0 9 10 11 0 13 9 11 0 15 9 -1 0 9 0 9 0 0 9 14 0 9 9 9 0 9 2 2 0 2
+begin dpp_users
+  v_add_nc_u32 v3, 10, v0
+  v_mov_b32 v4, 3
+  v_cvt_f32_u32 v5, v0
+  s_mov_b32 exec_lo, 0b1011
+  .macro from_nine instruction:vararg
+    v_mov_b32 v2, 9
+    \instruction
+    put v2, 4
+  .endm
+  from_nine v_add_nc_u32_dpp v2, v0, v3 row_shr:1
+  from_nine v_add_nc_u32_dpp v2, v0, v3 row_shr:1 bound_ctrl:1
+  from_nine v_add_nc_u32_dpp v2, v0, v3 row_shr:1 fi:1
+  // A reversed integer subtraction shuffles its second source.
+  from_nine v_subrev_nc_u32_dpp v2, v0, v0 row_shr:1
+  v_cmp_lt_u32_dpp vcc_lo, v0, v3 row_shr:1
+  from_nine v_cndmask_b32 v2, 0, v2, vcc_lo
+  from_nine v_add3_u32_e64_dpp v2, v0, v3, v4 row_shr:1
+  v_mov_b32 v2, 0x41100000
+  v_fmac_f32_dpp v2, v5, v5 row_xmask:1
+  v_cvt_i32_f32 v2, v2
+  put v2, 4
+  from_nine v_mov_b32_dpp v2, v0 row_share:2 fi:1
+end dpp_users
+
+// Lane 0 reads lane 16, which is off: plainly, with fi, and with bound_ctrl.
+// LAUNCH: --kernel=other_row --grid=32 --arg=u32[3] --print=0
+// CHECK: argument 0: 9 16 0
+begin other_row
+  s_setprio 3
+  s_mov_b32 exec_lo, 1
+  .irp fi, 0, 1
+    v_mov_b32 v2, 9
+    v_permlanex16_b32 v2, v0, 0, 0 op_sel:[\fi,0]
+    put v2
+  .endr
+  v_permlanex16_b32 v2, v0, 0, 0 op_sel:[0,1]
+  put v2
+end other_row
+
+// Selectors 8 to 11 give the signs of halves, 12 zeros, and the rest ones.
+// LAUNCH: --kernel=bytes --grid=1 --arg=u32[4] --print=0
+// CHECK: argument 0: [[#0x87045511]] [[#0xff00ff00]] [[#0xffffff00]] 4294967288
+begin bytes
+  v_mov_b32 v2, 0x87066655
+  v_mov_b32 v3, 0x84043311
+  .irp selectors, 0x07020400, 0x0b0a0908, 0xff800d0c
+    v_perm_b32 v4, v2, v3, \selectors
+    put v4
+  .endr
+  v_dot8_i32_iu4 v4, -1, 0x11111111, 0 neg_lo:[1,1,0]
+  put v4
+end bytes
+
+// The offset beside an SGPR base is unsigned, and does not wrap when the
+// instruction's own is added.
+// LAUNCH: --kernel=scalar_base --grid=1 --arg=u32[2] --print=0
+// CHECK: argument 0: 0 7
+begin scalar_base
+  s_sub_u32 s1, s1, 1
+  v_dual_mov_b32 v2, -4 :: v_dual_mov_b32 v3, 7
+  global_store_b32 v2, v3, s[0:1] offset:8
+end scalar_base
+
 .macro put_lane lane
   v_readlane_b32 s2, v2, \lane
   v_mov_b32 v3, s2

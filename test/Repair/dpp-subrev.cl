@@ -1,11 +1,12 @@
-// The hardware shuffles the wrong source of an integer v_subrev. The emulator follows the ISA manual,
-// so it only shows that the repaired code is right: the lanes hold 10, 3, 100 and 50.
-// RUN: %stock_cl -mcpu=gfx1100 -w -S %s -o - | FileCheck %s --check-prefix=STOCK
+// The hardware shuffles the wrong source of an integer v_subrev. The lanes hold 10, 3, 100 and 50.
+// RUN: %stock_cl -mcpu=gfx1100 -w -S %s -o %t.stock.s
+// RUN: FileCheck %s --check-prefix=STOCK < %t.stock.s
 // RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s -Rpass=tandem-repair -mllvm -verify-machineinstrs 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not="in 'sound'"
 // RUN: not grep 'v_subrev.*_dpp' %t.s
 // RUN: tandem run %t.s --kernel=faulty --grid=4 --arg='i32[4]:10,3,100,50' --arg='i32[8]' --print=1 \
 // RUN:   | FileCheck %s
+// RUN: %status 1 tandem equiv %t.stock.s %t.s --kernel=faulty --group=4
 // STOCK: v_subrev_nc_u32_dpp
 // REMARK-COUNT-2: in 'faulty', took a shuffle out of a reversed subtraction
 // CHECK: 10 -7 97 -50 10 3 100 50{{$}}

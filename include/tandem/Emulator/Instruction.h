@@ -76,6 +76,8 @@ struct Definition {
     ReadsBfloat = 1 << 11,
     /// The last coordinate of an image is a mip level.
     HasMipLevel = 1 << 12,
+    /// DPP shuffles the second source, and not the first.
+    ShufflesSecond = 1 << 13,
   };
 
   /// Sorts the decoded operands into the action. Fails on a form that is
