@@ -139,7 +139,7 @@ void WaveState::run(uint64_t Steps) {
     const BoundInst &I = *(Current = Next++);
     if (!mayExecute(I))
       break;
-    Launch.Executed[I.Index] |= exec() || !I.IsPerLane;
+    Launch.Executed[I.Index] += exec() || !I.IsPerLane;
     if (!I.Source) {
       // Control runs off the end of a function, maybe into the next one.
       jump(I.Address);
@@ -152,6 +152,8 @@ void WaveState::run(uint64_t Steps) {
       Trace.emplace_back(I.Source,
                          Size == 64 && (!Lo_32(exec()) || !Hi_32(exec())));
     I.Run(*this, I);
+    if (Next != &I + 1)
+      ++Launch.Jumps[I.Index];
     if (I.Counters)
       Loads.issue(I);
   }

@@ -2,15 +2,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// Tries inputs on the first build until they stop reaching new code. Those
+/// Tries inputs on the first build until they stop reaching new code, and then
+/// larger sizes that make its loops longer. Those
 /// that give a race-free run that writes something are run on the second build
 /// too. Only the first build decides the inputs, so several builds can be
 /// measured against it on the same launches.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Equiv/Equivalence.h"
+#include "Loops.h"
 #include "OpenMemory.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -31,6 +32,10 @@ static constexpr uint32_t Garbage = 0x3f9d5ac3;
 static constexpr Dim3 LargeGroups[] = {{256, 1, 1}, {16, 16, 1}, {32, 8, 1},
                                        {8, 32, 1},  {64, 4, 1},  {4, 64, 1},
                                        {128, 2, 1}, {8, 8, 4}};
+/// The trips that long trials aim at. None is a multiple of an unroll count.
+static constexpr unsigned LoopLengths[] = {3, 7, 19, 71, 283};
+/// With this many, a loop unrolled 8 times repeats and leaves a remainder.
+static constexpr unsigned EnoughTrips = 19;
 static constexpr StringLiteral NoWrites =
     "the kernel writes nothing; if it needs a certain launch, give --group and "
     "--grid";
@@ -45,6 +50,26 @@ struct EquivalenceChecker::Impl {
 };
 
 namespace {
+
+/// What decides the inputs and the launch of a trial.
+struct TrialPlan {
+  unsigned Variant = 0;
+  std::optional<Dim3> Group;
+  /// One of LoopLengths, or 0 for ordinary sizes.
+  unsigned Length = 0;
+  /// Groups raced with each other, so one is launched alone.
+  bool IsLoneGroup = false;
+};
+
+/// A trial that the first build ran to the end.
+struct FinishedTrial {
+  TrialPlan Plan;
+  uint64_t Steps;
+  /// For each loop of the first build.
+  std::vector<double> Trips;
+
+  size_t loopsEntered() const { return Trips.size() - count(Trips, 0.0); }
+};
 
 struct TrialSetup {
   unsigned Number;
@@ -73,12 +98,17 @@ public:
 
 private:
   unsigned maxGroupSize() const;
-  LaunchShape shapeFor(unsigned Number, std::optional<Dim3> Group) const;
+  LaunchShape shapeFor(const TrialPlan &Plan) const;
   std::unique_ptr<Run> execute(unsigned Side, TrialSetup &T, uint64_t Steps,
                                function_ref<void(Dispatch &)> Adjust = nullptr);
   std::unique_ptr<Run> executeFirst(TrialSetup &T);
-  void runTrial(unsigned Variant, std::optional<Dim3> Group);
+  std::optional<FinishedTrial> runTrial(TrialPlan Plan,
+                                        const FinishedTrial *Shorter = nullptr);
+  void noteFault(TrialSetup &T, const TrialPlan &Plan, const Run &First);
+  void compareIfUseful(TrialSetup &T, const FinishedTrial &Trial, Run &First,
+                       bool HasNewTrips);
   void tryLargeGroups();
+  void tryLongLoops();
   void discardAsRace(const OpenMemory::Conflict &Exchange);
   void concludeFromRaces();
   void compareRuns(TrialSetup &T, Run &First, Run &Second);
@@ -109,6 +139,11 @@ private:
   uint64_t StepsTaken = 0;
   unsigned LastProgress = 0;
   std::array<std::vector<uint8_t>, 2> Executed;
+  std::array<std::vector<KernelLoop>, 2> Loops;
+  /// For each loop, the most trips in a compared trial.
+  std::array<std::vector<double>, 2> MostTrips;
+  /// The compared trial that entered most loops.
+  std::optional<FinishedTrial> Deepest;
   /// The first reason of each cause.
   StringMap<std::string> Reasons;
   /// A difference that undefined values may or may not explain.
@@ -176,8 +211,11 @@ KernelComparison::KernelComparison(
                   !mayReadGroupId(Builds[1].Code, *Kernels[1])),
       Arguments(makeArguments(*Kernels[0]->Kernel, freeLds(Kernels))),
       RanWithoutRace(Builds[0].Code.size()) {
-  for (unsigned Side : {0, 1})
+  for (unsigned Side : {0, 1}) {
     Executed[Side].resize(Builds[Side].Code.size());
+    Loops[Side] = findLoops(Builds[Side].Code, *Kernels[Side]);
+    MostTrips[Side].resize(Loops[Side].size());
+  }
 }
 
 static unsigned dimensionsUsed(const KernelInfo &Info) {
@@ -196,10 +234,10 @@ unsigned KernelComparison::maxGroupSize() const {
                   Kernels[1]->Kernel->MaxWorkgroupSize);
 }
 
-/// Two groups, so that races between groups show. Without \p Group, each has 64
-/// or 128 work-items, so that waves of either size are full.
-LaunchShape KernelComparison::shapeFor(unsigned Number,
-                                       std::optional<Dim3> Group) const {
+/// Two groups, so that races between groups show. Unless the plan has a size,
+/// each has 64 or 128 work-items, so that waves of either size are full.
+LaunchShape KernelComparison::shapeFor(const TrialPlan &Plan) const {
+  const unsigned Number = Plan.Variant;
   const KernelInfo &Info = *Kernels[0]->Kernel;
   LaunchShape Shape;
   Shape.Dimensions = dimensionsUsed(Info);
@@ -212,9 +250,9 @@ LaunchShape KernelComparison::shapeFor(unsigned Number,
   for (unsigned Axis = 0; Items > 1; Items /= 2, ++Axis)
     Shape.Group[(IsLine ? Number / 2 : Axis) % Used] *= 2;
   Shape.Group =
-      Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
+      Plan.Group.value_or(Info.RequiredWorkgroupSize.value_or(Shape.Group));
   Shape.Grid = Shape.Group;
-  Shape.Grid[Number / 3 % Used] *= HasOneGroup ? 1 : 2;
+  Shape.Grid[Number / 3 % Used] *= HasOneGroup || Plan.IsLoneGroup ? 1 : 2;
   Shape.Grid = Options.Grid.value_or(Shape.Grid);
   // HIP's dynamic LDS has no argument of its own.
   if (none_of(Arguments, [](const ArgumentValue &Value) {
@@ -316,11 +354,19 @@ void KernelComparison::judgeDifference(TrialSetup &T, Run &First,
 void KernelComparison::accept(TrialSetup &T, std::array<Run *, 2> Runs) {
   ++Result.TrialsCompared;
   Result.BytesCompared += Runs[0]->Mem.bytesWritten();
+  for (uint64_t Address : Runs[1]->Mem.readsBeyond(Runs[0]->Mem)) {
+    unsigned Window = Address >> WindowBits;
+    ExtraReads &Reads = Result.ReadsOfSecondAlone[Window - FirstArgumentWindow];
+    if (!Reads.Words++)
+      Reads.Offset = Address - windowAddress(Window);
+  }
   for (unsigned Side : {0, 1}) {
     const Dispatch &Launch = Runs[Side]->Launch;
     Result.Sides[Side].Counts += Launch.Counts;
     for (auto [Ever, Now] : zip_equal(Executed[Side], Launch.Executed))
-      Ever |= Now;
+      Ever |= Now != 0;
+    for (auto [Most, Loop] : zip_equal(MostTrips[Side], Loops[Side]))
+      Most = std::max(Most, Loop.tripsIn(Launch));
     if (Sinks[Side])
       execute(Side, T, Launch.Limits.Steps,
               [&](Dispatch &Again) { Again.Sink = Sinks[Side]; });
@@ -371,55 +417,80 @@ void KernelComparison::compareRuns(TrialSetup &T, Run &First, Run &Second) {
                   Prefix + First.Mem.describeDifference(Second.Mem, Words[0]));
 }
 
-/// \p Variant chooses the inputs and the launch.
-void KernelComparison::runTrial(unsigned Variant, std::optional<Dim3> Group) {
-  unsigned Number = Result.Trials++;
-  LaunchShape Shape = shapeFor(Variant, Group);
-  TrialSetup T{Number, Shape,
-               Inputs(Options.Seed, Variant, *max_element(Shape.Grid))};
-  std::unique_ptr<Run> First = executeFirst(T);
-  if (const std::optional<Fault> &F = First->Launch.Failure) {
-    if (isCodeError(*F)) {
-      bool IsAlone = !execute(1, T, StepSlack * TrialSteps)->Launch.Failure;
-      return conclude(IsAlone ? Comparison::Different
-                              : Comparison::Inconclusive,
-                      F->kindName(), "the first build stops: " + F->Message);
-    }
-    if (F->Kind == Fault::BadLaunch)
-      return conclude(Comparison::Inconclusive, F->kindName(), F->Message);
-    // A race in one of LargeGroups is not held against the kernel, which may
-    // not be written for that shape.
-    if (First->Mem.Race && Group == Options.Group)
-      Races.try_emplace(First->Mem.Race->Index, *F);
-    return discard(F->kindName(), F->Message);
+void KernelComparison::noteFault(TrialSetup &T, const TrialPlan &Plan,
+                                 const Run &First) {
+  const Fault &F = *First.Launch.Failure;
+  if (isCodeError(F)) {
+    bool IsAlone = !execute(1, T, StepSlack * TrialSteps)->Launch.Failure;
+    return conclude(IsAlone ? Comparison::Different : Comparison::Inconclusive,
+                    F.kindName(), "the first build stops: " + F.Message);
   }
+  if (F.Kind == Fault::BadLaunch)
+    return conclude(Comparison::Inconclusive, F.kindName(), F.Message);
+  // A race in a large group or with long loops is not held against the kernel,
+  // which may not be written for those sizes.
+  if (First.Mem.Race && Plan.Group == Options.Group && !Plan.Length)
+    Races.try_emplace(First.Mem.Race->Index, F);
+  discard(F.kindName(), F.Message);
+}
 
-  // An exchange that stays within a wave here may cross waves in other trials.
+void KernelComparison::compareIfUseful(TrialSetup &T,
+                                       const FinishedTrial &Trial, Run &First,
+                                       bool HasNewTrips) {
+  // An exchange that stays within a wave here may cross waves in other trials,
+  // and a lone group says nothing about races between groups.
   auto ExcusesRace = [&](size_t Index) {
-    return !First->Mem.Exchange && First->Mem.isSharedAccess(Index);
+    return !First.Mem.Exchange && !Trial.Plan.IsLoneGroup &&
+           First.Mem.isSharedAccess(Index);
   };
-  bool IsNew = false;
-  for (auto [Index, Ran] : enumerate(First->Launch.Executed))
+  bool IsNew = HasNewTrips;
+  for (auto [Index, Ran] : enumerate(First.Launch.Executed))
     IsNew |= Ran && (!Executed[0][Index] ||
                      (ExcusesRace(Index) && !RanWithoutRace[Index]));
-  bool Writes = First->Mem.bytesWritten();
+  bool Writes = First.Mem.bytesWritten();
   if (!IsNew && Result.TrialsCompared >= MinCompared * Options.Effort)
     return;
-  if (!Writes && Number >= MinCompared)
+  if (!Writes && T.Number >= MinCompared)
     return discard("no-writes", NoWrites);
   std::unique_ptr<Run> Second =
-      execute(1, T, StepSlack * First->Launch.Counts.Instructions + TrialSteps);
+      execute(1, T, StepSlack * Trial.Steps + TrialSteps);
   if (!Writes && !Second->Launch.Failure && !Second->Mem.bytesWritten())
     return discard("no-writes", NoWrites);
 
   unsigned Before = Result.TrialsCompared;
-  compareRuns(T, *First, *Second);
+  compareRuns(T, First, *Second);
   if (Result.TrialsCompared == Before)
     return;
-  LastProgress = IsNew ? Number : LastProgress;
+  LastProgress = IsNew ? T.Number : LastProgress;
   for (size_t Index = 0; Index < RanWithoutRace.size(); ++Index)
     if (ExcusesRace(Index))
       RanWithoutRace[Index] = true;
+  if (!Deepest || Trial.loopsEntered() > Deepest->loopsEntered())
+    Deepest = Trial;
+}
+
+/// \p Shorter is the same trial with another Length, if there was one.
+std::optional<FinishedTrial>
+KernelComparison::runTrial(TrialPlan Plan, const FinishedTrial *Shorter) {
+  LaunchShape Shape = shapeFor(Plan);
+  TrialSetup T{Result.Trials++, Shape,
+               Inputs(Options.Seed, Plan.Variant, *max_element(Shape.Grid),
+                      Plan.Length)};
+  std::unique_ptr<Run> First = executeFirst(T);
+  if (First->Launch.Failure) {
+    noteFault(T, Plan, *First);
+    bool MayBeBetweenGroups =
+        First->Mem.Race && First->Launch.GroupId != Dim3{0, 0, 0};
+    if (!MayBeBetweenGroups || Options.Grid || IsSettled)
+      return std::nullopt;
+    Plan.IsLoneGroup = true;
+    return runTrial(Plan, Shorter);
+  }
+  FinishedTrial Trial{Plan, First->Launch.Counts.Instructions};
+  for (const KernelLoop &Loop : Loops[0])
+    Trial.Trips.push_back(Loop.tripsIn(First->Launch));
+  compareIfUseful(T, Trial, *First, Shorter && Shorter->Trips != Trial.Trips);
+  return Trial;
 }
 
 bool KernelComparison::hasOpenRace() const {
@@ -458,10 +529,50 @@ void KernelComparison::tryLargeGroups() {
       continue;
     for (unsigned Variant = 0; mayLearnMore(); ++Variant) {
       unsigned Before = Result.TrialsCompared;
-      runTrial(Variant, Group);
+      runTrial({Variant, Group});
       if (Result.TrialsCompared == Before)
         break;
     }
+  }
+}
+
+/// Whether still larger sizes may give some loop the trips that it lacks.
+static bool wantsLongerLoops(const FinishedTrial &Before,
+                             const FinishedTrial &After) {
+  if (Before.Trips == After.Trips)
+    return any_of(After.Trips, [](double Trips) { return Trips <= 1; });
+  return any_of(zip_equal(Before.Trips, After.Trips), [](auto Trips) {
+    auto [Old, New] = Trips;
+    return Old < New && New < EnoughTrips;
+  });
+}
+
+/// Runs the deepest trial again with larger sizes, so that a build that unrolls
+/// a loop runs both the unrolled body and its remainder.
+void KernelComparison::tryLongLoops() {
+  if (!Deepest || Loops[0].empty())
+    return;
+  FinishedTrial Last = *Deepest;
+  auto TryLength = [&](unsigned Length) {
+    TrialPlan Plan = Last.Plan;
+    Plan.Length = Length;
+    return IsSettled ? std::nullopt : runTrial(Plan, &Last);
+  };
+  const uint64_t Budget = TrialSteps * TrialsOfSteps;
+  const unsigned *const Enough = find(LoopLengths, EnoughTrips);
+  const unsigned *Length = Enough;
+  while (Length != LoopLengths && Last.Steps * *Length > Budget)
+    --Length;
+  std::optional<FinishedTrial> Longer = TryLength(*Length);
+  while (!Longer && Length != LoopLengths)
+    Longer = TryLength(*--Length);
+  if (Length != Enough)
+    return;
+  // Each length is about four times the last.
+  while (Longer && ++Length != std::end(LoopLengths) &&
+         4 * Longer->Steps < TrialSteps && wantsLongerLoops(Last, *Longer)) {
+    Last = *Longer;
+    Longer = TryLength(*Length);
   }
 }
 
@@ -479,13 +590,15 @@ void KernelComparison::concludeFromRaces() {
 
 Coverage KernelComparison::coverage(unsigned Side) const {
   BoundCode &Code = Builds[Side].Code;
-  SetVector<const DecodedFunction *> Functions;
-  Functions.insert(Kernels[Side]);
   Coverage Covered;
-  for (size_t Next = 0; Next < Functions.size(); ++Next) {
-    for (const BoundInst &I : Code.code(*Functions[Next]).drop_back()) {
-      if (I.Source->Callee != DecodedInst::NoIndex)
-        Functions.insert(&Code.Object.Functions[I.Source->Callee]);
+  for (double Trips : MostTrips[Side]) {
+    ++Covered.Loops;
+    Covered.LoopsEntered += Trips > 0;
+    Covered.LoopsRepeated += Trips > 1;
+  }
+  for (const DecodedFunction *F :
+       reachableFunctions(Code.Object, *Kernels[Side])) {
+    for (const BoundInst &I : Code.code(*F).drop_back()) {
       bool Ran = Executed[Side][I.Index];
       ++Covered.Instructions;
       Covered.InstructionsExecuted += Ran;
@@ -506,9 +619,10 @@ Comparison KernelComparison::run() {
   else if (!haveSameArguments(A, B))
     conclude(Comparison::Different, "arguments",
              "the builds take different arguments");
-  while (wantsMoreTrials())
-    runTrial(Result.Trials, Options.Group);
+  for (unsigned Variant = 0; wantsMoreTrials();)
+    runTrial({Variant++, Options.Group});
   tryLargeGroups();
+  tryLongLoops();
   for (unsigned Side : {0, 1})
     Result.Sides[Side].Covered = coverage(Side);
 
@@ -539,10 +653,36 @@ EquivalenceChecker::EquivalenceChecker(const CodeObject &First,
 
 EquivalenceChecker::~EquivalenceChecker() = default;
 
+/// A kernel that limits its group size may be right only at that size. HIP's
+/// kernels often take one row for each wave.
+static SmallVector<Dim3> groupsAtLimit(const KernelInfo &Info) {
+  uint32_t Limit = Info.MaxWorkgroupSize;
+  if (Info.RequiredWorkgroupSize || Limit % 32 || Limit >= 1024)
+    return {};
+  if (dimensionsUsed(Info) == 1 || Limit == 32)
+    return {{Limit, 1, 1}};
+  return {{32, Limit / 32, 1}, {Limit, 1, 1}};
+}
+
 Comparison EquivalenceChecker::compare(const DecodedFunction &First,
                                        const DecodedFunction &Second,
                                        std::array<TraceSink *, 2> Sinks) {
-  return KernelComparison(State->Builds, {&First, &Second}, Sinks,
-                          State->Options)
-      .run();
+  EquivalenceOptions Options = State->Options;
+  auto Compare = [&] {
+    return KernelComparison(State->Builds, {&First, &Second}, Sinks, Options)
+        .run();
+  };
+  Comparison Result = Compare();
+  bool MayNeedOtherGroup =
+      is_contained({"race", "unsupported", "no-writes"}, Result.Cause);
+  if (!MayNeedOtherGroup || Options.Group || Options.Grid)
+    return Result;
+  for (const Dim3 &Group : groupsAtLimit(*First.Kernel)) {
+    Options.Group = Group;
+    Comparison AtLimit = Compare();
+    AtLimit.OnlyGroup = Group;
+    if (AtLimit.Verdict != Comparison::Inconclusive)
+      return AtLimit;
+  }
+  return Result;
 }

@@ -29,8 +29,9 @@ private:
 };
 } // namespace
 
-Inputs::Inputs(uint64_t BaseSeed, unsigned Trial, uint32_t GridExtent)
-    : Seed(mix(BaseSeed, Trial)) {
+Inputs::Inputs(uint64_t BaseSeed, unsigned Trial, uint32_t GridExtent,
+               unsigned Length)
+    : Seed(mix(BaseSeed, Trial)), HasLongLoops(Length) {
   Dice D(Seed);
   // The first two trials have no odd sizes or special values, so that they are
   // likely to run to the end.
@@ -47,6 +48,13 @@ Inputs::Inputs(uint64_t BaseSeed, unsigned Trial, uint32_t GridExtent)
   SpecialPercent = IsTidy ? 0 : D.oneOf({0, 1, 10});
   HasWideKeys = Trial % 2 == 0;
   FirstIndex = Trial / 2 % 4;
+  // What looks like a 64-bit size may be two 32-bit ones, so not in all trials.
+  HasSmallLongs = Trial % 3 != 2;
+  if (HasLongLoops) {
+    Count = Length;
+    // Some lanes make a trip more than others.
+    Extent = GridExtent * Length + GridExtent * 3 / 8 + 4;
+  }
 }
 
 unsigned Inputs::newWindow() {
@@ -98,6 +106,8 @@ uint32_t Inputs::makeQuantity(uint64_t Address, const FirstRead &Read,
            : Use.IsScalarBound                   ? Count
            : Use.IsIndex                         ? 0
                                                  : 1 + D.below(8);
+  if (HasLongLoops && Use.IsScalarBound && !Use.IsIndex)
+    return Count;
   if (Read.IsScalar)
     return Use.IsVectorBound && Use.IsMultiplied ? Extent : D.below(6);
   // An index for each lane may be where it writes, so they must differ.
@@ -119,6 +129,9 @@ uint32_t Inputs::generate(uint64_t Address, const FirstRead &Read) {
     return 0;
   if (Use.IsDescriptor)
     return D.bits();
+  if (Read.EndsLongArgument && HasSmallLongs &&
+      (Use.isQuantity() || Use.IsMultiplied))
+    return 0;
   bool IsKey = HasWideKeys && !IsArgument && Use.IsVectorBound &&
                !Use.IsIndex && !Use.IsNumber && !Use.IsScalarBound &&
                Use.Constants.empty();

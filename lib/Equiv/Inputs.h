@@ -24,12 +24,15 @@ struct FirstRead {
   bool IsScalar = false;
   /// The width of the load, up to four.
   unsigned Bytes = 4;
+  /// It may be the high half of a 64-bit integer argument.
+  bool EndsLongArgument = false;
 };
 
 class Inputs {
 public:
-  /// \p Extent is the size of the grid's longest side.
-  Inputs(uint64_t Seed, unsigned Trial, uint32_t Extent);
+  /// \p Extent is the size of the grid's longest side. Unless \p Length is 0,
+  /// sizes and counts are chosen to give loops about that many trips.
+  Inputs(uint64_t Seed, unsigned Trial, uint32_t Extent, unsigned Length);
 
   uint32_t word(uint64_t Address, const FirstRead &Read);
   /// A key is a word of random bits that the kernel may compare a hash with.
@@ -63,7 +66,7 @@ private:
   /// chooses each kind of unusual value.
   uint32_t Extent, Count, FirstIndex;
   unsigned OddPercent, FlagPercent, NegativePercent, SpecialPercent;
-  bool HasWideKeys;
+  bool HasWideKeys, HasSmallLongs, HasLongLoops;
 
   llvm::DenseMap<uint64_t, uint32_t> Words;
   llvm::DenseMap<uint64_t, uint64_t> Keys;

@@ -130,14 +130,27 @@ void OpenMemory::fill(Page &P, uint64_t Address, const FirstRead &Read) {
   P.Valid[Offset / 4] = 15;
 }
 
+/// Whether it may be a 64-bit integer. Only OpenCL's metadata names types, and
+/// there the name of a vector ends in its length.
+static bool mayBeLong(const KernelArgument &Argument) {
+  return Argument.Size == 8 && Argument.Offset % 8 == 0 &&
+         !StringRef(Argument.TypeName).ends_with("2");
+}
+
 void OpenMemory::fillFor(Page &P, uint64_t Address, unsigned Word,
                          unsigned Size, const Access &A) {
   const BoundInst &Load = *A.By.Current;
   bool StartsPointer =
       Address % 8 == 0 && Of.Usages.of(Load, Word + 1).IsPointer;
+  bool EndsLongArgument =
+      Address >> WindowBits == KernargWindow &&
+      any_of(Info.Arguments, [=](const KernelArgument &Argument) {
+        return mayBeLong(Argument) &&
+               Address == windowAddress(KernargWindow) + Argument.Offset + 4;
+      });
   fill(P, Address,
-       {Of.Usages.of(Load, Word), StartsPointer, A.IsScalar,
-        std::min(Size, 4u)});
+       {Of.Usages.of(Load, Word), StartsPointer, A.IsScalar, std::min(Size, 4u),
+        EndsLongArgument});
 }
 
 bool OpenMemory::read(uint64_t Address, void *To, unsigned Size,
@@ -357,6 +370,22 @@ std::vector<uint64_t> OpenMemory::differencesFrom(OpenMemory &Other) {
   });
   sort(Words);
   Words.erase(unique(Words), Words.end());
+  return Words;
+}
+
+std::vector<uint64_t> OpenMemory::readsBeyond(const OpenMemory &Other) const {
+  std::vector<uint64_t> Words;
+  for (const auto &[Number, P] : Pages) {
+    uint64_t Window = Number * PageSize >> WindowBits;
+    if (Window - FirstArgumentWindow >= Info.Arguments.size())
+      continue;
+    auto Theirs = Other.Pages.find(Number);
+    for (unsigned Word = 0; Word < PageSize / 4; ++Word)
+      if (P->Valid[Word] && !P->Written[Word] &&
+          (Theirs == Other.Pages.end() || !Theirs->second->Valid[Word]))
+        Words.push_back(Number * PageSize + 4 * Word);
+  }
+  sort(Words);
   return Words;
 }
 

@@ -53,6 +53,9 @@ public:
   uint64_t bytesWritten() const;
   /// The sorted addresses of the words that the two runs leave different.
   std::vector<uint64_t> differencesFrom(OpenMemory &Other);
+  /// The sorted addresses of the words of buffer arguments that this run reads
+  /// and \p Other does not touch.
+  std::vector<uint64_t> readsBeyond(const OpenMemory &Other) const;
   std::string describeDifference(OpenMemory &Other, uint64_t Address);
   /// Whether several work-items ran the access with this BoundInst::Index.
   bool isSharedAccess(uint32_t Index) const { return Accessors[Index] == Many; }

@@ -40,6 +40,15 @@ kernel void last(global int *out) {
     out[1000] = COLUMN;
 }
 
+// Waves share a word unless each has a row of its own.
+// CHECK: row_for_each_wave: [[VERDICT]]{{.*}}; with --group=32,4,1
+__attribute__((amdgpu_flat_work_group_size(1, 128)))
+kernel void row_for_each_wave(global const int *in, global int *out) {
+  local volatile int row[4][32];
+  row[Y % 4][X % 32] = in[32 * Y + X];
+  out[128 * GROUP + 32 * Y + X] = row[Y % 4][(X + COLUMN) % 32];
+}
+
 // CHECK: unusual: inconclusive (no-writes): {{.*}} give --group
 kernel void unusual(global int *out) {
   if (X == 23 && Y == 9)

@@ -240,7 +240,10 @@ static json::Object sideToJson(const KernelResult &R, unsigned Side) {
       json::Object{{"instructions", Covered.Instructions},
                    {"instructions_executed", Covered.InstructionsExecuted},
                    {"pairs", Covered.Pairs},
-                   {"pairs_executed", Covered.PairsExecuted}};
+                   {"pairs_executed", Covered.PairsExecuted},
+                   {"loops", Covered.Loops},
+                   {"loops_entered", Covered.LoopsEntered},
+                   {"loops_repeated", Covered.LoopsRepeated}};
   if (WithCycles)
     Object["cycles"] = R.Modelled[Side];
   if (WithExecuted) {
@@ -256,6 +259,14 @@ static json::Object resultToJson(const KernelResult &R) {
   json::Object Discarded;
   for (const auto &[Cause, Count] : R.TrialsDiscarded)
     Discarded[Cause] = Count;
+  json::Array Extra;
+  for (const auto &[Argument, Reads] : R.ReadsOfSecondAlone)
+    Extra.push_back(json::Object{{"argument", Argument},
+                                 {"words", Reads.Words},
+                                 {"offset", Reads.Offset}});
+  json::Value OnlyGroup = nullptr;
+  if (R.OnlyGroup)
+    OnlyGroup = json::Array(*R.OnlyGroup);
   return json::Object{{"name", jsonText(R.Name)},
                       {"file", jsonText(R.File)},
                       {"verdict", Verdicts[R.Verdict]},
@@ -265,6 +276,8 @@ static json::Object resultToJson(const KernelResult &R) {
                       {"trials_compared", R.TrialsCompared},
                       {"trials_discarded", std::move(Discarded)},
                       {"bytes_compared", R.BytesCompared},
+                      {"only_group", std::move(OnlyGroup)},
+                      {"extra_reads", std::move(Extra)},
                       {"a", sideToJson(R, 0)},
                       {"b", sideToJson(R, 1)}};
 }
@@ -273,8 +286,13 @@ static void printResult(const KernelResult &R) {
   StringRef Colon = R.File.empty() || R.Name.empty() ? "" : ": ";
   outs() << printable(R.File) << Colon << printable(R.Name) << ": "
          << Verdicts[R.Verdict];
+  std::string GroupNote;
+  if (R.OnlyGroup)
+    GroupNote = formatv("; with --group={0:$[,]}",
+                        make_range(R.OnlyGroup->begin(), R.OnlyGroup->end()));
   if (R.Verdict != Comparison::Same) {
-    outs() << " (" << R.Cause << "): " << printable(R.Reason) << '\n';
+    outs() << " (" << R.Cause << "): " << printable(R.Reason) << GroupNote
+           << '\n';
     return;
   }
   const Coverage &B = R.Sides[1].Covered;
@@ -282,6 +300,17 @@ static void printResult(const KernelResult &R) {
                     "instructions and {4} of {5} pairs of the second build",
                     R.TrialsCompared, R.BytesCompared, B.InstructionsExecuted,
                     B.Instructions, B.PairsExecuted, B.Pairs);
+  outs() << GroupNote;
+  if (B.LoopsEntered < B.Loops)
+    outs() << formatv("; {0} of {1} loops never entered",
+                      B.Loops - B.LoopsEntered, B.Loops);
+  if (B.LoopsRepeated < B.LoopsEntered)
+    outs() << formatv("; {0} of {1} loops entered but never repeated",
+                      B.LoopsEntered - B.LoopsRepeated, B.Loops);
+  for (const auto &[Argument, Reads] : R.ReadsOfSecondAlone)
+    outs() << formatv(
+        "; only the second build reads offset {0} of argument {1}",
+        Reads.Offset, Argument);
   if (R.Modelled[0] && R.Modelled[1])
     outs() << formatv("; modelled cycles {0:f0} and {1:f0}", *R.Modelled[0],
                       *R.Modelled[1]);

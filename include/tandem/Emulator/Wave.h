@@ -30,7 +30,7 @@ public:
   Dispatch(BoundCode &Code, const DecodedFunction &Kernel,
            const LaunchShape &Shape, Memory &Mem)
       : Code(Code), Kernel(Kernel), Info(*Kernel.Kernel), Shape(Shape),
-        Mem(Mem), Executed(Code.size()) {}
+        Mem(Mem), Executed(Code.size()), Jumps(Code.size()) {}
 
   /// A Buffer argument gets the address of its window. A Value without bytes is
   /// not set, so that the memory can generate it.
@@ -60,8 +60,9 @@ public:
   Dim3 GroupId = {0, 0, 0};
 
   ExecutionCounts Counts;
-  /// By BoundInst::Index: whether it ran, with a lane on if it needs one.
-  std::vector<uint8_t> Executed;
+  /// By BoundInst::Index: how often it ran, with a lane on if it needs one,
+  /// and how often control then went elsewhere than to the next instruction.
+  std::vector<uint64_t> Executed, Jumps;
   std::optional<Fault> Failure;
   /// The first barrier that a wave reached with a write to LDS in flight. It
   /// is no fault in itself, since a barrier need not be there to order memory.

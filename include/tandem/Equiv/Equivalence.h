@@ -31,8 +31,18 @@ inline constexpr uint64_t MaxComparedItems = 16384;
 struct Coverage {
   uint64_t Instructions = 0, InstructionsExecuted = 0;
   uint64_t Pairs = 0, PairsExecuted = 0;
+  /// A loop is repeated if a wave made a second trip through it.
+  uint64_t Loops = 0, LoopsEntered = 0, LoopsRepeated = 0;
   /// The address and the assembly line of each instruction that was executed.
   std::vector<std::pair<uint64_t, uint32_t>> Executed;
+};
+
+/// Words of one buffer that the second build reads and the first never touches.
+/// They are no difference, since a compiler may drop a load that is not needed.
+struct ExtraReads {
+  uint64_t Words = 0;
+  /// The lowest such word of the first trial that had any, in bytes.
+  int64_t Offset = 0;
 };
 
 struct Comparison {
@@ -47,11 +57,15 @@ struct Comparison {
   VerdictTy Verdict = Inconclusive;
   /// Unless Same: a short keyword, and a sentence with the details.
   std::string Cause, Reason;
+  /// Set if the usual group sizes gave no verdict, and this one did.
+  std::optional<Dim3> OnlyGroup;
   unsigned Trials = 0, TrialsCompared = 0;
   /// The trials that were set aside, by cause.
   std::map<std::string, unsigned> TrialsDiscarded;
   uint64_t BytesCompared = 0;
   std::array<Side, 2> Sides;
+  /// By the number of the buffer's argument.
+  std::map<unsigned, ExtraReads> ReadsOfSecondAlone;
 };
 
 class EquivalenceChecker {
