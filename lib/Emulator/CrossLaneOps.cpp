@@ -183,16 +183,6 @@ static bool bindMatrix(Action &A, const DecodedOperation &S) {
 /// Adds the products in one register of A and of B to \p Sum.
 static U32 matrixStep(const Action &A, U32 X, U32 Y, U32 Sum) {
   Matrix Kind = Matrix(A.Def->Param);
-  if (Kind >= Iu8) {
-    // Each half of the register is a step that saturates. Source: AMD's
-    // simulator rocjitsu, which is fitted to gfx1100.
-    for (U32 Half : {0x0000ffffu, 0xffff0000u}) {
-      I64 Total =
-          dotInteger(X, Y & Half, Kind == Iu8 ? 8 : 4, A.Imm[0]) + I32(Sum);
-      Sum = A.Clamp ? saturate<I32>(Total) : I32(Total);
-    }
-    return Sum;
-  }
   auto Signs = [](U32 Negate) {
     return (Negate & 1) << 15 | Negate >> 4 << 31;
   };
@@ -227,20 +217,54 @@ static U32 matrixElement(WaveState &W, const Action &A, unsigned Reg,
   const Arg &X = A.Src[0], &Y = A.Src[1], &C = A.Src[2];
   U32 Sum = C.isVgpr() ? W.vgpr(C.Reg + Reg)[Lane] : W.scalar(C);
   Sum = extractField(Sum, Bits == 16 ? A.Imm[1] : 0, Bits);
-  if (A.Def->Param < Iu8) {
-    // On C, neg_hi takes the absolute value and neg_lo negates.
-    U32 Sign = 1u << (Bits - 1);
-    Sum = (A.Imm[0] & 64 ? Sum & ~Sign : Sum) ^ (A.Imm[0] & 4 ? Sign : 0);
-  }
+  // On C, neg_hi takes the absolute value and neg_lo negates.
+  U32 Sign = 1u << (Bits - 1);
+  Sum = (A.Imm[0] & 64 ? Sum & ~Sign : Sum) ^ (A.Imm[0] & 4 ? Sign : 0);
   unsigned Row = Reg * (W.Size / 16) + Lane / 16, Column = Lane % 16;
   for (unsigned K = 0; K < X.Width; ++K)
     Sum = matrixStep(A, W.vgpr(X.Reg + K)[Row], W.vgpr(Y.Reg + K)[Column], Sum);
   return Sum;
 }
 
-/// WMMA writes all lanes, whatever EXEC holds.
+/// WMMA writes all lanes, whatever EXEC holds, unless it is zero.
+static bool mayMultiply(WaveState &W, const Action &A) {
+  return W.exec() && checkCopies(W, A.Src[0]) && checkCopies(W, A.Src[1]);
+}
+
+static void multiplyIntegerMatrices(WaveState &W, const Action &A) {
+  if (!mayMultiply(W, A))
+    return;
+  const unsigned Bits = A.Def->Param == Iu8 ? 8 : 4;
+  // The rows of A, and the columns of B.
+  I32 Factors[2][16][16];
+  for (unsigned Side : {0, 1}) {
+    for (unsigned Index = 0; Index < 16 * 16; ++Index) {
+      unsigned Line = Index / 16, At = Index % 16 * Bits;
+      U32 Word = W.vgpr(A.Src[Side].Reg + At / 32)[Line];
+      Factors[Side][Line][Index % 16] = A.Imm[0] >> Side & 1
+                                            ? extractField(I32(Word), At, Bits)
+                                            : extractField(Word, At, Bits);
+    }
+  }
+  const Arg &C = A.Src[2];
+  I32 Result[16 * 16];
+  for (unsigned Index = 0; Index < 16 * 16; ++Index) {
+    const I32 *Row = Factors[0][Index / 16], *Column = Factors[1][Index % 16];
+    I64 Sum = I32(C.isVgpr() ? W.vgpr(C.Reg)[Index] : W.scalar(C));
+    // Each half of a register is a step that saturates. Source: AMD's simulator
+    // rocjitsu, which is fitted to gfx1100.
+    for (unsigned K = 0; K < 16; ++K) {
+      Sum += Row[K] * Column[K];
+      if (A.Clamp && (K + 1) * Bits % 16 == 0)
+        Sum = std::clamp<I64>(Sum, INT32_MIN, INT32_MAX);
+    }
+    Result[Index] = Sum;
+  }
+  copy(Result, W.vgpr(A.Dst.Reg));
+}
+
 static void multiplyMatrices(WaveState &W, const Action &A) {
-  if (!W.exec() || !checkCopies(W, A.Src[0]) || !checkCopies(W, A.Src[1]))
+  if (!mayMultiply(W, A))
     return;
   bool IsShort = A.Def->Param == F16F16 || A.Def->Param == Bf16Bf16;
   U32 Result[16 * 16];
@@ -275,6 +299,6 @@ void emu::addCrossLaneOps(InstructionTable &T) {
   T.add("v_wmma_f32_16x16x16_bf16", bindMatrix, multiplyMatrices, F32Bf16);
   T.add("v_wmma_f16_16x16x16_f16", bindMatrix, multiplyMatrices, F16F16);
   T.add("v_wmma_bf16_16x16x16_bf16", bindMatrix, multiplyMatrices, Bf16Bf16);
-  T.add("v_wmma_i32_16x16x16_iu8", bindMatrix, multiplyMatrices, Iu8);
-  T.add("v_wmma_i32_16x16x16_iu4", bindMatrix, multiplyMatrices, Iu4);
+  T.add("v_wmma_i32_16x16x16_iu8", bindMatrix, multiplyIntegerMatrices, Iu8);
+  T.add("v_wmma_i32_16x16x16_iu4", bindMatrix, multiplyIntegerMatrices, Iu4);
 }

@@ -23,6 +23,8 @@ using namespace tandem::emu;
 static constexpr unsigned MaxTrials = 96, Patience = 8, TrialsOfSteps = 4;
 /// This many trials are compared even if they reach no new code.
 static constexpr unsigned MinCompared = 6;
+/// If no trial before this one was compared, it may take more steps.
+static constexpr unsigned LongTrial = 2;
 /// The second build may take this many times the steps of the first.
 static constexpr uint64_t StepSlack = 16;
 /// What the second build finds in registers that it has not written. The first
@@ -59,6 +61,8 @@ struct TrialPlan {
   unsigned Length = 0;
   /// Groups raced with each other, so one is launched alone.
   bool IsLoneGroup = false;
+  /// Sizes that fit the grid took too many steps, so they are tiny.
+  bool IsTiny = false;
 };
 
 /// A trial that the first build ran to the end.
@@ -75,6 +79,7 @@ struct TrialSetup {
   unsigned Number;
   LaunchShape Shape;
   Inputs In;
+  std::vector<ArgumentValue> Arguments;
 };
 
 /// One build's run of one trial.
@@ -99,9 +104,11 @@ public:
 private:
   unsigned maxGroupSize() const;
   LaunchShape shapeFor(const TrialPlan &Plan) const;
+  std::vector<ArgumentValue> argumentsFor(unsigned Variant) const;
   std::unique_ptr<Run> execute(unsigned Side, TrialSetup &T, uint64_t Steps,
                                function_ref<void(Dispatch &)> Adjust = nullptr);
   std::unique_ptr<Run> executeFirst(TrialSetup &T);
+  TrialPlan nextPlan(unsigned Variant, std::optional<Dim3> Group) const;
   std::optional<FinishedTrial> runTrial(TrialPlan Plan,
                                         const FinishedTrial *Shorter = nullptr);
   void noteFault(TrialSetup &T, const TrialPlan &Plan, const Run &First);
@@ -133,6 +140,7 @@ private:
   /// write the same addresses.
   const bool HasOneGroup;
   std::vector<ArgumentValue> Arguments;
+  SmallSet<unsigned, 8> OptionalBuffers;
 
   Comparison Result;
   bool IsSettled = false;
@@ -262,6 +270,18 @@ LaunchShape KernelComparison::shapeFor(const TrialPlan &Plan) const {
   return Shape;
 }
 
+/// Of the buffers that the kernel tests for null, by turns none, all and some
+/// are left out.
+std::vector<ArgumentValue>
+KernelComparison::argumentsFor(unsigned Variant) const {
+  std::vector<ArgumentValue> Values = Arguments;
+  for (auto [Number, Value] : enumerate(Values))
+    if (OptionalBuffers.contains(Number) &&
+        (Variant % 3 == 1 || (Variant % 3 == 2 && mix(Variant, Number) % 2)))
+      Value = {ArgumentValue::Value, std::vector<uint8_t>(8)};
+  return Values;
+}
+
 std::unique_ptr<Run>
 KernelComparison::execute(unsigned Side, TrialSetup &T, uint64_t Steps,
                           function_ref<void(Dispatch &)> Adjust) {
@@ -273,7 +293,7 @@ KernelComparison::execute(unsigned Side, TrialSetup &T, uint64_t Steps,
   R->Launch.Uninitialized = Side == 0 ? 0 : Garbage;
   if (Adjust)
     Adjust(R->Launch);
-  R->Launch.run(Arguments);
+  R->Launch.run(T.Arguments);
   if (Side == 0 && !R->Launch.Sink)
     StepsTaken += R->Launch.Counts.Instructions;
   return R;
@@ -281,7 +301,7 @@ KernelComparison::execute(unsigned Side, TrialSetup &T, uint64_t Steps,
 
 std::unique_ptr<Run> KernelComparison::executeFirst(TrialSetup &T) {
   // A kernel that has always run out of steps may just be long.
-  bool IsLong = T.Number == 2 && !Result.TrialsCompared;
+  bool IsLong = T.Number == LongTrial && !Result.TrialsCompared;
   uint64_t Steps = TrialSteps * (IsLong ? 2 * TrialsOfSteps : 1);
   std::unique_ptr<Run> R = execute(0, T, Steps);
   if (R->Launch.Failure || R->Mem.bytesWritten() || !T.In.hasKeys())
@@ -427,9 +447,10 @@ void KernelComparison::noteFault(TrialSetup &T, const TrialPlan &Plan,
   }
   if (F.Kind == Fault::BadLaunch)
     return conclude(Comparison::Inconclusive, F.kindName(), F.Message);
-  // A race in a large group or with long loops is not held against the kernel,
-  // which may not be written for those sizes.
-  if (First.Mem.Race && Plan.Group == Options.Group && !Plan.Length)
+  // A race in a large group, or with long loops or tiny sizes, is not held
+  // against the kernel, which may not be written for those.
+  if (First.Mem.Race && Plan.Group == Options.Group && !Plan.Length &&
+      !Plan.IsTiny)
     Races.try_emplace(First.Mem.Race->Index, F);
   discard(F.kindName(), F.Message);
 }
@@ -469,21 +490,36 @@ void KernelComparison::compareIfUseful(TrialSetup &T,
     Deepest = Trial;
 }
 
+TrialPlan KernelComparison::nextPlan(unsigned Variant,
+                                     std::optional<Dim3> Group) const {
+  TrialPlan Plan{Variant, Group};
+  Plan.IsTiny = Deepest && Deepest->Plan.IsTiny;
+  return Plan;
+}
+
 /// \p Shorter is the same trial with another Length, if there was one.
 std::optional<FinishedTrial>
 KernelComparison::runTrial(TrialPlan Plan, const FinishedTrial *Shorter) {
   LaunchShape Shape = shapeFor(Plan);
+  uint32_t Extent =
+      Plan.IsTiny ? 2 + Plan.Variant % 3 : *max_element(Shape.Grid);
   TrialSetup T{Result.Trials++, Shape,
-               Inputs(Options.Seed, Plan.Variant, *max_element(Shape.Grid),
-                      Plan.Length)};
+               Inputs(Options.Seed, Plan.Variant, Extent, Plan.Length),
+               argumentsFor(Plan.Variant)};
   std::unique_ptr<Run> First = executeFirst(T);
-  if (First->Launch.Failure) {
+  OptionalBuffers.insert_range(First->Mem.OptionalBuffers);
+  if (const std::optional<Fault> &F = First->Launch.Failure) {
     noteFault(T, Plan, *First);
-    bool MayBeBetweenGroups =
-        First->Mem.Race && First->Launch.GroupId != Dim3{0, 0, 0};
-    if (!MayBeBetweenGroups || Options.Grid || IsSettled)
+    // Tiny sizes leave most work-items idle, so more steps are tried first,
+    // unless the group is given.
+    bool MayShrink = !Deepest && (Options.Group || T.Number >= LongTrial);
+    if (First->Mem.Race && First->Launch.GroupId != Dim3{0, 0, 0} &&
+        !Options.Grid)
+      Plan.IsLoneGroup = true;
+    else if (F->Kind == Fault::StepLimit && !Plan.IsTiny && MayShrink)
+      Plan.IsTiny = true;
+    else
       return std::nullopt;
-    Plan.IsLoneGroup = true;
     return runTrial(Plan, Shorter);
   }
   FinishedTrial Trial{Plan, First->Launch.Counts.Instructions};
@@ -529,7 +565,7 @@ void KernelComparison::tryLargeGroups() {
       continue;
     for (unsigned Variant = 0; mayLearnMore(); ++Variant) {
       unsigned Before = Result.TrialsCompared;
-      runTrial({Variant, Group});
+      runTrial(nextPlan(Variant, Group));
       if (Result.TrialsCompared == Before)
         break;
     }
@@ -550,7 +586,7 @@ static bool wantsLongerLoops(const FinishedTrial &Before,
 /// Runs the deepest trial again with larger sizes, so that a build that unrolls
 /// a loop runs both the unrolled body and its remainder.
 void KernelComparison::tryLongLoops() {
-  if (!Deepest || Loops[0].empty())
+  if (!Deepest || Deepest->Plan.IsTiny || Loops[0].empty())
     return;
   FinishedTrial Last = *Deepest;
   auto TryLength = [&](unsigned Length) {
@@ -620,7 +656,7 @@ Comparison KernelComparison::run() {
     conclude(Comparison::Different, "arguments",
              "the builds take different arguments");
   for (unsigned Variant = 0; wantsMoreTrials();)
-    runTrial({Variant++, Options.Group});
+    runTrial(nextPlan(Variant++, Options.Group));
   tryLargeGroups();
   tryLongLoops();
   for (unsigned Side : {0, 1})

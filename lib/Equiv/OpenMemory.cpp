@@ -153,10 +153,25 @@ void OpenMemory::fillFor(Page &P, uint64_t Address, unsigned Word,
         EndsLongArgument});
 }
 
+/// \p A reads \p Size bytes at \p Offset of the kernel's arguments.
+void OpenMemory::noteOptionalBuffers(uint64_t Offset, unsigned Size,
+                                     const Access &A) {
+  for (auto [Number, Argument] : enumerate(Info.Arguments)) {
+    uint64_t Within = Argument.Offset - Offset;
+    if (Within < Size && Argument.ValueKind == "global_buffer" &&
+        is_contained(
+            Of.Usages.of(*A.By.Current, A.FirstRegister + Within / 4).Constants,
+            0))
+      OptionalBuffers.insert(Number);
+  }
+}
+
 bool OpenMemory::read(uint64_t Address, void *To, unsigned Size,
                       const Access &A) {
   if (!translate(Address, Size, A))
     return readConstant(Address, To, Size, A.IsScalar);
+  if (Address >> WindowBits == KernargWindow)
+    noteOptionalBuffers(Address - windowAddress(KernargWindow), Size, A);
   for (unsigned Done = 0, Piece; Done < Size; Done += Piece) {
     uint64_t At = Address + Done;
     unsigned Offset = At % PageSize;

@@ -11,6 +11,7 @@
 
 #include "Inputs.h"
 #include "UndefinedValues.h"
+#include "llvm/ADT/SmallSet.h"
 
 namespace tandem::emu {
 
@@ -73,6 +74,8 @@ public:
   /// The first conflict that only the program order of a wave settles. One in
   /// global memory replaces one in LDS.
   std::optional<Conflict> Exchange;
+  /// The numbers of the buffer arguments that the code compares with null.
+  llvm::SmallSet<unsigned, 8> OptionalBuffers;
 
 private:
   static constexpr unsigned PageSize = 256;
@@ -108,6 +111,7 @@ private:
   void fill(Page &P, uint64_t Address, const FirstRead &Read);
   void fillFor(Page &P, uint64_t Address, unsigned Word, unsigned Size,
                const Access &A);
+  void noteOptionalBuffers(uint64_t Offset, unsigned Size, const Access &A);
   uint32_t finalWord(uint64_t Address);
   std::optional<std::string> symbolicPointer(uint64_t Address);
 

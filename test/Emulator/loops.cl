@@ -39,6 +39,19 @@ KERNEL rows(global const int *in, global int *out, ulong pitch, int n) {
   out[X] = sum;
 }
 
+// Sizes that fit the grid give millions of trips.
+// CHECK: cube: different
+KERNEL cube(global const int *in, global int *out, int x, int y, int z) {
+  int sum = 0;
+#pragma nounroll
+  for (int i = 0; i < x * y * z * x; ++i)
+    sum += in[X] ^ i;
+  out[X] = sum + (WRONG && x > 1 && y > 1 && z > 1);
+}
+
+// CHECK: optional: different
+KERNEL optional(global const int *bias, global int *out) { out[X] = bias ? bias[X] : WRONG; }
+
 // CHECK: unreached: same {{.*}} of the second build; 1 of 2 loops never entered{{$}}
 // JSON:      "loops": 2,
 // JSON-NEXT: "loops_entered": 1,
