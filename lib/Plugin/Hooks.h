@@ -46,6 +46,7 @@ std::unique_ptr<llvm::TargetMachine> plainTargetFor(const llvm::Module &M);
 
 void registerStepPasses(llvm::PassBuilder &Builder);
 void addStepPasses(const Backend &B);
+void addSpillPasses(const Backend &B);
 
 void registerWmmaPasses(llvm::PassBuilder &Builder);
 void addWmmaPasses(const Backend &B);

@@ -60,6 +60,7 @@ static RegisterTargetPassConfigCallback
       addStepPasses(B);
       addRepairPasses(B);
       addWmmaPasses(B);
+      addSpillPasses(B);
       addPairingPasses(B);
       addBuildNotePasses(B);
       addDebugPasses(B);
