@@ -1,1 +1,1 @@
-tandem_add_library(CostRemarks USES Trial Analysis)
+tandem_add_library(CostRemarks USES Trial)

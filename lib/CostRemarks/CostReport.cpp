@@ -10,7 +10,6 @@
 #include "tandem/Support/Diagnostics.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Support/Remarks.h"
-#include "tandem/Trial/Launch.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/IR/Module.h"
 
@@ -19,17 +18,19 @@ using namespace tandem;
 
 using CostVisitor = function_ref<void(const Function &, const KernelCost &)>;
 
-static Error forEachCost(ArrayRef<Function *> Kernels, const TargetMachine &TM,
+/// Returns the first error.
+static Error forEachCost(ArrayRef<Function *> Kernels, TrialCompiler &Trials,
                          CostVisitor Visit) {
-  for (ArrayRef<Function *> Group : groupByChip(Kernels, TM)) {
-    Expected<Trial> Done = Trial::compile(Group, Trial::Size::Own, TM);
-    if (!Done)
-      return Done.takeError();
-    for (const Function *Kernel : Group)
-      Visit(*Kernel, costKernel(Done->object(), Done->codeOf(*Kernel),
-                                launchOf(*Kernel)));
-  }
-  return Error::success();
+  Error First = Error::success();
+  Trials.compile(Kernels, [&](Function &Kernel, Expected<const Trial &> Done) {
+    if (Done)
+      Visit(Kernel, Done->Cost);
+    else if (First)
+      consumeError(Done.takeError());
+    else
+      First = Done.takeError();
+  });
+  return First;
 }
 
 static void remarkOnCost(const Function &Kernel, const KernelCost &Cost) {
@@ -52,13 +53,13 @@ static void remarkOnCost(const Function &Kernel, const KernelCost &Cost) {
   Kernel.getContext().diagnose(Remark);
 }
 
-void tandem::remarkOnCosts(Module &M, const TargetMachine &TM) {
+void tandem::remarkOnCosts(Module &M, TrialCompiler &Trials) {
   if (!wantsAnalysisRemarks(M.getContext(), CostName))
     return;
-  SmallVector<Function *> Kernels = gfx11Kernels(M, TM);
+  SmallVector<Function *> Kernels = gfx11Kernels(M, Trials.target());
   erase_if(Kernels, [](Function *F) { return optionsOrOff(*F).isOff(); });
   // The real compilation is about to report the same error.
-  consumeError(forEachCost(Kernels, TM, remarkOnCost));
+  consumeError(forEachCost(Kernels, Trials, remarkOnCost));
 }
 
 static void printRegion(const RegionCost &Cost, raw_ostream &Out) {
@@ -90,12 +91,12 @@ static void printCost(const Function &Kernel, const KernelCost &Cost,
     Out << "  " << Assumption << '\n';
 }
 
-void tandem::printCosts(Module &M, const TargetMachine &TM, raw_ostream &Out) {
-  SmallVector<Function *> Kernels = gfx11Kernels(M, TM);
+void tandem::printCosts(Module &M, TrialCompiler &Trials, raw_ostream &Out) {
+  SmallVector<Function *> Kernels = gfx11Kernels(M, Trials.target());
   if (Kernels.empty())
     Out << "No gfx11 kernel to cost; name a chip with -mcpu or "
            "\"target-cpu\".\n";
-  if (Error E = forEachCost(Kernels, TM,
+  if (Error E = forEachCost(Kernels, Trials,
                             [&](const Function &F, const KernelCost &Cost) {
                               printCost(F, Cost, Out);
                             }))

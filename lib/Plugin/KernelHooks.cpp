@@ -8,6 +8,8 @@
 #include "Hooks.h"
 #include "tandem/Annotations/ReadOptions.h"
 #include "tandem/CostRemarks/CostRemarks.h"
+#include "tandem/Search/Search.h"
+#include "tandem/Trial/Trial.h"
 #include "tandem/WaveSize/WaveSelect.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -45,8 +47,11 @@ struct WaveSelectPass : PassInfoMixin<WaveSelectPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     readOptions(M);
     std::unique_ptr<TargetMachine> TM = plainTargetFor(M);
-    return TM && selectWaveSizes(M, *TM) ? PreservedAnalyses::none()
-                                         : PreservedAnalyses::all();
+    if (!TM)
+      return PreservedAnalyses::all();
+    TrialCompiler Trials(*TM);
+    return selectWaveSizes(M, Trials) ? PreservedAnalyses::none()
+                                      : PreservedAnalyses::all();
   }
 };
 
@@ -56,7 +61,8 @@ struct CostPrinterPass : PassInfoMixin<CostPrinterPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     readOptions(M);
     if (std::unique_ptr<TargetMachine> TM = plainTargetFor(M)) {
-      printCosts(M, *TM, errs());
+      TrialCompiler Trials(*TM);
+      printCosts(M, Trials, errs());
       remarkOnAccidentalFp64(M, *TM);
     }
     return PreservedAnalyses::all();
@@ -77,8 +83,10 @@ struct KernelsLegacyPass : ModulePass {
     if (Changed)
       M.setTargetTriple(TM.getTargetTriple());
     Changed |= readOptions(M);
-    Changed |= selectWaveSizes(M, TM);
-    remarkOnCosts(M, TM);
+    TrialCompiler Trials(TM);
+    Changed |= selectWaveSizes(M, Trials);
+    Changed |= searchStrategies(M, Trials);
+    remarkOnCosts(M, Trials);
     remarkOnAccidentalFp64(M, TM);
     return Changed;
   }

@@ -1,1 +1,1 @@
-tandem_add_library(Trial USES Target Object)
+tandem_add_library(Trial USES Target Analysis)

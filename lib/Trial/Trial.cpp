@@ -9,8 +9,11 @@
 #include "tandem/Trial/Trial.h"
 #include "tandem/Object/Reader.h"
 #include "tandem/Support/Diagnostics.h"
+#include "tandem/Support/Options.h"
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
+#include "tandem/Target/Step.h"
+#include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringSet.h"
@@ -115,13 +118,21 @@ static MemoryBufferRef bufferOf(ArrayRef<char> Bytes) {
   return {StringRef(Bytes.data(), Bytes.size()), TrialModuleName};
 }
 
-Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
-                               const TargetMachine &TM) {
+static CostOptions launchOf(const Function &Kernel) {
+  CostOptions Launch;
+  Launch.WorkgroupSize = workgroupSizesOf(Kernel).Expected;
+  Launch.DynamicLdsBytes = optionsOrOff(Kernel).DynamicLdsBytes;
+  return Launch;
+}
+
+/// \p Kernels are for one chip, as a code object has one.
+static Expected<std::vector<Trial>>
+compileTogether(ArrayRef<Function *> Kernels, TrialCompiler::Edit Change,
+                const TargetMachine &TM) {
   if (TargetPassConfig::hasLimitedCodeGenPipeline())
     return createStringError(
         "the pipeline is cut short by " +
         TargetPassConfig::getLimitedCodeGenPipelineReason());
-  assert(groupByChip(Kernels, TM).size() == 1 && "a trial is for one chip");
   NumCompiled += Kernels.size();
   LLVM_DEBUG(dbgs() << "trial of " << Kernels.size() << " kernels, from "
                     << Kernels.front()->getName() << '\n');
@@ -140,9 +151,8 @@ Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
     return Copy.takeError();
   std::unique_ptr<TargetMachine> Target =
       targetLike(TM, *chipOf(*Kernels.front(), &TM));
-  if (Wave == Size::Other)
-    for (size_t Index : seq(Kernels.size()))
-      switchWaveSize(*(*Copy)->getFunction(trialName(Index)), Target.get());
+  for (auto [Index, Kernel] : enumerate(Kernels))
+    Change(*Kernel, *(*Copy)->getFunction(trialName(Index)));
   (*Copy)->setDataLayout(Target->createDataLayout());
   SmallString<0> Bytes =
       generateCode(**Copy, *Target, CodeGenFileType::ObjectFile);
@@ -152,17 +162,56 @@ Expected<Trial> Trial::compile(ArrayRef<Function *> Kernels, Size Wave,
   Expected<std::vector<CodeObject>> Objects = readCodeObjects(bufferOf(Bytes));
   if (!Objects)
     return Objects.takeError();
-  Trial Done;
-  Done.Object = std::move(Objects->front());
+  auto Object = std::make_shared<const CodeObject>(std::move(Objects->front()));
+  std::vector<Trial> Done;
   for (auto [Index, Kernel] : enumerate(Kernels)) {
-    const DecodedFunction *Code = Done.Object.findFunction(trialName(Index));
-    if (!Code || !Code->Kernel)
+    const DecodedFunction *Code = Object->findFunction(trialName(Index));
+    const Function *Compiled = (*Copy)->getFunction(trialName(Index));
+    if (!Code || !Code->Kernel || !Compiled)
       return createStringError("'" + Kernel->getName() +
                                "' has no kernel descriptor");
-    Done.Results[Kernel] = {unsigned(Code - Done.Object.Functions.data()),
-                            Handler.WarnedFunctions.contains(Code->Name)};
+    CostOptions Launch = launchOf(*Kernel);
+    Done.push_back(
+        {Object, Code, Launch, costKernel(*Object, *Code, Launch),
+         Handler.WarnedFunctions.contains(Code->Name),
+         to_vector_of<std::string>(stepsIn(*Compiled, AppliedStepsAttribute))});
   }
   return Done;
+}
+
+void TrialCompiler::compile(ArrayRef<Function *> Kernels, Edit Change,
+                            Judge Report) const {
+  MapVector<const Chip *, SmallVector<Function *>> ByChip;
+  for (Function *Kernel : Kernels)
+    ByChip[chipOf(*Kernel, &TM)].push_back(Kernel);
+  for (ArrayRef<Function *> Group : make_second_range(ByChip)) {
+    Expected<std::vector<Trial>> Done = compileTogether(Group, Change, TM);
+    std::string Failure = toString(Done.takeError());
+    for (auto [Index, Kernel] : enumerate(Group)) {
+      if (Done)
+        Report(*Kernel, (*Done)[Index]);
+      else
+        Report(*Kernel, createStringError(Failure));
+    }
+  }
+}
+
+void TrialCompiler::compile(ArrayRef<Function *> Kernels, Judge Report) {
+  SmallVector<Function *> New;
+  for (Function *Kernel : Kernels) {
+    auto Known = Unedited.find({Kernel, Kernel->getAttributes()});
+    if (Known == Unedited.end())
+      New.push_back(Kernel);
+    else
+      Report(*Kernel, Known->second);
+  }
+  compile(
+      New, [](const Function &, Function &) {},
+      [&](Function &Kernel, Expected<const Trial &> Result) {
+        if (Result)
+          Unedited.try_emplace({&Kernel, Kernel.getAttributes()}, *Result);
+        Report(Kernel, std::move(Result));
+      });
 }
 
 SmallVector<Function *> tandem::gfx11Kernels(Module &M,
@@ -173,12 +222,4 @@ SmallVector<Function *> tandem::gfx11Kernels(Module &M,
         !F.isDeclarationForLinker() && chipOf(F, &TM))
       Kernels.push_back(&F);
   return Kernels;
-}
-
-SmallVector<SmallVector<Function *>, 1>
-tandem::groupByChip(ArrayRef<Function *> Kernels, const TargetMachine &TM) {
-  MapVector<const Chip *, SmallVector<Function *>> Groups;
-  for (Function *Kernel : Kernels)
-    Groups[chipOf(*Kernel, &TM)].push_back(Kernel);
-  return to_vector<1>(make_second_range(Groups));
 }

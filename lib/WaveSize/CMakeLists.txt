@@ -1,1 +1,1 @@
-tandem_add_library(WaveSize USES Trial Analysis)
+tandem_add_library(WaveSize USES Trial)

@@ -18,7 +18,6 @@
 #include "tandem/Target/Calls.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/WorkgroupSizes.h"
-#include "tandem/Trial/Launch.h"
 #include "tandem/Trial/Trial.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Statistic.h"
@@ -76,21 +75,22 @@ struct Candidate {
 
 class WaveSelector {
 public:
-  WaveSelector(Module &M, const TargetMachine &TM, bool OutputHoldsOneSize)
-      : M(M), TM(TM), OutputHoldsOneSize(OutputHoldsOneSize) {}
+  WaveSelector(Module &M, TrialCompiler &Trials, bool OutputHoldsOneSize)
+      : M(M), Trials(Trials), TM(Trials.target()),
+        OutputHoldsOneSize(OutputHoldsOneSize) {}
 
   bool run();
 
 private:
   std::optional<Request> requestOf(const Function &Kernel) const;
   void screen(Function &Kernel);
-  void runTrial(Trial::Size Wave,
-                function_ref<void(Candidate &, const Trial &)> Judge);
+  void runTrial(unsigned WaveSize);
   OptimizationRemarkMissed keeps(StringRef Name, const Function &Kernel,
                                  const Instruction *At = nullptr) const;
   void explain(const Candidate &C) const;
 
   Module &M;
+  TrialCompiler &Trials;
   const TargetMachine &TM;
   bool OutputHoldsOneSize;
   std::vector<Candidate> Candidates;
@@ -168,11 +168,13 @@ static std::string costObjection(const Candidate &C, double Threshold) {
 
 /// Only the data tell how unevenly lanes leave a loop, so a gain must hold for
 /// any trip counts.
-static KernelCost costInWave64(const Trial &Done, const Function &Kernel) {
-  CostOptions Options = launchOf(Kernel);
+static KernelCost costInWave64(const Trial &Done) {
+  if (Done.Cost.WaveSize == 64 && !Done.Cost.HasDivergentLoop)
+    return Done.Cost;
+  CostOptions Options = Done.Launch;
   Options.WaveSize = 64;
   Options.WorstCaseDivergentLoops = true;
-  return costKernel(Done.object(), Done.codeOf(Kernel), Options);
+  return costKernel(*Done.Object, *Done.Code, Options);
 }
 
 /// Whether wave64 code could need other memory or many more registers than the
@@ -200,24 +202,22 @@ static bool takesDynamicLds(const DecodedFunction &Code) {
 }
 
 static void judgeWave32(Candidate &C, const Trial &Own) {
-  C.HasUnknownLds = takesDynamicLds(Own.codeOf(*C.Kernel)) &&
-                    !optionsOrOff(*C.Kernel).DynamicLdsBytes;
-  C.Wave32 =
-      costKernel(Own.object(), Own.codeOf(*C.Kernel), launchOf(*C.Kernel));
-  C.Wave64 = costInWave64(Own, *C.Kernel);
-  C.WarnedInWave32 = Own.warned(*C.Kernel);
+  C.HasUnknownLds =
+      takesDynamicLds(*Own.Code) && !optionsOrOff(*C.Kernel).DynamicLdsBytes;
+  C.Wave32 = Own.Cost;
+  C.Wave64 = costInWave64(Own);
+  C.WarnedInWave32 = Own.Warned;
   C.Objection = costObjection(C, PromisingGain);
-  if (C.Objection.empty() &&
-      hasSlowWave64HazardSearch(Own.object(), Own.codeOf(*C.Kernel)))
+  if (C.Objection.empty() && hasSlowWave64HazardSearch(*Own.Object, *Own.Code))
     C.Objection = "it has so many branches in a row that LLVM's search for "
                   "wave64 hazards would be slow (wave=64 switches anyway)";
   C.IsOpen = C.gain() < ClearGain || maySpillInWave64(*C.Kernel, *C.Wave32);
 }
 
 static void judgeWave64(Candidate &C, const Trial &Other) {
-  C.Wave64 = costInWave64(Other, *C.Kernel);
+  C.Wave64 = costInWave64(Other);
   C.IsCompiled = true;
-  C.Objection = Other.warned(*C.Kernel) && !C.WarnedInWave32
+  C.Objection = Other.Warned && !C.WarnedInWave32
                     ? "wave64 would miss its amdgpu-waves-per-eu"
                     : costObjection(C, RequiredGain);
 }
@@ -272,23 +272,27 @@ void WaveSelector::screen(Function &Kernel) {
   Candidates.push_back(std::move(C));
 }
 
-void WaveSelector::runTrial(
-    Trial::Size Wave, function_ref<void(Candidate &, const Trial &)> Judge) {
+void WaveSelector::runTrial(unsigned WaveSize) {
   MapVector<Function *, Candidate *> Chosen;
   for (Candidate &C : Candidates)
     if (C.Objection.empty() && C.IsOpen && C.Wish != Request::Forced)
       Chosen[C.Kernel] = &C;
-  for (ArrayRef<Function *> Kernels :
-       groupByChip(to_vector(Chosen.keys()), TM)) {
-    Expected<Trial> Done = Trial::compile(Kernels, Wave, TM);
-    std::string Failure = toString(Done.takeError());
-    for (Function *Kernel : Kernels) {
-      if (Done)
-        Judge(*Chosen[Kernel], *Done);
-      else
-        Chosen[Kernel]->Objection = "no trial compilation: " + Failure;
-    }
-  }
+  auto Judge = [&](Function &Kernel, Expected<const Trial &> Done) {
+    Candidate &C = *Chosen[&Kernel];
+    if (!Done)
+      C.Objection = "no trial compilation: " + toString(Done.takeError());
+    else if (WaveSize == 32)
+      judgeWave32(C, *Done);
+    else
+      judgeWave64(C, *Done);
+  };
+  if (WaveSize == 32)
+    Trials.compile(to_vector(Chosen.keys()), Judge);
+  else
+    Trials.compile(
+        to_vector(Chosen.keys()),
+        [&](const Function &, Function &Copy) { switchWaveSize(Copy, &TM); },
+        Judge);
 }
 
 static void addCosts(DiagnosticInfoOptimizationBase &Remark,
@@ -350,8 +354,8 @@ void WaveSelector::explain(const Candidate &C) const {
 bool WaveSelector::run() {
   for (Function *Kernel : gfx11Kernels(M, TM))
     screen(*Kernel);
-  runTrial(Trial::Size::Own, judgeWave32);
-  runTrial(Trial::Size::Other, judgeWave64);
+  runTrial(32);
+  runTrial(64);
 
   bool Changed = false;
   for (const Candidate &C : Candidates) {
@@ -371,7 +375,8 @@ bool tandem::selectWaveSizesForAssembly(Module &M, const TargetMachine &TM) {
   if (TM.getTargetFeatureString().contains("+wavefrontsize64"))
     return false;
   M.getOrInsertNamedMetadata(SizesChosenMark);
-  return WaveSelector(M, TM, /*OutputHoldsOneSize=*/false).run();
+  TrialCompiler Trials(TM);
+  return WaveSelector(M, Trials, /*OutputHoldsOneSize=*/false).run();
 }
 
 static bool reachesWmma(Function &Root) {
@@ -380,9 +385,10 @@ static bool reachesWmma(Function &Root) {
   });
 }
 
-bool tandem::selectWaveSizes(Module &M, const TargetMachine &TM) {
+bool tandem::selectWaveSizes(Module &M, TrialCompiler &Trials) {
+  const TargetMachine &TM = Trials.target();
   bool Changed = !M.getNamedMetadata(SizesChosenMark) &&
-                 WaveSelector(M, TM, writesAssemblyForClang(TM)).run();
+                 WaveSelector(M, Trials, writesAssemblyForClang(TM)).run();
   // The WMMA lowering has yet to give these a size.
   auto IsUndecided = [&](const Function &F) {
     return !namedWaveSize(F, &TM) && optionsOrOff(F).Wmma != WmmaMode::Keep &&

@@ -17,15 +17,16 @@ class TargetMachine;
 
 namespace tandem {
 
+class TrialCompiler;
+
 inline constexpr char CostName[] = "tandem-cost";
 inline constexpr char Fp64Name[] = "tandem-fp64";
 
 /// One remark per kernel. Does nothing unless these remarks are on.
-void remarkOnCosts(llvm::Module &M, const llvm::TargetMachine &TM);
+void remarkOnCosts(llvm::Module &M, TrialCompiler &Trials);
 
 /// The modelled cost of each kernel and loop.
-void printCosts(llvm::Module &M, const llvm::TargetMachine &TM,
-                llvm::raw_ostream &Out);
+void printCosts(llvm::Module &M, TrialCompiler &Trials, llvm::raw_ostream &Out);
 
 /// One remark per source line where float values take a detour through double.
 /// Does nothing unless these remarks are on.

@@ -8,10 +8,11 @@
 #ifndef TANDEM_TRIAL_TRIAL_H
 #define TANDEM_TRIAL_TRIAL_H
 
-#include "tandem/Object/CodeObject.h"
+#include "tandem/Analysis/KernelCost.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Attributes.h"
 #include "llvm/Support/CodeGen.h"
 
 namespace llvm {
@@ -22,35 +23,47 @@ class TargetMachine;
 
 namespace tandem {
 
-/// The machine code of some kernels, from the pipeline that the real
-/// compilation uses, Tandem's passes included. A trial prints nothing.
-class Trial {
+/// One kernel's machine code, from the pipeline that the real compilation uses,
+/// Tandem's passes included.
+struct Trial {
+  std::shared_ptr<const CodeObject> Object;
+  const DecodedFunction *Code;
+  /// What the kernel and its options say about its launch.
+  CostOptions Launch;
+  KernelCost Cost;
+  /// Whether the compiler had a warning about the kernel.
+  bool Warned;
+  /// The steps that changed it.
+  llvm::SmallVector<std::string> AppliedSteps;
+};
+
+/// Compiles and costs kernels of one module, for the wave choice, the search
+/// and remarks. It prints nothing.
+class TrialCompiler {
 public:
-  enum class Size { Own, Other };
+  /// Changes the copy of a kernel before it is compiled.
+  using Edit = llvm::function_ref<void(const llvm::Function &Kernel,
+                                       llvm::Function &Copy)>;
+  /// Gets an error if the compiler reported one on any kernel for the same
+  /// chip.
+  using Judge = llvm::function_ref<void(llvm::Function &Kernel,
+                                        llvm::Expected<const Trial &> Result)>;
 
-  /// \p Kernels are of one module. Fails if the compiler reports an error, as
-  /// the real compilation then will.
-  static llvm::Expected<Trial> compile(llvm::ArrayRef<llvm::Function *> Kernels,
-                                       Size Wave,
-                                       const llvm::TargetMachine &TM);
+  /// Trials copy the settings of \p TM.
+  explicit TrialCompiler(const llvm::TargetMachine &TM) : TM(TM) {}
 
-  const CodeObject &object() const { return Object; }
-  const DecodedFunction &codeOf(const llvm::Function &Kernel) const {
-    return Object.Functions[Results.at(&Kernel).Index];
-  }
-  /// Whether the compiler had a warning about \p Kernel.
-  bool warned(const llvm::Function &Kernel) const {
-    return Results.at(&Kernel).Warned;
-  }
+  const llvm::TargetMachine &target() const { return TM; }
+
+  /// Compiles each kernel as it is, unless that was done since its attributes
+  /// last changed.
+  void compile(llvm::ArrayRef<llvm::Function *> Kernels, Judge Report);
+  void compile(llvm::ArrayRef<llvm::Function *> Kernels, Edit Change,
+               Judge Report) const;
 
 private:
-  struct Result {
-    unsigned Index;
-    bool Warned;
-  };
-
-  CodeObject Object;
-  llvm::DenseMap<const llvm::Function *, Result> Results;
+  const llvm::TargetMachine &TM;
+  llvm::DenseMap<std::pair<const llvm::Function *, llvm::AttributeList>, Trial>
+      Unedited;
 };
 
 /// Named metadata that keeps the wave choice from running on a module again.
@@ -63,11 +76,6 @@ llvm::SmallString<0> generateCode(llvm::Module &M, llvm::TargetMachine &TM,
 /// The definitions of gfx11 compute kernels. Graphics shaders are not kernels.
 llvm::SmallVector<llvm::Function *> gfx11Kernels(llvm::Module &M,
                                                  const llvm::TargetMachine &TM);
-
-/// Splits \p Kernels into lists for one chip each, as a code object has one.
-llvm::SmallVector<llvm::SmallVector<llvm::Function *>, 1>
-groupByChip(llvm::ArrayRef<llvm::Function *> Kernels,
-            const llvm::TargetMachine &TM);
 
 } // namespace tandem
 

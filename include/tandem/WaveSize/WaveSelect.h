@@ -16,14 +16,14 @@ class raw_ostream; // NOLINT(readability-identifier-naming)
 
 namespace tandem {
 
-inline constexpr char WaveSelectName[] = "tandem-wave-select";
+class TrialCompiler;
 
-// The trial compilations of these passes copy the settings of \p TM.
+inline constexpr char WaveSelectName[] = "tandem-wave-select";
 
 /// Gives each kernel the wave size that its options ask for, where that is
 /// safe, and keeps every call within one size.
 /// \returns whether the module changed.
-bool selectWaveSizes(llvm::Module &M, const llvm::TargetMachine &TM);
+bool selectWaveSizes(llvm::Module &M, TrialCompiler &Trials);
 
 /// Whether this is clang under -S or -save-temps. selectWaveSizes() changes no
 /// size there, as clang could not assemble the result.
