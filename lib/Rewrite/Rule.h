@@ -47,10 +47,12 @@ struct Rewriter {
 /// has built in vain is erased.
 #define RULE(Name, Run, What)                                                  \
   llvm::Value *Run(llvm::Instruction &I, Rewriter &R);
+#define LATE_RULE RULE
 #include "Rules.def"
 
-/// The step that tries each rule on each instruction.
+/// The steps that try each rule on each instruction.
 void applyRules(Step &S);
+void applyLateRules(Step &S);
 
 } // namespace tandem
 

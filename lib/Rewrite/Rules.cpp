@@ -34,11 +34,13 @@ struct Rule {
   StringLiteral Name;
   Value *(*Run)(Instruction &, Rewriter &);
   StringLiteral What;
+  bool IsLate;
 };
 } // namespace
 
 static const std::vector<Rule> Rules = {
-#define RULE(Name, Run, What) {Name, Run, What},
+#define RULE(Name, Run, What) {Name, Run, What, false},
+#define LATE_RULE(Name, Run, What) {Name, Run, What, true},
 #include "Rules.def"
 };
 
@@ -123,16 +125,12 @@ static SmallVector<WeakVH, 0> usersFirst(Function &F) {
   return Order;
 }
 
-void tandem::applyRules(Step &S) {
-  for (StringRef Name : DisabledRules)
-    if (none_of(Rules, [&](const Rule &Each) { return Each.Name == Name; }))
-      return S.F.getContext().emitError(
-          "-tandem-disable-rule: no rule is called '" + Name + "'");
+static void apply(Step &S, bool Late) {
   IRBuilder<> Builder(S.F.getContext());
   Rewriter R{S, Builder};
   SmallVector<WeakVH, 0> Order = usersFirst(S.F);
   for (const Rule &Each : Rules) {
-    if (!isEnabled(Each, S.F))
+    if (Each.IsLate != Late || !isEnabled(Each, S.F))
       continue;
     bool HasFired = false;
     for (Value *V : Order) {
@@ -159,3 +157,13 @@ void tandem::applyRules(Step &S) {
     }
   }
 }
+
+void tandem::applyRules(Step &S) {
+  for (StringRef Name : DisabledRules)
+    if (none_of(Rules, [&](const Rule &Each) { return Each.Name == Name; }))
+      return S.F.getContext().emitError(
+          "-tandem-disable-rule: no rule is called '" + Name + "'");
+  apply(S, /*Late=*/false);
+}
+
+void tandem::applyLateRules(Step &S) { apply(S, /*Late=*/true); }
