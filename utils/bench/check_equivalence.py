@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from suites import KERNEL_SUITES, Bench, progress
+from suites import ALL_SUITES, Bench, progress
 from equiv_report import Compared, compare
 from seed_faults import seed_faults
 from toolchain import ToolError, bitcode_files, run, run_main
@@ -102,7 +102,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--options", default="wave=auto", help="Tandem's; default: wave=auto")
-    parser.add_argument("--suites", nargs="+", choices=KERNEL_SUITES, default=KERNEL_SUITES)
+    parser.add_argument("--suites", nargs="+", choices=ALL_SUITES)
     parser.add_argument("--only", default="", metavar="REGEX", help="choose files by name")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--cycles", action="store_true", help="model the traces' cycles")
@@ -122,7 +122,7 @@ def main() -> int:
 
     is_fine = True
     results: dict[str, list[Compared]] = {}
-    for suite in args.suites:
+    for suite in args.suites or bench.available_suites():
         progress(suite)
         if kernels := compare_suite(bench, suite, args):
             results[suite] = kernels

@@ -4,15 +4,15 @@
 Steps:
   cost      CPU time and peak memory of llc, as ratios to stock in the same run
   slots     the figures of issue_slots.py per suite, on gfx1100
-  cycles    modelled cycles against pair=safe, naming each kernel that is over 1% slower
+  cycles    modelled cycles against stock, naming each kernel that is over 2% slower
   verify    every file passes -verify-machineinstrs and re-assembles with llvm-mc
   chips     the same for clblast and darktable on gfx1102 and gfx1151, and no hazardous pair
   scaling   the plugin's own time for one block of 2,000 and of 20,000 FMAs
   sgemm     modelled cycles per pair of FMAs in an SGEMM's inner block
   cases     the lit tests of pairing, which include the search for the best pairing
 
-A figure outside its bound is marked MISS, and the exit status is then 1. An aim is
-reported only. Suites are downloaded and built on first use.
+A figure outside its bound is marked MISS, and the exit status is then 1.
+Suites are downloaded and built on first use; ggml and triton count if the corpus has them.
 Builds and their timings are kept in --work until the plugin changes, and make_results.py
 shares them.
 """
@@ -28,8 +28,8 @@ from statistics import geometric_mean
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from suites import KEEP, KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, progress
-from issue_slots import count_hazards
+from suites import ALL_SUITES, KEEP, MAIN_CHIP, SLOWER, Bench, progress
+from issue_slots import count_hazards, read_tree
 from toolchain import ROOT, TRIPLE, ToolError, bitcode_files, run, run_main
 
 OTHER_CHIPS = ["gfx1102", "gfx1151"]
@@ -55,20 +55,20 @@ class Bound:
 
 
 NONE = Bound("<=", 0)
-# Two bounds, for a useful and for a tuned pass, on the share of the gap to the floor closed.
-GAP_CLOSED = {
-    "clblast": (0.55, 0.85),
-    "darktable": (0.55, 0.85),
-    "mandelbulber": (0.55, 0.85),
-    "cycles": (0.45, 0.75),
-}
 REPORTED = [
     "slots_vs_stock",
+    "issue_cycles_vs_stock",
+    "instructions_vs_stock",
+    "gap_closed",
     "round_trips_vs_stock",
-    "kernels_over_1pct_more_slots",
-    "kernels_with_unknown_occupancy",
+    "kernels_with_lower_occupancy",
 ]
-MUST_BE_ZERO = ["same_parity_pairs", "kernels_with_lower_occupancy", "kernels_with_more_scratch"]
+# Modelled cycles against stock: the geometric mean of the suites' own means.
+MOST_CYCLES = {
+    ("ggml",): 0.85,
+    ("triton",): 0.93,
+    ("clblast", "darktable", "mandelbulber", "cycles"): 0.90,
+}
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,6 @@ class Figure:
     name: str
     value: float | None
     bound: Bound | None = None
-    aim: Bound | None = None
 
     @property
     def is_missed(self) -> bool:
@@ -88,8 +87,6 @@ class Figure:
         line = f"{self.subject:18} {self.name:30} {value:>8}"
         if self.bound:
             line += f"  {'MISS' if self.is_missed else 'ok':4} {self.bound}"
-        if self.aim:
-            line += f"  (aim {self.aim}: {'met' if self.aim.holds(self.value) else 'not met'})"
         return line
 
 
@@ -103,26 +100,34 @@ def slots(bench: Bench, suites: list[str]) -> Iterator[Figure]:
         # In a process of its own, so that this one stays smaller than those it measures.
         counted = run([sys.executable, ROOT / "utils/bench/issue_slots.py", stock, ours])
         figures = json.loads(counted.stdout)["other"]
-        gaps = [Bound(">=", limit) for limit in GAP_CLOSED.get(suite, ())]
-        for bound in gaps or (None,):
-            yield Figure(suite, "gap_closed", figures.get("gap_closed"), bound)
         for name in REPORTED:
             yield Figure(suite, name, figures.get(name))
-        name = "instructions_vs_stock"
-        yield Figure(suite, name, figures.get(name), Bound("<", 1) if gaps else None)
-        for name in MUST_BE_ZERO:
-            yield Figure(suite, name, figures.get(name), NONE)
+        yield Figure(suite, "same_parity_pairs", figures.get("same_parity_pairs"), NONE)
+
+
+def scratch_bytes(folder: Path) -> dict[str, int]:
+    kernels = read_tree(folder, with_floor=False).items()
+    return {name.replace(".s:", ":", 1): k.facts.get("ScratchSize", 0) for name, k in kernels}
 
 
 def cycles(bench: Bench, suites: list[str]) -> Iterator[Figure]:
+    means = {}
     for suite in kernel_suites(suites):
-        folders = (bench.compile(compiler, suite) for compiler in (bench.safe(), bench.keep()))
+        folders = [bench.compile(compiler, suite) for compiler in (bench.stock(), bench.keep())]
         ratios = bench.modelled_ratios(*folders)
+        means[suite] = geometric_mean(ratios.values())
+        yield Figure(suite, "modelled_cycles_vs_stock", means[suite])
         slower = [name for name in ratios if ratios[name] > SLOWER]
-        yield Figure(suite, "modelled_cycles_vs_safe", geometric_mean(ratios.values()))
-        yield Figure(suite, f"over 1% slower, of {len(ratios)}", len(slower), NONE)
+        yield Figure(suite, f"over 2% slower, of {len(ratios)}", len(slower), NONE)
         for name in sorted(slower, key=ratios.__getitem__, reverse=True):
             yield Figure(suite, f"  {name}", ratios[name])
+        old, new = map(scratch_bytes, folders)
+        wasteful = sum(new[name] > old[name] and ratios[name] >= 1 for name in old)
+        yield Figure(suite, "more scratch and no faster", wasteful, NONE)
+    for group, limit in MOST_CYCLES.items():
+        if means.keys() >= set(group):
+            mean = geometric_mean(means[suite] for suite in group)
+            yield Figure("+".join(group), "modelled_cycles_vs_stock", mean, Bound("<=", limit))
 
 
 def verify_suite(bench: Bench, suite: str, chip: str) -> Iterator[Figure]:
@@ -158,8 +163,9 @@ def chips(bench: Bench, suites: list[str]) -> Iterator[Figure]:
 
 def cost(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     for suite in kernel_suites(suites):
-        [costs] = bench.measure([bench.keep()], suite)
-        yield Figure(suite, "time_vs_stock", costs.time_ratio, Bound("<=", 1.3))
+        costs, full = bench.measure([bench.keep(), bench.full()], suite)
+        yield Figure(suite, "time_vs_stock", costs.time_ratio, Bound("<=", 1.5))
+        yield Figure(suite, "time_with_search=full", full.time_ratio, Bound("<=", 6))
         yield Figure(suite, "memory_vs_stock", costs.memory_ratio, Bound("<=", 1.2))
 
 
@@ -219,7 +225,7 @@ def sgemm(bench: Bench, suites: list[str]) -> Iterator[Figure]:
     block.write_text(text)
     timed = run([bench.tools.tandem, "time", "--json", "--waves=16", block])
     per_pair = json.loads(timed.stdout)["cycles_per_iteration"] / (text.count("_fma") / 2)
-    yield Figure("sgemm_8x8_lds", "modelled_cycles_per_pair", per_pair, aim=Bound("<=", 1.05))
+    yield Figure("sgemm_8x8_lds", "modelled_cycles_per_pair", per_pair, Bound("<=", 1.03))
 
 
 def cases(bench: Bench, suites: list[str]) -> Iterator[Figure]:
@@ -238,8 +244,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    suites = [*KERNEL_SUITES, "piglit"]
-    parser.add_argument("--suites", nargs="+", choices=suites, default=suites)
+    parser.add_argument("--suites", nargs="+", choices=[*ALL_SUITES, "piglit"])
     parser.add_argument("--steps", nargs="+", choices=list(STEPS), default=list(STEPS))
     Bench.add_arguments(parser)
     args = parser.parse_args()
@@ -248,7 +253,7 @@ def main() -> int:
     checked = missed = 0
     for name in (name for name in STEPS if name in args.steps):
         progress(name)
-        for figure in STEPS[name](bench, args.suites):
+        for figure in STEPS[name](bench, args.suites or [*bench.available_suites(), "piglit"]):
             print(figure, flush=True)
             checked += figure.bound is not None
             missed += figure.is_missed

@@ -18,19 +18,21 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import issue_slots
 import ratio_plot
-from suites import KERNEL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
+from suites import ALL_SUITES, MAIN_CHIP, SLOWER, Bench, Compiler, Costs, Ratios, progress
 from make_corpus import conda_install
 from pages import code, table
 from toolchain import ROOT, TRIPLE, ToolError, run, run_main
 
 MIN_SLOTS = 50
-WORST_LISTED = 3
+WORST_LISTED = 2
+LONGEST_NAME = 60
 LABELS = {
     "stock": "LLVM 22",
     "no-vopd": "LLVM 22, no VOPD",
     "clang-23": "clang 23",
     "safe": "`pair=safe`",
     "keep": "`wave=keep`",
+    "full": "`search=full`",
     "auto": "`wave=auto`",
 }
 
@@ -68,7 +70,7 @@ def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
     if with_clang_23:
         only_code_generation = ["-O3", "-S", "-Xclang", "-disable-llvm-optzns"]
         found.append(Compiler("clang-23", [*clang_23(bench), *only_code_generation]))
-    return [*found, bench.safe(), bench.keep(), bench.tandem("auto", "wave=auto")]
+    return [*found, bench.safe(), bench.keep(), bench.full(), bench.tandem("auto", "wave=auto")]
 
 
 def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
@@ -119,29 +121,22 @@ def number(value: float | None) -> str:
     return "none" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
-def over_safe(builds: Mapping[str, Build]) -> Ratios:
-    keep, safe = builds["keep"].cycles, builds["safe"].cycles
-    return {name: keep[name] / safe[name] for name in keep}
-
-
 def summary_rows(results: Results) -> Iterator[list[str]]:
-    names = ["kernels", "gap_closed", "instructions_vs_stock"]
+    names = ["kernels", "instructions_vs_stock"]
     names += ["kernels_with_lower_occupancy", "kernels_with_more_scratch"]
     for suite, builds in results.items():
         counts = builds["keep"].counts
-        slower = sum(ratio > SLOWER for ratio in over_safe(builds).values())
-        yield [suite, *(number(counts[name]) for name in names), str(slower)]
+        cycles = (builds[name].cycles.values() for name in ("keep", "full"))
+        slower = (f"{sum(ratio > SLOWER for ratio in each)} of {len(each)}" for each in cycles)
+        yield [suite, *(number(counts[name]) for name in names), *slower]
 
 
 def worst_rows(results: Results) -> Iterator[list[str]]:
     for suite, builds in results.items():
-        keep, safe = builds["keep"], over_safe(builds)
-        worst = set()
-        for ratios, listed in (keep.cycles, WORST_LISTED), (safe, 1), (keep.slots, 1):
-            worst.update(sorted(ratios, key=ratios.__getitem__)[-listed:])
-        for name in sorted(worst, key=lambda name: (-keep.cycles[name], name)):
-            slots = f"{keep.slots[name]:.3f}" if name in keep.slots else f"under {MIN_SLOTS}"
-            yield [suite, code(name), f"{keep.cycles[name]:.3f}", f"{safe[name]:.3f}", slots]
+        keep, full = builds["keep"].cycles, builds["full"].cycles
+        for name in sorted(keep, key=lambda name: (-keep[name], name))[:WORST_LISTED]:
+            shown = name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}..."
+            yield [suite, code(shown), f"{keep[name]:.3f}", f"{full[name]:.3f}"]
 
 
 def page(results: Results, plot: str, versions: str) -> str:
@@ -156,8 +151,9 @@ def page(results: Results, plot: str, versions: str) -> str:
         kib = stock.costs.own.peak_kib
         return f"{kib // 1024} MiB" if build is stock else f"{build.costs.memory_ratio:.2f}"
 
-    summary = ["Suite", "Kernels", "Gap closed", "Instructions", "Lower occupancy", "More scratch"]
-    worst = ["Suite", "File and kernel", "Modelled cycles", "Against `pair=safe`", "Slots"]
+    summary = ["Suite", "Kernels", "Instructions", "Lower occupancy", "More scratch"]
+    summary += ["Over 2% slower (model)", "With `search=full`"]
+    worst = ["Suite", "File and kernel", "`wave=keep`", "`search=full`"]
     return f"""# Results
 
 **Nothing here was run on a GPU.** Slots are counted in the assembly, and cycles come from
@@ -165,32 +161,36 @@ Tandem's [cost model](cost-model.md), which also steers its scheduler. `utils/be
 writes this page, and `utils/bench/check_targets.py` checks the project's bounds.
 
 Each compiler generates {MAIN_CHIP} code at `-O3` from the same optimised bitcode, which
-`utils/bench/make_corpus.py` builds from Debian's packages of these programs. "No VOPD" is
-`-amdgpu-enable-vopd=0`. The columns named by an option are LLVM 22 with Tandem; `pair=safe` also
-has `wave=keep`. Ratios are to stock LLVM 22, and lower is better. Slots and cycles are geometric
-means over the kernels with at least {MIN_SLOTS} weighted slots.
+`utils/bench/make_corpus.py` builds from Debian's packages of these programs. The suites
+[ggml](cc.md#figures) and [triton](stacks.md#figures) come from checkouts. "No VOPD" is
+`-amdgpu-enable-vopd=0`. The columns named by an option are LLVM 22 with Tandem; `pair=safe` and
+`search=full` also have `wave=keep`. Ratios are to stock LLVM 22, and lower is better. Slots and
+cycles are geometric means over the kernels with at least {MIN_SLOTS} weighted slots.
 
 {versions}
 
 ![Slots and modelled cycles of each kernel with wave=keep, as ratios to stock]({plot})
 
-## VALU issue slots
-
-A pair takes one slot. A block counts 8 times per level of loop, up to three levels.
-
-{by_compiler(results, lambda build, _: mean(build.slots), ["stock", "auto"])}
-
-Pairs with the interlock hazard, which can give wrong results:
-
-{by_compiler(results, lambda build, _: number(build.counts["same_parity_pairs"]))}
-
-## Modelled cycles, and counts that need no model
+## Cycles (model)
 
 Cycles per work-item, from `tandem diff`.
 
 {by_compiler(results, lambda build, _: mean(build.large_cycles), ["stock"])}
 
-Serial round trips to memory, counted from the waits in each block and weighted like slots:
+## Counts
+
+These need no model. A block counts 8 times per level of loop, up to three levels. So a loop that
+Tandem unrolls counts against it: its body is longer, and its trips are not taken to be fewer.
+
+VALU issue slots, of which a pair takes one:
+
+{by_compiler(results, lambda build, _: mean(build.slots), ["stock", "auto"])}
+
+VALU issue cycles, in which a quarter-rate operation counts four times, and WMMA and FP64 32 times:
+
+{by_compiler(results, lambda build, _: number(build.counts["issue_cycles_vs_stock"]), ["stock"])}
+
+Serial round trips to memory, from the waits in each block:
 
 {by_compiler(results, lambda build, _: number(build.counts["round_trips_vs_stock"]), ["stock"])}
 
@@ -198,15 +198,17 @@ Bytes of scratch for one work-item, summed over the kernels whose assembly gives
 
 {by_compiler(results, lambda build, _: number(build.counts["scratch_bytes"]))}
 
-## With `wave=keep`
+Pairs with the interlock hazard, which can give wrong results:
 
-The gap runs from stock's slots to a floor: a greedy schedule of stock's instructions in which
-registers cost nothing. Rewrites can close more than all of it. The last three columns count
-kernels, and the last takes in the small ones too.
+{by_compiler(results, lambda build, _: number(build.counts["same_parity_pairs"]))}
 
-{table([*summary, "Cycles over 1% above `pair=safe`"], summary_rows(results))}
+## Single kernels
 
-The worst kernels of each suite, by any of the three ratios:
+With `wave=keep`. The last four columns count kernels, and the last two take in the small ones too.
+
+{table(summary, summary_rows(results))}
+
+The worst kernels of each suite, in modelled cycles:
 
 {table(worst, worst_rows(results))}
 
@@ -235,18 +237,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--suites", nargs="+", choices=KERNEL_SUITES, default=KERNEL_SUITES)
+    parser.add_argument("--suites", nargs="+", choices=ALL_SUITES)
     parser.add_argument("--out", type=Path, default=ROOT / "docs/results.md")
     parser.add_argument("--no-clang-23", action="store_true", help="leave that column out")
     Bench.add_arguments(parser)
     args = parser.parse_args()
     bench = Bench.from_arguments(args)
+    suites = args.suites or bench.available_suites()
     racers = compilers(bench, not args.no_clang_23)
 
     # All timing comes first, while this process is smaller than those it measures.
-    costs = {suite: bench.measure(racers, suite) for suite in args.suites}
+    costs = {suite: bench.measure(racers, suite) for suite in suites}
     results = {}
-    for suite in args.suites:
+    for suite in suites:
         progress(f"counting {suite}")
         results[suite] = analyse(bench, racers, suite, costs[suite])
 

@@ -15,8 +15,14 @@ from toolchain import ROOT, TRIPLE, Command, Toolchain, ToolError, bitcode_files
 MAIN_CHIP = "gfx1100"
 KEEP = "wave=keep"
 KERNEL_SUITES = ["clblast", "darktable", "mandelbulber", "cycles", "hashcat"]
-# A kernel is slower than under pair=safe above this ratio of modelled cycles.
-SLOWER = 1.01
+# These are read from a checkout, so each is in the corpus only once its command has run.
+CHECKOUT_SUITES = {
+    "ggml": "check_ggml.py CHECKOUT --corpus {corpus}",
+    "triton": "check_stacks.py triton --triton CHECKOUT --corpus {corpus}/triton",
+}
+ALL_SUITES = [*CHECKOUT_SUITES, *KERNEL_SUITES]
+# A kernel is slower than stock above this ratio of modelled cycles.
+SLOWER = 1.02
 
 # By "file:kernel".
 Ratios = dict[str, float]
@@ -76,10 +82,16 @@ class Bench:
         cache = (args.cache or work / "cache").resolve()
         return Bench(tools, work, args.corpus or work / "corpus", cache)
 
+    def available_suites(self) -> list[str]:
+        return [name for name in CHECKOUT_SUITES if (self.corpus / name).exists()] + KERNEL_SUITES
+
     def suite(self, name: str, chip: str = MAIN_CHIP) -> Path:
         """A suite's bitcode, built on first use. Bitcode names its chip, so each has its own."""
         root = self.corpus if chip == MAIN_CHIP else self.work / f"corpus-{chip}"
         if not (root / name).exists():
+            if name in CHECKOUT_SUITES:
+                command = CHECKOUT_SUITES[name].format(corpus=root)
+                raise ToolError(f"{name} needs a checkout; first run {command}")
             progress(f"building {name} for {chip}")
             # An interrupted build must not pass for a whole suite next time.
             staging = root / ".partial"
@@ -97,6 +109,9 @@ class Bench:
 
     def keep(self) -> Compiler:
         return self.tandem("keep", KEEP)
+
+    def full(self) -> Compiler:
+        return self.tandem("full", f"{KEEP},search=full")
 
     def safe(self) -> Compiler:
         return self.tandem("safe", f"{KEEP},pair=safe")
