@@ -9,7 +9,7 @@ file(RELATIVE_PATH installed_include
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set_property(SOURCE Installation.cpp PROPERTY COMPILE_DEFINITIONS
   TANDEM_INSTALLED_LIB="${installed_lib}" TANDEM_INSTALLED_INCLUDE="${installed_include}")
-set_property(SOURCE Main.cpp HookFlags.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE Main.cpp Bench.cpp HookFlags.cpp PROPERTY COMPILE_DEFINITIONS
   TANDEM_VERSION="${Tandem_VERSION}")
 # The archive carries an LLVM of its own, in this folder among the libraries.
 set(own_llvm tandem/llvm)
