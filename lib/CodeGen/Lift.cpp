@@ -217,5 +217,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
   }
   setRegisterLimits(F, MF);
   pinAtExecRestores(F.P);
+  untieHalfWrites(F);
+  findMovableLoads(F);
   return F;
 }

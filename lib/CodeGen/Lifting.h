@@ -42,8 +42,15 @@ void lower(LiftedFunction &F, const PipelineResult &Result);
 /// the function shares with its callers.
 void setRegisterLimits(LiftedFunction &F, const llvm::MachineFunction &MF);
 
+/// Sets Node::IsMovableLoad and Node::StaysBehind.
+void findMovableLoads(LiftedFunction &F);
+
 /// Pins the live VGPRs at each EXEC restore whose lanes arrive along no edge.
 void pinAtExecRestores(Program &P);
+
+/// Where a node writes half a VGPR and the other half is dead, makes it a write
+/// of the whole.
+void untieHalfWrites(LiftedFunction &F);
 
 /// Debug information, which has no node so that it cannot change the code.
 bool isAnnotation(const llvm::MachineInstr &MI);

@@ -64,6 +64,16 @@ static unsigned splitBadPairs(MachineFunction &MF, const Chip &Target) {
                   [](BadPair Bad) { return splitPair(*Bad.Pair); });
 }
 
+/// Returns whether there was one.
+static bool splitAllPairs(MachineFunction &MF) {
+  const TargetBindings &Bindings = bindingsOf(MF);
+  bool Changed = false;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : make_early_inc_range(MBB))
+      Changed |= Bindings.halvesOf(MI.getOpcode()) && splitPair(MI);
+  return Changed;
+}
+
 namespace {
 
 class PairPass : public MachineFunctionPass {
@@ -83,8 +93,8 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
-  bool reschedule(MachineFunction &MF, const Chip &Target, StockPairs Stock,
-                  const Validator &Proof);
+  bool reschedule(MachineFunction &MF, const Chip &Target, PipelineGoals Goals,
+                  StockPairs Stock, const Validator &Proof);
   MachineOptimizationRemarkEmitter &remarks() {
     return getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE();
   }
@@ -124,15 +134,19 @@ char CheckPairsPass::ID = 0;
 
 /// Returns false, with the function as it was, if the result cannot be proved.
 bool PairPass::reschedule(MachineFunction &MF, const Chip &Target,
-                          StockPairs Stock, const Validator &Proof) {
+                          PipelineGoals Goals, StockPairs Stock,
+                          const Validator &Proof) {
   const MachineLoopInfo &Loops =
       getAnalysis<MachineLoopInfoWrapperPass>().getLI();
   Snapshot Safe(MF);
   LiftedFunction F = lift(MF, Target, Loops, Reader);
-  PipelineResult Result = optimize(F.P);
+  PipelineResult Result = optimize(F.P, Goals);
   PendingRemarks Remarks;
-  if (F.P.WaveSize == 32 && remarks().allowExtraAnalysis(PairPassName))
-    Remarks = remarksOnPairs(F, Result, Stock, Loops);
+  if (remarks().allowExtraAnalysis(PairPassName)) {
+    if (F.P.WaveSize == 32 && Goals.FormsPairs)
+      Remarks = remarksOnPairs(F, Result, Stock, Loops);
+    remarkOnMemory(MF, Result.Memory, Remarks);
+  }
   lower(F, Result);
   // Renaming can leave a DPP result in a register that a pair reads while it is
   // undefined.
@@ -161,28 +175,35 @@ bool PairPass::runOnMachineFunction(MachineFunction &MF) {
   if (!Target || Chosen.isOff() || MF.empty())
     return false;
 
+  PipelineGoals Goals{/*Tunes=*/Chosen.optimizes(),
+                      /*FormsPairs=*/Chosen.Pair == PairMode::On,
+                      Chosen.schedulesMemory()};
   // Splitting is a repair, so optnone and -opt-bisect-limit do not skip it.
   bool Reschedules =
-      Chosen.Pair == PairMode::On && !skipFunction(MF.getFunction());
+      (Goals.Tunes || Goals.SchedulesMemory) && !skipFunction(MF.getFunction());
   Validator Proof(MF);
   StockPairs Stock;
   Stock.Total = countPairs(MF);
   Stock.Hazardous = splitBadPairs(MF, *Target);
   NumStockPairs += Stock.Total;
   NumSplit += Stock.Hazardous;
-  if (Reschedules && reschedule(MF, *Target, Stock, Proof))
-    return true;
-  if (!Stock.Hazardous)
+  bool IsSplit = Stock.Hazardous;
+  if (Chosen.Pair == PairMode::Off)
+    IsSplit |= splitAllPairs(MF);
+  bool IsProved = Reschedules && reschedule(MF, *Target, Goals, Stock, Proof);
+  // The remarks of a pipeline that forms pairs have this count already.
+  if (Stock.Hazardous && !(IsProved && Goals.FormsPairs))
+    remarks().emit([&] {
+      return MachineOptimizationRemark(PairPassName, "Split",
+                                       MF.getFunction().getSubprogram(),
+                                       &MF.front())
+             << "split " << NV("Hazardous", Stock.Hazardous) << " of "
+             << NV("StockPairs", Stock.Total) << " pairs in '"
+             << NV("Kernel", MF.getName()) << "' as hazardous";
+    });
+  if (IsProved || !IsSplit)
     return Reschedules;
 
-  remarks().emit([&] {
-    return MachineOptimizationRemark(PairPassName, "Split",
-                                     MF.getFunction().getSubprogram(),
-                                     &MF.front())
-           << "split " << NV("Hazardous", Stock.Hazardous) << " of "
-           << NV("StockPairs", Stock.Total) << " pairs in '"
-           << NV("Kernel", MF.getName()) << "' as hazardous";
-  });
   // Stock's hazardous pairs would be no safer, so the split code stays.
   if (Error Failure = Proof.check(MF))
     reportOwnFault(

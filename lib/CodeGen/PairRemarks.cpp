@@ -102,3 +102,18 @@ PendingRemarks tandem::remarksOnPairs(const LiftedFunction &F,
   }
   return Remarks;
 }
+
+void tandem::remarkOnMemory(const MachineFunction &MF,
+                            const MemoryChanges &Done,
+                            PendingRemarks &Remarks) {
+  auto Start = [&](StringRef Name) {
+    MachineOptimizationRemark R(PairPassName, Name,
+                                MF.getFunction().getSubprogram(), &MF.front());
+    R << "'" << NV("Kernel", MF.getName()) << "' ";
+    return R;
+  };
+  if (Done.SavedRoundTrips)
+    hold(Remarks, Start("LoadsStarted")
+                      << "starts loads earlier; round trips to memory saved: "
+                      << NV("RoundTrips", Done.SavedRoundTrips));
+}

@@ -30,6 +30,10 @@ PendingRemarks remarksOnPairs(const LiftedFunction &F,
                               const PipelineResult &Result, StockPairs Stock,
                               const llvm::MachineLoopInfo &Loops);
 
+/// Adds the remarks on what the option `memory` changed in \p MF.
+void remarkOnMemory(const llvm::MachineFunction &MF, const MemoryChanges &Done,
+                    PendingRemarks &Remarks);
+
 } // namespace tandem
 
 #endif // TANDEM_LIB_CODEGEN_PAIRREMARKS_H

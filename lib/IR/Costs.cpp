@@ -8,6 +8,7 @@
 #include "tandem/IR/Costs.h"
 #include "tandem/IR/PairForms.h"
 #include "tandem/Model/Scoreboard.h"
+#include "llvm/ADT/DenseMap.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -33,6 +34,30 @@ Inst tandem::instAt(const Program &P, ArrayRef<Step> Steps) {
   static_cast<Operation &>(I) = HalfAt(Steps[0]);
   I.Y = HalfAt(Steps[1]);
   return I;
+}
+
+unsigned tandem::countRoundTrips(const Program &P, ArrayRef<Step> Steps) {
+  SmallDenseMap<VgprId, unsigned, 32> ArrivesAfter;
+  unsigned Waited = 0, Started = 0;
+  for (Step At : Steps) {
+    const Node &N = P.Nodes[At.Id];
+    if (Waited != Started)
+      forEachVgpr(N.Srcs, [&](VgprId S) {
+        Waited = std::max(Waited, ArrivesAfter.lookup(S));
+      });
+    if (!N.isVectorMemoryLoad())
+      continue;
+    Started = Waited + 1;
+    forEachVgpr(N.Defs, [&](VgprId S) { ArrivesAfter[S] = Started; });
+  }
+  return Started;
+}
+
+uint64_t tandem::countRoundTrips(const Program &P) {
+  uint64_t Total = 0;
+  for (const Block &B : P.Blocks)
+    Total += uint64_t(B.weight()) * countRoundTrips(P, B.Steps);
+  return Total;
 }
 
 Cost tandem::costOf(const Program &P, ArrayRef<Step> Steps) {

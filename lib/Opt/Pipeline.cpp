@@ -12,8 +12,10 @@
 #include "RegAlloc/Coloring.h"
 #include "Rewrite/Coalescing.h"
 #include "Rewrite/OperandRewrites.h"
+#include "Sched/BranchConditions.h"
 #include "Sched/ListScheduler.h"
 #include "Sched/PairPlanner.h"
+#include "Sched/StartLoads.h"
 #include "tandem/IR/Costs.h"
 #include "tandem/IR/Editing.h"
 #include "tandem/IR/Liveness.h"
@@ -28,14 +30,27 @@ using namespace llvm;
 using namespace tandem;
 
 STATISTIC(NumRetries, "Attempts whose values did not fit the registers");
+STATISTIC(NumRoundTrips, "Round trips to memory saved");
 STATISTIC(NumKept, "Functions that the model preferred optimised");
 STATISTIC(NumDropped, "Functions that keep LLVM's order and registers");
 
 namespace {
 
+/// What may change, as bits. A phase runs only if both the goals and the
+/// attempt allow all that it needs.
+enum Freedom : unsigned {
+  // Given up when the values do not fit.
+  Rewrites = 1,
+  Reorders = 2,
+  // From PipelineGoals.
+  Tunes = 4,
+  FormsPairs = 8,
+  SchedulesMemory = 16,
+};
+
 struct Attempt {
   StringLiteral Name;
-  bool Rewrites, Reorders;
+  unsigned Forbids;
   /// The share of the registers to leave free, for the holes that parities and
   /// tuples make.
   float Margin;
@@ -43,23 +58,30 @@ struct Attempt {
 
 /// A copy of the program, and what the phases hand to each other.
 struct Draft {
-  Draft(const Program &Old, ArrayRef<VgprSet> LiveIn, const Attempt &How)
-      : How(How), LiveIn(LiveIn), P(Old), Misses(P.Nodes.size()),
+  Draft(const Program &Old, ArrayRef<VgprSet> LiveIn, const Attempt &How,
+        unsigned Freedoms)
+      : Freedoms(Freedoms & ~How.Forbids), LiveIn(LiveIn), P(Old),
+        Misses(P.Nodes.size()),
         PressureLimit(P.Usable.count() - int(P.Usable.count() * How.Margin)) {}
 
-  const Attempt &How;
+  bool allows(unsigned Needs) const { return !(Needs & ~Freedoms); }
+
+  unsigned Freedoms;
   ArrayRef<VgprSet> LiveIn;
   Program P;
   std::vector<MissReason> Misses;
-  int PressureLimit;
+  int PressureLimit, LoadLimit = 0;
+  MemoryChanges Memory;
 
   /// From build-webs.
   Webs W;
   std::vector<std::vector<VgprId>> EntryVgprs;
+  /// From start-loads.
+  bool LoadsNeedRoom = true;
   /// From form-pairs, and again from refit-pairs.
   std::vector<Region> Regions;
   std::optional<ParityClasses> Parities;
-  /// From assign-registers.
+  /// From choose-registers.
   VgprAssignment Registers;
   bool Fits = true;
 };
@@ -69,8 +91,11 @@ struct Phase {
   void (*Run)(Draft &);
   /// What the verifier may ask of the pairs afterwards.
   PairState Leaves;
-  /// Set for a phase that can be left out: the attempts that run it.
-  bool Attempt::*OnlyIf = nullptr;
+  unsigned Needs = 0;
+
+  bool isOptional() const {
+    return Needs & (Rewrites | Reorders | SchedulesMemory);
+  }
 };
 
 } // namespace
@@ -81,30 +106,44 @@ static void runBuildWebs(Draft &D) {
 
 static void runCoalesce(Draft &D) { coalesce(D.P, D.W, D.EntryVgprs); }
 
+static void runStartLoads(Draft &D) {
+  // A function that is full already may well need the later attempts.
+  if (!D.LoadLimit || any_of(findRegions(D.P), [&](const Region &R) {
+        return int(R.PeakPressure) > D.PressureLimit;
+      }))
+    return;
+  StartedLoads Done = startLoads(D.P, D.LoadLimit);
+  D.Memory.SavedRoundTrips = Done.SavedRoundTrips;
+  D.LoadsNeedRoom = Done.NeedsRoom;
+}
+
 static void runRewriteOperands(Draft &D) {
-  if (D.P.WaveSize == 32)
-    rewriteForPairs(D.P, D.W, D.PressureLimit);
+  rewriteForPairs(D.P, D.W, D.PressureLimit);
+}
+
+static void adoptAllPairs(Program &P, ParityClasses &Parities) {
+  for (Block &B : P.Blocks)
+    adoptPairs(P, Parities, B.Steps);
 }
 
 static void runFormPairs(Draft &D) {
   D.Regions = findRegions(D.P);
   D.Parities.emplace(D.P, D.W);
-  if (D.P.WaveSize != 32)
-    return;
+  if (!D.allows(FormsPairs))
+    return adoptAllPairs(D.P, *D.Parities);
   // An attempt that may not reorder wants only the parities, for refit-pairs.
   std::vector<Block> OldOrder =
-      D.How.Reorders ? std::vector<Block>() : D.P.Blocks;
+      D.allows(Reorders) ? std::vector<Block>() : D.P.Blocks;
   PairPlanner Planner(D.P, *D.Parities, D.Misses);
   for (const Region &R : D.Regions)
     Planner.plan(R, D.PressureLimit, PairPlanner::Effort::Thorough);
-  if (D.How.Reorders)
+  if (D.allows(Reorders))
     return;
   D.P.Blocks = std::move(OldOrder);
   // On virtual VGPRs an FMA may have lost the form fmac, which LLVM's pair
   // used.
   ParityClasses OfOldPairs(D.P, D.W);
-  for (Block &B : D.P.Blocks)
-    adoptPairs(D.P, OfOldPairs, B.Steps);
+  adoptAllPairs(D.P, OfOldPairs);
 }
 
 static void runHideLatency(Draft &D) {
@@ -113,12 +152,38 @@ static void runHideLatency(Draft &D) {
     Scheduler.hideLatency(R, D.PressureLimit);
 }
 
-static void runAssignRegisters(Draft &D) {
-  D.Registers = (D.How.Reorders ? chooseRegisters
-                                : improveRegisters)(D.P, D.W, *D.Parities);
+static void runChooseRegisters(Draft &D) {
+  D.Registers = (D.allows(Reorders) ? chooseRegisters
+                                    : improveRegisters)(D.P, D.W, *D.Parities);
   D.Fits = !D.Registers.empty();
-  if (!D.Fits)
+}
+
+/// Spends on loads the registers that the attempt had to leave free. Few values
+/// need another register for that, and nothing is lost if they find none.
+static void runStartMoreLoads(Draft &D) {
+  if (!D.LoadsNeedRoom)
     return;
+  std::vector<Block> OldOrder = D.P.Blocks;
+  int Usable = D.P.Usable.count();
+  for (int Margin : {Usable / 48, Usable / 16, Usable / 6, Usable / 3}) {
+    unsigned Saved = startLoads(D.P, Usable - Margin).SavedRoundTrips;
+    if (!Saved)
+      return;
+    VgprAssignment New = repairRegisters(D.P, D.W, *D.Parities, D.Registers,
+                                         /*IsFromLlvm=*/!D.allows(Reorders));
+    LLVM_DEBUG(dbgs() << D.P.Name << ": more loads "
+                      << (New.empty() ? "do not fit" : "fit") << " with "
+                      << Margin << " VGPRs left free\n");
+    if (!New.empty()) {
+      D.Registers = std::move(New);
+      D.Memory.SavedRoundTrips += Saved;
+      return;
+    }
+    D.P.Blocks = OldOrder;
+  }
+}
+
+static void runAssignRegisters(Draft &D) {
   renameVgprs(D.P, [&](VgprId Vgpr) { return D.Registers[Vgpr]; });
   D.P.NumVgprs = MaxVgprs;
 }
@@ -128,8 +193,8 @@ static void runAssignRegisters(Draft &D) {
 static void runRefitPairs(Draft &D) {
   D.Regions = findRegions(D.P);
   D.Parities.emplace(D.P, Webs());
-  if (D.P.WaveSize != 32)
-    return;
+  if (!D.allows(FormsPairs))
+    return adoptAllPairs(D.P, *D.Parities);
   // The reasons of form-pairs say more, since registers were still free there.
   std::vector<MissReason> Ignored;
   PairPlanner Planner(D.P, *D.Parities, Ignored);
@@ -144,46 +209,72 @@ static void runSmoothIssue(Draft &D) {
     Scheduler.smoothIssue(R);
 }
 
+static void runSinkConditions(Draft &D) { sinkBranchConditions(D.P); }
+
 static constexpr Phase Phases[] = {
     {"build-webs", runBuildWebs, PairState::Stale},
-    {"coalesce", runCoalesce, PairState::Stale, &Attempt::Rewrites},
+    {"coalesce", runCoalesce, PairState::Stale, Rewrites | Tunes},
+    {"start-loads", runStartLoads, PairState::Stale,
+     Reorders | SchedulesMemory},
     {"rewrite-operands", runRewriteOperands, PairState::Stale,
-     &Attempt::Rewrites},
+     Rewrites | FormsPairs},
     {"form-pairs", runFormPairs, PairState::Planned},
-    {"hide-latency", runHideLatency, PairState::Planned, &Attempt::Reorders},
+    {"hide-latency", runHideLatency, PairState::Planned, Reorders | Tunes},
+    {"choose-registers", runChooseRegisters, PairState::Planned},
+    {"start-more-loads", runStartMoreLoads, PairState::Planned,
+     SchedulesMemory},
     {"assign-registers", runAssignRegisters, PairState::Planned},
     {"refit-pairs", runRefitPairs, PairState::Legal},
-    {"smooth-issue", runSmoothIssue, PairState::Legal},
+    {"smooth-issue", runSmoothIssue, PairState::Legal, Tunes},
+    {"sink-conditions", runSinkConditions, PairState::Legal, Tunes},
 };
 
 static constexpr Attempt Attempts[] = {
-    {"full", /*Rewrites=*/true, /*Reorders=*/true, /*Margin=*/0.125F},
-    {"no-rewrites", false, true, 0.125F},
-    {"more-room", false, true, 0.33F},
+    {"full", /*Forbids=*/0, /*Margin=*/0.125F},
+    {"no-rewrites", Rewrites, 0.125F},
+    {"more-room", Rewrites, 0.33F},
     // It starts from LLVM's own registers, so it always fits.
-    {"keep-order", false, false, 0},
+    {"keep-order", Rewrites | Reorders, 0},
 };
 
+/// The part of an attempt's registers that start-loads may fill. Many tuples in
+/// flight leave holes between them.
+static constexpr float LoadShares[] = {1, 0.7F, 0};
+
+static void runPhases(Draft &D, StringRef Attempt,
+                      const Instrumentation &Watch) {
+  for (const Phase &Next : Phases) {
+    if (!D.allows(Next.Needs) || Watch.isDisabled(Next.Name))
+      continue;
+    Watch.before(Next.Name, Attempt, D.P);
+    Next.Run(D);
+    if (!D.Fits)
+      return;
+    Watch.after(Next.Name, Attempt, D.P, Next.Leaves);
+  }
+}
+
 static Draft runAttempts(const Program &P, ArrayRef<VgprSet> LiveIn,
-                         const Instrumentation &Watch) {
-  for (const Attempt &How : Attempts) {
-    Draft D(P, LiveIn, How);
-    for (const Phase &Next : Phases) {
-      if (Next.OnlyIf && (!(How.*Next.OnlyIf) || Watch.isDisabled(Next.Name)))
-        continue;
-      Watch.before(Next.Name, How.Name, D.P);
-      Next.Run(D);
-      if (!D.Fits)
-        break;
-      Watch.after(Next.Name, How.Name, D.P, Next.Leaves);
-    }
+                         const Instrumentation &Watch, unsigned Freedoms) {
+  const float *LoadShare = LoadShares;
+  for (const Attempt *How = Attempts;;) {
+    assert(How != std::end(Attempts) && "the last attempt always fits");
+    Draft D(P, LiveIn, *How, Freedoms);
+    D.LoadLimit = *LoadShare * D.PressureLimit;
+    runPhases(D, How->Name, Watch);
     if (D.Fits)
       return D;
     ++NumRetries;
-    LLVM_DEBUG(dbgs() << P.Name << ": attempt " << How.Name << " does not fit "
+    LLVM_DEBUG(dbgs() << P.Name << ": attempt " << How->Name << " does not fit "
                       << P.Usable.count() << " VGPRs\n");
+    // Loads give way first, since start-more-loads can make up for that.
+    if (D.Memory.SavedRoundTrips) {
+      ++LoadShare;
+    } else {
+      LoadShare = std::end(LoadShares) - 1;
+      ++How;
+    }
   }
-  llvm_unreachable("the last attempt always fits");
 }
 
 /// Whether to keep the optimised code. The waits and delays that LLVM adds
@@ -193,7 +284,8 @@ static bool isBetter(const Program &Optimized, const Program &Original) {
   LLVM_DEBUG(dbgs() << formatv(
                  "{0}: {1} slots and {2:F1} cycles become {3} and {4:F1}\n",
                  Original.Name, Old.Slots, Old.Time, New.Slots, New.Time));
-  bool WorksLess = New.Slots < Old.Slots || New.ValuBusy < Old.ValuBusy;
+  bool WorksLess = New.Slots < Old.Slots || New.ValuBusy < Old.ValuBusy ||
+                   countRoundTrips(Optimized) < countRoundTrips(Original);
   return New.Time < Old.Time * (WorksLess ? 1.005 : 0.98);
 }
 
@@ -208,24 +300,31 @@ static void forgetDroppedVersion(const Program &Dropped,
         Misses[At.Id] = Misses[B.Steps[Index + 1].Id] = MissReason::NoGain;
 }
 
-PipelineResult tandem::optimize(Program &P) {
+PipelineResult tandem::optimize(Program &P, PipelineGoals Goals) {
   static const Instrumentation Watch(
       map_to_vector(Phases, [](const Phase &Each) {
-        return Instrumentation::PhaseInfo{Each.Name, bool(Each.OnlyIf)};
+        return Instrumentation::PhaseInfo{Each.Name, Each.isOptional()};
       }));
   std::vector<VgprSet> LiveIn = computeLiveness(P);
   ParityClasses Physical(P, Webs());
-  for (Block &B : P.Blocks)
-    adoptPairs(P, Physical, B.Steps);
+  adoptAllPairs(P, Physical);
   Watch.after("lift", "", P, PairState::Legal);
 
-  Draft D = runAttempts(P, LiveIn, Watch);
-  PipelineResult Result{isBetter(D.P, P), std::move(D.Misses)};
+  unsigned Freedoms = Rewrites | Reorders | Goals.Tunes * Tunes |
+                      (Goals.FormsPairs && P.WaveSize == 32) * FormsPairs |
+                      Goals.SchedulesMemory * SchedulesMemory;
+  Draft D = runAttempts(P, LiveIn, Watch, Freedoms);
+  // Other registers alone are not what was asked for.
+  bool IsWanted = Goals.Tunes || D.Memory.SavedRoundTrips;
+  PipelineResult Result{IsWanted && isBetter(D.P, P), std::move(D.Misses)};
   ++(Result.IsChanged ? NumKept : NumDropped);
-  if (Result.IsChanged)
+  if (Result.IsChanged) {
     P = std::move(D.P);
-  else
+    Result.Memory = D.Memory;
+    NumRoundTrips += D.Memory.SavedRoundTrips;
+  } else {
     forgetDroppedVersion(D.P, Result.Misses);
+  }
 
   for (auto [Live, Vgprs] : zip_equal(LiveIn, D.EntryVgprs)) {
     auto &Moves = Result.EntryMoves.emplace_back();

@@ -7,25 +7,21 @@
 //===----------------------------------------------------------------------===//
 
 #include "Executor.h"
-#include "llvm/CodeGen/MachineMemOperand.h"
 
 using namespace llvm;
 using namespace tandem::validate;
 
 /// Bits of a source's modifier operand (LLVM's SISrcMods).
-enum : int64_t { NegModifier = 1, AbsModifier = 2, OpSelHiModifier = 8 };
+enum : int64_t {
+  NegModifier = 1,
+  AbsModifier = 2,
+  OpSelModifier = 4,
+  OpSelHiModifier = 8
+};
 
 /// Whether code that the validator cannot see uses the instruction's registers.
 static bool isBoundary(const MachineInstr &MI) {
   return MI.getDesc().isCall() || MI.getDesc().isReturn() || MI.isInlineAsm();
-}
-
-static bool isInvariantLoad(const MachineInstr &MI) {
-  constexpr unsigned ConstantSpace = 4, ConstantSpace32Bit = 6;
-  return all_of(MI.memoperands(), [](const MachineMemOperand *Access) {
-    return Access->isInvariant() || Access->getAddrSpace() == ConstantSpace ||
-           Access->getAddrSpace() == ConstantSpace32Bit;
-  });
 }
 
 static bool hasSideEffects(const MCInstrDesc &Desc) {
@@ -40,7 +36,8 @@ static bool isExec(Span S) {
 const CellValues &Executor::run(const MachineBasicBlock &MBB, unsigned Block,
                                 const CellValues &Entry) {
   Regs.enterBlock(Entry);
-  Stores = ExecWrites = PcDistance = 0;
+  Memory = {};
+  ExecWrites = PcDistance = 0;
   unsigned Position = 0;
   for (const MachineInstr &MI : MBB.instrs()) {
     Regs.Here = {Block, Position++, MI.getOpcode()};
@@ -137,19 +134,22 @@ void Executor::executeSingle(const MachineInstr &MI,
   const MCInstrDesc &Desc = MI.getDesc();
   bool WritesState = any_of(
       Defs, [](Span S) { return S.Bank != Span::Null && S.First >= ExecCell; });
-  bool IsFreeLoad = Facts.is(Trait::ScalarLoad) && !MI.hasOrderedMemoryRef();
-  if (IsFreeLoad && !isInvariantLoad(MI))
-    C.Attributes.push_back(G.leaf(Immediate, Stores));
+  bool IsFreeLoad = Desc.mayLoad() && isOrdinaryAccess(MI) && !Defs.empty();
 
   ValueRef First;
   if (WritesState || isBoundary(MI) || Facts.is(Trait::ReadsPc) ||
       (hasSideEffects(Desc) && !IsFreeLoad)) {
     First = addNode(C, ValueKind::Effect, /*Masked=*/true);
-    Stores += Desc.mayStore() || Desc.hasUnmodeledSideEffects() ||
-              isBoundary(MI) || (Desc.mayLoad() && MI.hasOrderedMemoryRef());
+    if (Desc.mayLoad() || Desc.mayStore() || Desc.hasUnmodeledSideEffects() ||
+        isBoundary(MI))
+      Memory.change(MI);
+  } else if (IsFreeLoad && !Facts.is(Trait::ScalarLoad)) {
+    First = addVectorLoad(C, MI);
   } else if (Facts.is(Trait::Valu)) {
     First = Rules.evaluate(C);
   } else {
+    if (IsFreeLoad && !isInvariantLoad(MI))
+      C.Attributes.push_back(G.leaf(Immediate, Memory.seenBy(MI)));
     First = addNode(C, ValueKind::Operation, /*Masked=*/false);
   }
 
@@ -164,6 +164,11 @@ void Executor::executeSingle(const MachineInstr &MI,
     Regs.lanesLeft();
   else
     Regs.lanesJoined(Facts.is(Trait::Or));
+}
+
+ValueRef Executor::addVectorLoad(Computation &C, const MachineInstr &MI) {
+  C.Attributes.push_back(G.leaf(Immediate, Memory.seenBy(MI)));
+  return addNode(C, ValueKind::Load, /*Masked=*/true);
 }
 
 /// LLVM marks some scalars undef that it does read: a return address, and the
@@ -217,6 +222,25 @@ void Executor::addSource(Computation &C, const MachineOperand &MO, bool Is32Bit,
   }
 }
 
+/// The half of a VGPR source that is all that op_sel lets an instruction read.
+static std::optional<Span> halfSelected(const MachineOperand &MO,
+                                        const OpcodeTraits &Facts,
+                                        TargetFacts &Target) {
+  // The result is followed by up to three sources, each after its modifiers.
+  if (!(Facts.is(Trait::Packed) || Facts.is(Trait::Mixed)) || !MO.isReg() ||
+      MO.getOperandNo() > 6)
+    return std::nullopt;
+  Span S = Target.span(MO.getReg());
+  int64_t Select = MO.getParent()->getOperand(MO.getOperandNo() - 1).getImm() &
+                   (OpSelModifier | OpSelHiModifier);
+  int64_t SelectsLow = Facts.is(Trait::Mixed) ? int64_t(OpSelHiModifier) : 0;
+  if (S.Bank != Span::Vector ||
+      (Select != SelectsLow && Select != (OpSelModifier | OpSelHiModifier)))
+    return std::nullopt;
+  S.Part = Select == SelectsLow ? Span::LowHalf : Span::HighHalf;
+  return S;
+}
+
 /// Modifiers and flags that are zero leave no trace, so the long and short
 /// encodings of a VALU instruction come out the same.
 void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
@@ -251,10 +275,13 @@ void Executor::decodeExplicit(Computation &C, const MachineInstr &MI,
       continue;
     }
 
-    addSource(C, MO,
-              Kind != OperandKind::Other ||
-                  C.Op.Format != SourceFormat::FromLlvm,
-              IsPackedDot ? DotVop3 : DotVop2);
+    if (std::optional<Span> Half = halfSelected(MO, Facts, Target))
+      addRegister(C, *Half, believesUndefined(MO));
+    else
+      addSource(C, MO,
+                Kind != OperandKind::Other ||
+                    C.Op.Format != SourceFormat::FromLlvm,
+                IsPackedDot ? DotVop3 : DotVop2);
     if (Modifiers && Facts.is(Trait::Vop3) && !IsDot &&
         (Kind == OperandKind::Float32 || C.Op.isSelect())) {
       C.Sources.back() = Rules.modify(C.Sources.back(), Modifiers & AbsModifier,

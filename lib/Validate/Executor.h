@@ -10,6 +10,7 @@
 
 #include "ExecRestores.h"
 #include "Identities.h"
+#include "MemoryState.h"
 
 namespace tandem::validate {
 
@@ -35,6 +36,7 @@ private:
   void executePair(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
   bool executeScalarMove(const llvm::MachineInstr &MI);
   void executeSingle(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
+  ValueRef addVectorLoad(Computation &C, const llvm::MachineInstr &MI);
 
   void addRegister(Computation &C, Span S, bool IsUndefined);
   void addSource(Computation &C, const llvm::MachineOperand &MO, bool Is32Bit,
@@ -61,8 +63,7 @@ private:
   SymbolicRegs Regs;
   Identities Rules;
   uint32_t ResultKey;
-  /// The effects so far in this block that may have changed memory.
-  unsigned Stores = 0;
+  MemoryState Memory;
   unsigned ExecWrites = 0;
   /// How far into a bundle that starts with s_getpc this instruction is.
   unsigned PcDistance = 0;

@@ -68,6 +68,7 @@ private:
   void seedLeaf(unsigned Old);
   void seed(unsigned Old);
   bool refine(unsigned Old);
+  std::optional<Mismatch> compareLoads() const;
 
   const ValueGraph &Before;
   const ValueGraph &After;
@@ -262,9 +263,24 @@ std::optional<Mismatch> Matcher::run() {
     }
   }
 
-  for (auto [Index, Old, New] : enumerate(Before.effects(), After.effects()))
+  for (auto [Old, New] : zip_equal(Before.effects(), After.effects()))
     if (!operandsHold(Old, New))
-      return Mismatch{static_cast<unsigned>(Index), FirstLost.value_or(Old)};
+      return Mismatch{Mismatch::WrongOperand, New, FirstLost.value_or(Old)};
+  return compareLoads();
+}
+
+/// A load can fault even if nothing reads its result, so none may come or go.
+std::optional<Mismatch> Matcher::compareLoads() const {
+  BitVector IsMatched(After.size());
+  for (unsigned Old : Before.loads()) {
+    if (Sets[Old].Sorted.empty())
+      return Mismatch{Mismatch::MissingLoad, Old, Old};
+    for (ValueRef New : Sets[Old].Sorted)
+      IsMatched.set(New.node());
+  }
+  for (unsigned New : After.loads())
+    if (!IsMatched[New])
+      return Mismatch{Mismatch::NewLoad, New, 0};
   return std::nullopt;
 }
 

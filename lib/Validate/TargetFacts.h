@@ -76,7 +76,11 @@ struct ValuForm {
 // clang-format off
 enum class Trait : uint8_t {
   Valu, Pair, Vop3, ScalarLoad, ReadsPc, WritesMode, EndsProgram,
-  ReadLane, WriteLane,
+  ReadLane, WriteLane, SetsPriority,
+  // op_sel picks the halves of their sources: two for each, or one if f16.
+  Packed, Mixed,
+  // LDS loads of 64-bit words: one, two neighbours, or two at any offsets.
+  LdsWord, LdsNeighbours, LdsTwoWords, LdsStride64,
   // v_movrel and s_movrel, whose real operand is an implicit tuple.
   Indexed, IndexedSource,
   // Scalar operations of exactly this name, on 32 bits or, if Wide, on 64.

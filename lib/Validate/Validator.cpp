@@ -15,7 +15,8 @@
 // 1. Each is executed with symbols for values (Flow, Executor). If v0 and v1
 //    start as a and b, both give store(ADD_F32(a, -b)): registers and copies
 //    leave no trace, and equal operations get one normal form (Identities).
-// 2. The effects, here the store, must be the same and in the same order.
+// 2. The effects, here the store, must be the same and in the same order. Loads
+//    must be the same, and see the same stores (MemoryState).
 // 3. Their operands must be equal, which takes induction in loops (Matcher).
 //
 // The proof takes no hints from the pass that it checks.
@@ -111,8 +112,14 @@ Error Validator::Recording::checkEffects(const MachineFunction &MF,
   std::optional<Mismatch> Wrong = findMismatch(Before, After);
   if (!Wrong)
     return Error::success();
-  std::string Message = describeNew(MF, After[After.effects()[Wrong->Effect]]) +
-                        " may see another value";
+  if (Wrong->Kind != Mismatch::WrongOperand)
+    return make_error<ValidationError>(
+        ValidationError::EffectOrder,
+        Wrong->Kind == Mismatch::MissingLoad
+            ? "no load equals the original " + describeOld(Wrong->At)
+            : describeNew(MF, After[Wrong->At]) + " equals no original load");
+  std::string Message =
+      describeNew(MF, After[Wrong->At]) + " may see another value";
   if (Before[Wrong->Cause].Kind != ValueKind::Effect)
     Message += "; nothing equals the original " + describeOld(Wrong->Cause);
   return make_error<ValidationError>(ValidationError::Dataflow, Message);

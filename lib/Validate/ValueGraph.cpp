@@ -24,6 +24,8 @@ ValueRef ValueGraph::add(ValueNode N, ArrayRef<ValueRef> Inputs) {
   Operands.insert(Operands.end(), Inputs.begin(), Inputs.end());
   if (N.Kind == ValueKind::Effect)
     Effects.push_back(size());
+  else if (N.Kind == ValueKind::Load)
+    Loads.push_back(size());
   Nodes.push_back(N);
   return ValueRef(size() - 1);
 }
@@ -226,8 +228,8 @@ BitVector ValueGraph::liveNodes() const {
       Pending.push_back(Id);
     }
   };
-  for (unsigned Effect : Effects)
-    Reach(Effect);
+  for_each(Effects, Reach);
+  for_each(Loads, Reach);
   while (!Pending.empty()) {
     unsigned Id = Pending.back();
     Pending.pop_back();

@@ -52,6 +52,8 @@ enum class ValueKind : uint8_t {
   Operation,
   /// An instruction that keeps its place in its block's list of effects.
   Effect,
+  /// A vector load that may move. Both versions must make it, read or not.
+  Load,
   /// One operand per predecessor.
   Phi,
   /// The low half of one value and the high half of another.
@@ -124,6 +126,7 @@ public:
     return Block < BlockStarts.size() ? BlockStarts[Block] : size();
   }
   llvm::ArrayRef<unsigned> effects() const { return Effects; }
+  llvm::ArrayRef<unsigned> loads() const { return Loads; }
   Leaf leafOf(unsigned Id) const { return Leaves[Nodes[Id].Key]; }
   /// The undefined value if the graph has no such leaf.
   ValueRef findLeaf(Leaf L) const { return LeafValues.lookup(L); }
@@ -153,7 +156,7 @@ public:
   /// lets all users read the first result. The matcher cannot tell such nodes
   /// apart, and would pair each old one with each new one.
   void mergeDuplicates();
-  /// The nodes that some effect depends on.
+  /// The effects and loads, and the nodes that they depend on.
   llvm::BitVector liveNodes() const;
 
 private:
@@ -161,6 +164,7 @@ private:
   std::vector<ValueRef> Operands;
   std::vector<unsigned> BlockStarts;
   std::vector<unsigned> Effects;
+  std::vector<unsigned> Loads;
   std::vector<Leaf> Leaves;
   llvm::DenseMap<Leaf, ValueRef> LeafValues;
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, ValueRef> Shared;
@@ -168,8 +172,9 @@ private:
 
 /// Why one graph does not compute the other.
 struct Mismatch {
-  /// The place, in both lists of effects, of the first with a wrong operand.
-  unsigned Effect;
+  enum KindTy : uint8_t { WrongOperand, MissingLoad, NewLoad } Kind;
+  /// An effect or a load of the new graph; for MissingLoad, of the old one.
+  unsigned At;
   /// The first node of the old graph that was found to have no equal.
   unsigned Cause;
 };

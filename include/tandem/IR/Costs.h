@@ -26,6 +26,12 @@ void forEachInst(const Program &P, llvm::ArrayRef<Step> Steps, Fn Visit) {
       Visit(instAt(P, Steps));
 }
 
+/// The longest run of vector memory loads in which each starts only after a
+/// wait for the one before.
+unsigned countRoundTrips(const Program &P, llvm::ArrayRef<Step> Steps);
+/// The same for the whole program, weighted by loop depth.
+uint64_t countRoundTrips(const Program &P);
+
 /// The cost of one wave. Slots counts VALU instructions and pairs.
 struct Cost {
   /// Modelled cycles of the SIMD that the waves share.

@@ -53,6 +53,9 @@ public:
     return separate(A.Dst, B.Dst);
   }
 
+  /// Requires \p S to have the parity of a physical register, if it still can.
+  void match(VgprId S, unsigned Register) { separate(S, Register ^ 1); }
+
   /// The number of merges so far. Each takes away one free choice of parity, so
   /// fewer is better. undoTo() goes back to such a count.
   size_t numMerges() const { return Merged.size(); }

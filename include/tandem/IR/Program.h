@@ -28,7 +28,8 @@ using VgprId = uint32_t;
 inline constexpr uint32_t NoIndex = ~0U;
 
 /// One instruction that is not a pair. Defs and Srcs name every register that
-/// it touches, so a write of half a register also reads that register.
+/// it touches, so a write of half a register also reads that register, unless
+/// the other half is dead.
 struct Node : Operation {
   /// The index of the MachineInstr that it came from, or NoIndex if the
   /// optimiser made it.
@@ -37,6 +38,9 @@ struct Node : Operation {
   uint32_t TiedDefs = 0;
   /// The VGPRs that a call destroys.
   const VgprSet *Clobbers = nullptr;
+  /// For a movable load: the last access before it in its block that it must
+  /// stay behind, such as a store that may alias it.
+  NodeId StaysBehind = NoIndex;
   /// Bit i: Srcs[i] has the modifier. Set only where IsPlain is.
   uint8_t Neg = 0, Abs = 0;
 
@@ -51,6 +55,12 @@ struct Node : Operation {
   /// Its operands keep their physical registers.
   bool IsPinned = false;
   bool AccessesMemory = false;
+  /// A load that is neither volatile nor atomic.
+  bool IsMovableLoad = false;
+  /// An LDS load of 128 bits that takes LDS no longer as two of 64 bits.
+  bool IsSplittable = false;
+  /// For one of those two, which it is. Both have the whole as their Origin.
+  std::optional<uint8_t> PartOfLoad;
   /// It is in one memory clause with the access before it, and stays there.
   bool ContinuesClause = false;
   /// It emits no code, like IMPLICIT_DEF.
@@ -68,6 +78,9 @@ struct Node : Operation {
     return classifyExecWrite(*this) != ExecWrite::None;
   }
   bool isLoad() const { return AccessesMemory && !Defs.empty(); }
+  bool isVectorMemoryLoad() const {
+    return isLoad() && Op->Class == OpClass::VectorMemory;
+  }
 };
 
 /// A node's place in its block.
@@ -109,6 +122,8 @@ struct Program {
   unsigned WaveSize = 32;
   /// How many waves share a SIMD.
   unsigned Waves = 1;
+  /// The wave's priority is 0 throughout, so the optimiser may set it.
+  bool HasDefaultPriority = false;
   std::vector<Node> Nodes;
   /// The first one is the entry.
   std::vector<Block> Blocks;

@@ -8,7 +8,7 @@
 #ifndef TANDEM_IR_WEBS_H
 #define TANDEM_IR_WEBS_H
 
-#include "tandem/Opt/Pipeline.h"
+#include "tandem/IR/PairForms.h"
 
 namespace tandem {
 
@@ -19,6 +19,8 @@ struct VgprGroup {
   uint16_t Width;
   /// The register that held the first VGPR, or MaxVgprs for a new value.
   uint16_t Original;
+  /// The bank that a product tile needs the first VGPR in.
+  std::optional<uint8_t> Bank = std::nullopt;
 };
 
 struct Webs {

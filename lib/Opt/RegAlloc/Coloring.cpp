@@ -40,6 +40,8 @@ public:
   VgprAssignment fromScratch();
   VgprAssignment fromOriginal();
   VgprAssignment fromTiles(ArrayRef<TilePlace> Tiles);
+  VgprAssignment fromOld(const VgprAssignment &Old, uint32_t MaxYielding);
+  VgprAssignment longestFirst();
 
 private:
   struct Demand {
@@ -55,6 +57,7 @@ private:
   void clear();
   void mark(VgprId S, bool IsTaken);
   void place(uint32_t GroupIndex, unsigned Base);
+  bool settle(uint32_t GroupIndex, unsigned Base);
   VgprSet freeBases(uint32_t GroupIndex) const;
   bool hasWrongParity(uint32_t GroupIndex, unsigned Base) const;
   unsigned bestBase(uint32_t GroupIndex, bool SpreadBanks) const;
@@ -245,26 +248,79 @@ VgprAssignment Colorer::fromOriginal() {
   return Registers;
 }
 
+/// Places a group at \p Base, or at the best one if that is Unassigned. The
+/// first group of a class decides its parity.
+bool Colorer::settle(uint32_t GroupIndex, unsigned Base) {
+  if (Base == Unassigned)
+    Base = bestBase(GroupIndex, /*SpreadBanks=*/true);
+  if (Base == Unassigned)
+    return false;
+  ParityClasses::Member Class = Demands[GroupIndex].Class;
+  if (RootParity[Class.Root] == Open)
+    RootParity[Class.Root] = Polarity((Base + Class.Differs) % 2);
+  place(GroupIndex, Base);
+  return true;
+}
+
 VgprAssignment Colorer::fromTiles(ArrayRef<TilePlace> Tiles) {
   clear();
-  auto Settle = [&](uint32_t Index, unsigned Base) {
-    if (Base == Unassigned)
-      Base = bestBase(Index, /*SpreadBanks=*/true);
-    if (Base == Unassigned)
-      return false;
-    ParityClasses::Member Class = Demands[Index].Class;
-    if (RootParity[Class.Root] == Open)
-      RootParity[Class.Root] = Polarity((Base + Class.Differs) % 2);
-    place(Index, Base);
-    return true;
-  };
   for (auto [Index, Bank] : Tiles)
-    if (!Settle(Index, (freeBases(Index) & VgprSet::inBank(Bank)).first()))
+    if (!settle(Index, (freeBases(Index) & VgprSet::inBank(Bank)).first()))
       return {};
   for (uint32_t Index : priorityOrder())
     if (Registers[W.Groups[Index].First] == Unassigned &&
-        !Settle(Index, Unassigned))
+        !settle(Index, Unassigned))
       return {};
+  return Registers;
+}
+
+/// Single VGPRs with ranges under \p MaxYielding points give way to all others,
+/// and then go in order of their start, which packs them tightly.
+VgprAssignment Colorer::fromOld(const VgprAssignment &Old,
+                                uint32_t MaxYielding) {
+  clear();
+  auto Stays = [&](uint32_t Index) {
+    unsigned Base = Old[W.Groups[Index].First];
+    return Base != Unassigned && freeBases(Index).test(Base) &&
+           settle(Index, Base);
+  };
+  std::vector<uint32_t> Displaced;
+  std::vector<std::pair<uint32_t, uint32_t>> Yielding;
+  for (uint32_t Index : priorityOrder())
+    if (W.Groups[Index].Width == 1 && Demands[Index].Length < MaxYielding)
+      Yielding.push_back({Demands[Index].Start, Index});
+    else if (!Stays(Index))
+      Displaced.push_back(Index);
+  for (uint32_t Index : Displaced)
+    if (!settle(Index, Unassigned))
+      return {};
+  sort(Yielding);
+  for (uint32_t Index : make_second_range(Yielding))
+    if (!Stays(Index) && !settle(Index, Unassigned))
+      return {};
+  return Registers;
+}
+
+/// Packs the long ranges together, which leaves unbroken runs of registers for
+/// the tuples that many loads in flight need.
+VgprAssignment Colorer::longestFirst() {
+  clear();
+  std::vector<uint32_t> Later;
+  for (uint32_t Index : priorityOrder()) {
+    if (Demands[Index].Length < 4 * LongRange * W.Groups[Index].Width)
+      Later.push_back(Index);
+    else if (!settle(Index, Unassigned))
+      return {};
+  }
+  sort(Later, [&](uint32_t A, uint32_t B) {
+    return std::tuple(W.Groups[B].Width, Demands[A].Start, A) <
+           std::tuple(W.Groups[A].Width, Demands[B].Start, B);
+  });
+  for (uint32_t Index : Later) {
+    bool IsTuple = W.Groups[Index].Width > 1;
+    if (!settle(Index, bestBase(Index, /*SpreadBanks=*/!IsTuple)))
+      return {};
+  }
   return Registers;
 }
 
@@ -279,5 +335,21 @@ VgprAssignment tandem::improveRegisters(const Program &P, const Webs &W,
                                         const ParityClasses &Parities) {
   Colorer C(P, W, Parities, /*HoldUnreadLoads=*/false);
   return spreadWmmaTiles(P, W, C.fromOriginal(),
+                         [&](auto Tiles) { return C.fromTiles(Tiles); });
+}
+
+VgprAssignment tandem::repairRegisters(const Program &P, const Webs &W,
+                                       const ParityClasses &Parities,
+                                       const VgprAssignment &Old,
+                                       bool IsFromLlvm) {
+  Colorer C(P, W, Parities, /*HoldUnreadLoads=*/!IsFromLlvm);
+  VgprAssignment New = C.fromOld(Old, /*MaxYielding=*/0);
+  if (New.empty())
+    New = C.fromOld(Old, /*MaxYielding=*/8 * LongRange);
+  if (New.empty())
+    New = C.longestFirst();
+  if (New.empty())
+    return {};
+  return spreadWmmaTiles(P, W, std::move(New),
                          [&](auto Tiles) { return C.fromTiles(Tiles); });
 }

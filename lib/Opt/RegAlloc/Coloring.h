@@ -23,6 +23,13 @@ VgprAssignment chooseRegisters(const Program &P, const Webs &W,
 VgprAssignment improveRegisters(const Program &P, const Webs &W,
                                 const ParityClasses &Parities);
 
+/// For a program whose order has changed since it got \p Old. If it can, it
+/// moves only the groups that now meet another. Empty if the values do not fit.
+/// \p IsFromLlvm says that \p Old came from improveRegisters().
+VgprAssignment repairRegisters(const Program &P, const Webs &W,
+                               const ParityClasses &Parities,
+                               const VgprAssignment &Old, bool IsFromLlvm);
+
 } // namespace tandem
 
 #endif // TANDEM_LIB_OPT_REGALLOC_COLORING_H

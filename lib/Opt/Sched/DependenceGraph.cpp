@@ -4,14 +4,15 @@
 /// \file
 /// Dependences through registers and memory.
 ///
-/// Memory accesses keep their order. A reader of a loaded value also stays
-/// behind the last load that was ahead of it, or its wait would stop the two
-/// loads from overlapping.
+/// Under LoadOrder::Kept, memory accesses keep their order. A reader of a
+/// loaded value also stays behind the last load that was ahead of it, or its
+/// wait would stop the two loads from overlapping.
 //===----------------------------------------------------------------------===//
 
 #include "DependenceGraph.h"
 #include "tandem/IR/Costs.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -46,14 +47,14 @@ void DependenceGraph::addEdge(uint32_t From, uint32_t To, unsigned Latency,
     return;
   assert(From < To && "edges must point forward");
   uint32_t &Latest = LatestEdge[From];
-  if (Latest != NoIndex && UnsortedEdges[Latest].To == To) {
-    Edge &E = UnsortedEdges[Latest];
+  if (Latest != NoIndex && EdgesByTarget[Latest].To == To) {
+    Edge &E = EdgesByTarget[Latest];
     E.Latency = std::max<unsigned>(E.Latency, Latency);
     E.IsAnti &= IsAnti;
     return;
   }
-  Latest = UnsortedEdges.size();
-  UnsortedEdges.push_back({From, To, uint16_t(Latency), IsAnti});
+  Latest = EdgesByTarget.size();
+  EdgesByTarget.push_back({From, To, uint16_t(Latency), IsAnti});
   ++Clusters[To].NumPreds;
 }
 
@@ -83,27 +84,43 @@ void DependenceGraph::addWrite(uint32_t U, uint32_t Register,
   Values.back().AddsPressure = takesUsableVgpr(P, Register);
 }
 
-void DependenceGraph::addNode(uint32_t U, const Node &N) {
+void DependenceGraph::addAccess(uint32_t U, NodeId Id) {
+  const Node &N = P.Nodes[Id];
+  if (!keepsOrder(N)) {
+    if (N.StaysBehind != NoIndex)
+      addEdge(ClusterOfAccess.lookup_or(N.StaysBehind, NoIndex), U, 0,
+              /*IsAnti=*/false);
+    FreeLoads.push_back(U);
+    return;
+  }
+  addEdge(std::exchange(LastAccess, U), U, 0, /*IsAnti=*/false);
+  for (uint32_t Load : FreeLoads)
+    addEdge(Load, U, 0, /*IsAnti=*/false);
+  FreeLoads.clear();
+  if (Loads == LoadOrder::Free)
+    ClusterOfAccess[Id] = U;
+  else if (N.isLoad())
+    LastLoad = U;
+}
+
+void DependenceGraph::addNode(uint32_t U, NodeId Id) {
+  const Node &N = P.Nodes[Id];
   forEachRegister(N.Srcs, [&](uint32_t Register) { addRead(U, Register); });
   Value Written{U, uint16_t(timingOf(P, N).Latency), N.isLoad(), false};
   forEachRegister(N.Defs,
                   [&](uint32_t Register) { addWrite(U, Register, Written); });
-  if (N.AccessesMemory) {
-    addEdge(LastAccess, U, 0, /*IsAnti=*/false);
-    LastAccess = U;
-    if (N.isLoad())
-      LastLoad = U;
-  }
+  if (N.AccessesMemory)
+    addAccess(U, Id);
 }
 
 void DependenceGraph::sortEdges() {
-  for (const Edge &E : UnsortedEdges)
+  for (const Edge &E : EdgesByTarget)
     ++Clusters[E.From].FirstEdge;
   uint32_t End = 0;
   for (Cluster &U : Clusters)
     End = U.FirstEdge += End;
   Edges.resize(End);
-  for (const Edge &E : reverse(UnsortedEdges))
+  for (const Edge &E : reverse(EdgesByTarget))
     Edges[--Clusters[E.From].FirstEdge] = E;
 }
 
@@ -130,20 +147,23 @@ void DependenceGraph::build(const Region &R) {
   Steps.assign(R.steps(P).begin(), R.steps(P).end());
   CurrentValue.resize(sreg::Count + P.NumVgprs, NoIndex);
   Clusters.clear();
-  UnsortedEdges.clear();
+  EdgesByTarget.clear();
   Values.clear();
   Reads.clear();
   LatestEdge.assign(Steps.size(), NoIndex);
   LastAccess = LastLoad = NoIndex;
+  FreeLoads.clear();
+  ClusterOfAccess.clear();
   for (uint32_t I = 0; I != Steps.size(); ++I) {
     const Node &N = P.Nodes[Steps[I].Id];
-    bool Joins =
-        I && (Steps[I - 1].StartsPair ||
-              (N.ContinuesClause && P.Nodes[Steps[I - 1].Id].AccessesMemory));
+    bool Joins = I && (Steps[I - 1].StartsPair ||
+                       (N.ContinuesClause && keepsOrder(N) &&
+                        keepsOrder(P.Nodes[Steps[I - 1].Id])));
     if (!Joins)
-      Clusters.push_back({I, 0, 0, 0, uint32_t(Reads.size())});
+      Clusters.push_back({I, 0, 0, 0, uint32_t(Reads.size()), 0,
+                          uint32_t(EdgesByTarget.size())});
     ++Clusters.back().NumSteps;
-    addNode(Clusters.size() - 1, N);
+    addNode(Clusters.size() - 1, Steps[I].Id);
   }
   Clusters.push_back({0, 0, 0, 0, uint32_t(Reads.size())});
   sortEdges();
@@ -172,6 +192,19 @@ void ReadyList::start(const DependenceGraph &NewGraph) {
     LastReadLeft.push_back(V.LastRead);
   }
   Pressure = G->Pressure;
+}
+
+SmallVector<uint32_t> ReadyList::pathTo(uint32_t U) const {
+  SmallSetVector<uint32_t, 16> Found;
+  if (!Issued.test(U))
+    Found.insert(U);
+  for (size_t I = 0; I != Found.size(); ++I)
+    for (const Edge &E : G->preds(Found[I]))
+      if (!Issued.test(E.From))
+        Found.insert(E.From);
+  SmallVector<uint32_t> Path(Found.getArrayRef());
+  sort(Path);
+  return Path;
 }
 
 int ReadyList::growth(uint32_t U) const {

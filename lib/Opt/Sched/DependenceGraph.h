@@ -11,6 +11,7 @@
 
 #include "tandem/IR/Region.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace tandem {
 
@@ -22,6 +23,7 @@ struct Cluster {
   uint32_t FirstEdge = 0, FirstRead = 0;
   /// How many of its results are read later.
   int NumLiveResults = 0;
+  uint32_t FirstPred = 0;
 };
 
 struct Edge {
@@ -33,10 +35,19 @@ struct Edge {
   bool IsAnti;
 };
 
+enum class LoadOrder : uint8_t {
+  /// All accesses keep their order, and loads that overlap go on doing so.
+  Kept,
+  /// A movable load has only the dependences that its result needs, and may
+  /// leave its clause.
+  Free,
+};
+
 /// One object serves all regions of a program, to reuse its memory.
 class DependenceGraph {
 public:
-  explicit DependenceGraph(const Program &P) : P(P) {}
+  explicit DependenceGraph(const Program &P, LoadOrder Loads = LoadOrder::Kept)
+      : P(P), Loads(Loads) {}
 
   void build(const Region &R);
 
@@ -52,6 +63,10 @@ public:
   llvm::ArrayRef<Edge> succs(uint32_t U) const {
     return {Edges.data() + Clusters[U].FirstEdge,
             Edges.data() + Clusters[U + 1].FirstEdge};
+  }
+  llvm::ArrayRef<Edge> preds(uint32_t U) const {
+    return llvm::ArrayRef(EdgesByTarget)
+        .slice(Clusters[U].FirstPred, Clusters[U].NumPreds);
   }
 
 private:
@@ -70,11 +85,16 @@ private:
     uint32_t Value, Reader, Previous;
   };
 
+  /// Whether \p N is an access that keeps its place among the others.
+  bool keepsOrder(const Node &N) const {
+    return N.AccessesMemory && (Loads == LoadOrder::Kept || !N.IsMovableLoad);
+  }
   uint32_t valueIn(uint32_t Register);
   void addEdge(uint32_t From, uint32_t To, unsigned Latency, bool IsAnti);
   void addRead(uint32_t U, uint32_t Register);
   void addWrite(uint32_t U, uint32_t Register, const Value &Written);
-  void addNode(uint32_t U, const Node &N);
+  void addAccess(uint32_t U, NodeId Id);
+  void addNode(uint32_t U, NodeId Id);
   void sortEdges();
   void measurePressure(const Region &R);
   llvm::ArrayRef<Read> reads(uint32_t U) const {
@@ -83,10 +103,11 @@ private:
   }
 
   const Program &P;
+  LoadOrder Loads;
   std::vector<Step> Steps;
   /// Ends with a sentinel.
   std::vector<Cluster> Clusters;
-  std::vector<Edge> Edges, UnsortedEdges;
+  std::vector<Edge> Edges, EdgesByTarget;
   std::vector<Value> Values;
   std::vector<Read> Reads;
   /// The pressure before each cluster, and after the last.
@@ -97,7 +118,11 @@ private:
   std::vector<uint32_t> TouchedRegisters;
   /// By cluster: its latest edge, to merge parallel ones.
   std::vector<uint32_t> LatestEdge;
+  /// The last access that keeps its order, and the last such load.
   uint32_t LastAccess, LastLoad;
+  /// The free loads since LastAccess.
+  std::vector<uint32_t> FreeLoads;
+  llvm::DenseMap<NodeId, uint32_t> ClusterOfAccess;
 };
 
 /// Issues the clusters of a graph in any legal order.
@@ -116,6 +141,7 @@ public:
 
   bool isDone() const { return Front == G->size(); }
   uint32_t front() const { return Front; }
+  bool isIssued(uint32_t U) const { return Issued.test(U); }
   uint32_t predsLeft(uint32_t U) const { return PredsLeft[U]; }
   uint32_t windowEnd() const { return std::min(Front + Window, G->size()); }
 
@@ -124,6 +150,10 @@ public:
     uint32_t End = windowEnd();
     return From < End ? Ready.find_first_in(From, End) : NoIndex;
   }
+
+  /// \p U and all that must still be issued before it, in a legal order. Empty
+  /// if \p U has been issued.
+  llvm::SmallVector<uint32_t> pathTo(uint32_t U) const;
 
   /// The change in pressure from issuing \p U now.
   int growth(uint32_t U) const;

@@ -7,13 +7,14 @@ expression over `new` and `stock`, must be true. The assembly stays in OUT.s and
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from issue_slots import parse_ops, same_parity_sources
+from issue_slots import count_round_trips, parse_ops, same_parity_sources
 
 
 @dataclass
@@ -48,6 +49,21 @@ class Code:
     @property
     def pairs(self) -> int:
         return len(self.matching("^v_dual"))
+
+    @property
+    def round_trips(self) -> int:
+        """For code without branches."""
+        return count_round_trips(self.lines)
+
+    @property
+    def cycles_per_pair(self) -> float:
+        """The model's, for the VALU instructions from the first FMA to the last."""
+        valu = self.matching("^v_")
+        fmas = [index for index, line in enumerate(valu) if "_fma" in line]
+        text = "\n".join(valu[fmas[0]:fmas[-1] + 1])
+        command = ["tandem", "time", "--json", "--waves=16", "-"]
+        timed = subprocess.run(command, input=text, text=True, capture_output=True, check=True)
+        return float(json.loads(timed.stdout)["cycles_per_iteration"]) / (text.count("_fma") / 2)
 
     @property
     def hazards(self) -> int:
