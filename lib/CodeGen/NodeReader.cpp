@@ -74,7 +74,7 @@ static bool readPlainSources(const MachineInstr &MI,
     N.Srcs.push_back(O);
   }
   if (N.Srcs.size() != Form.NumSources)
-    N.Srcs.push_back(Operand::sgpr(sreg::VccLo));
+    N.Srcs.push_back(Operand::sgpr(sreg::VccLo, waveSizeOf(*MI.getMF()) / 32));
   return all_of(Rest, [](const MachineOperand &MO) {
     return MO.isImm() && !MO.getImm();
   });
