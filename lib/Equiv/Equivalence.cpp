@@ -127,6 +127,7 @@ private:
                 const Twine &Reason);
   bool hasOpenRace() const;
   uint64_t effort() const;
+  bool isDone() const;
   bool mayLearnMore() const;
   bool wantsMoreTrials() const;
   Coverage coverage(unsigned Side) const;
@@ -539,9 +540,14 @@ uint64_t KernelComparison::effort() const {
   return Options.Effort * (Result.TrialsCompared && !hasOpenRace() ? 1 : 4);
 }
 
+bool KernelComparison::isDone() const {
+  return IsSettled ||
+         (Result.TrialsCompared >= Options.EnoughCompared && !hasOpenRace());
+}
+
 /// Whether steps are left, and a question that another trial could answer.
 bool KernelComparison::mayLearnMore() const {
-  if (IsSettled || StepsTaken >= TrialSteps * TrialsOfSteps * effort())
+  if (isDone() || StepsTaken >= TrialSteps * TrialsOfSteps * effort())
     return false;
   if (hasOpenRace() || Result.TrialsCompared < MinCompared * Options.Effort)
     return true;
@@ -592,7 +598,7 @@ void KernelComparison::tryLongLoops() {
   auto TryLength = [&](unsigned Length) {
     TrialPlan Plan = Last.Plan;
     Plan.Length = Length;
-    return IsSettled ? std::nullopt : runTrial(Plan, &Last);
+    return isDone() ? std::nullopt : runTrial(Plan, &Last);
   };
   const uint64_t Budget = TrialSteps * TrialsOfSteps;
   const unsigned *const Enough = find(LoopLengths, EnoughTrips);

@@ -39,6 +39,10 @@ static cl::opt<uint64_t> Seed("seed", cl::sub(Equiv), cl::init(1),
 static cl::opt<unsigned>
     Effort("effort", cl::sub(Equiv), cl::init(1), cl::value_desc("n"),
            cl::desc("Multiply the trials for each kernel (1 to 1000)"));
+static cl::opt<unsigned>
+    Trials("trials", cl::sub(Equiv), cl::value_desc("n"),
+           cl::init(EquivalenceOptions().EnoughCompared),
+           cl::desc("Stop once this many trials of a kernel are compared"));
 static cl::opt<uint64_t>
     MaxSteps("max-steps", cl::sub(Equiv),
              cl::init(EquivalenceOptions().TrialSteps), cl::value_desc("n"),
@@ -346,7 +350,9 @@ static Expected<EquivalenceOptions> readOptions() {
     return createStringError("--effort must be from 1 to 1000");
   if (MaxSteps < 1 || MaxSteps > 1'000'000'000)
     return createStringError("--max-steps must be from 1 to 1000000000");
-  EquivalenceOptions Options{Seed, Effort, MaxSteps};
+  if (Trials < 1)
+    return createStringError("--trials must be at least 1");
+  EquivalenceOptions Options{Seed, Effort, MaxSteps, Trials};
   for (auto [Flag, Size] :
        {std::pair(&Grid, &Options.Grid), std::pair(&Group, &Options.Group)}) {
     if (Flag->empty())

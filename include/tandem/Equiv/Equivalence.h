@@ -20,6 +20,8 @@ struct EquivalenceOptions {
   unsigned Effort = 1;
   /// Wave instructions of the first build in one trial, at an effort of 1.
   uint64_t TrialSteps = 300'000;
+  /// No more trials are made once this many are compared.
+  unsigned EnoughCompared = UINT_MAX;
   /// In place of the launch that is derived from the kernel.
   std::optional<Dim3> Grid, Group;
 };
