@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
 """Compile seeded random kernels with stock llc and with Tandem, and compare them in the emulator.
 
-Stock's code is built once for all option strings, and kept. A run that is interrupted goes on
-where it stopped, unless Tandem was rebuilt. Each failing kernel is reduced and written to the work
-folder. The exit status is 1 if a kernel differs or fails to compile with Tandem, or if too few
-comparisons were conclusive.
+A run that is interrupted goes on where it stopped, unless Tandem was rebuilt. Each failing kernel
+is reduced and written to the work folder. The exit status is 1 if a kernel differs or fails to
+compile with Tandem, or if too few comparisons were conclusive.
 """
 
 import argparse
@@ -12,120 +11,69 @@ import json
 import os
 import shlex
 import sys
-import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-import kernel_generator
-from kernel_generator import Kernel, Position, module_text
-from toolchain import TRIPLE, Command, Toolchain, ToolError, run, run_main
+from comparison import FAILURES, Comparer, Outcome, digest
+from configurations import ROUTES, Configuration, soak_configuration
+from kernel_generator import FAMILIES, GENERAL, Kernel, module_text
+from statements import Position
+from toolchain import TRIPLE, Toolchain, ToolError, run, run_main
 
 DEFAULT_OPTIONS = ["wave=keep", "wave=64", "wave=auto"]
-# The reference avoids the steps in which LLVM miscompiles such kernels. Tandem has to repair them.
-SOUND_STOCK_FLAGS = ["-disable-machine-sink", "-amdgpu-codegenprepare-mul24=0"]
-KERNELS_PER_MODULE = 50
-SECONDS_PER_COMMAND = 600
+KERNELS_PER_MODULE = 25
+# Each lane tests other values, so a soak learns more from a new kernel than from a fourth trial.
+SOAK_TRIALS = 3
 MIN_CONCLUSIVE = 0.95
-FAILURES = ("different", "failed")
-FIGURES = ("same", *FAILURES, "repaired", "inconclusive", "refused_by_stock", "wave64", "pairs",
-           "pairs_executed")
+FIGURES = ("same", *FAILURES, "repaired", "inconclusive", "refused_by_stock", "left_to_clang",
+           "wave64", "pairs", "pairs_executed")
+
+Result = tuple[Configuration, Counter[str]]
 
 
-@dataclass
-class Outcome:
-    counts: Counter[str] = field(default_factory=Counter)
-    detail: str = ""
-
-    @property
-    def failure(self) -> str | None:
-        return next((kind for kind in FAILURES if self.counts[kind]), None)
-
-
-def run_bounded(command: Command, options: str = "", accept: Sequence[int] = (0,)) -> str:
-    return run(["timeout", "--foreground", str(SECONDS_PER_COMMAND), *command], options,
-               accept).stdout
+def configurations(args: argparse.Namespace, number: int) -> list[Configuration]:
+    """Those of the module that holds a kernel."""
+    if args.soak:
+        return [soak_configuration(args.seed, number // KERNELS_PER_MODULE)]
+    flags = (*shlex.split(args.both_flags),
+             *["-global-isel", "-global-isel-abort=0"] * args.global_isel)
+    return [Configuration(args.route, args.mcpu, args.O, flags, options)
+            for options in args.options]
 
 
-def digest(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:24]
+def generate(args: argparse.Namespace, numbers: range) -> list[Kernel]:
+    return [Kernel(args.seed, number,
+                   configurations(args, number)[0].family_of(number, args.families))
+            for number in numbers]
 
 
 class Campaign:
     def __init__(self, args: argparse.Namespace, tools: Toolchain) -> None:
-        self.seed: int = args.seed
-        self.options: list[str] = args.options
+        self.args = args
         self.work: Path = args.work or tools.build / "random-kernels"
-        self.reduces: bool = not args.no_reduce
-        self.tandem = tools.tandem
-        llc = [str(tools.llvm / "llc"), f"-mcpu={args.mcpu}", f"-O{args.O}", "-filetype=obj"]
-        llc += ["-global-isel", "-global-isel-abort=0"] * args.global_isel
-        self.stock = [*llc, *SOUND_STOCK_FLAGS]
-        self.ours = [*llc, f"-load-pass-plugin={tools.plugin}", *shlex.split(args.llc_flags)]
-        self.version = run([self.stock[0], "--version"]).stdout
-        programs = [self.tandem, *sorted(tools.plugin.parent.glob("*.so")),
-                    Path(kernel_generator.__file__), Path(__file__)]
-        self.identity = digest(self.version, self.ours, self.seed,
+        self.comparer = Comparer(tools, self.work, args.clang, shlex.split(args.llc_flags),
+                                 [f"--trials={SOAK_TRIALS}"] * args.soak, not args.soak)
+        programs = [tools.tandem, *sorted(tools.plugin.parent.glob("*.so")),
+                    *sorted(Path(__file__).parent.rglob("*.py"))]
+        self.identity = digest(self.comparer, self.comparer.version, args.seed, args.families,
                                [sha256(path.read_bytes()).digest() for path in programs])
-        for folder in "stock", "passed":
-            (self.work / folder).mkdir(parents=True, exist_ok=True)
+        (self.work / "passed").mkdir(exist_ok=True)
 
     def check_flags(self) -> None:
         """A wrong flag would otherwise show up as thousands of failing kernels."""
-        for options in self.options:
-            empty = run([*self.ours, f"-mtriple={TRIPLE}", os.devnull, "-o", os.devnull], options)
-            if empty.stderr:
-                raise ToolError(empty.stderr.strip())
+        if self.args.soak or self.args.route == "cc":
+            run([self.args.clang, "--version"])
+        for how in configurations(self.args, 0):
+            if how.route != "cc":
+                empty = run([*self.comparer.ours(how), f"-mtriple={TRIPLE}", os.devnull, "-o", "-"])
+                if empty.stderr:
+                    raise ToolError(empty.stderr.strip())
 
-    def stock_object(self, source: Path) -> Path | None:
-        cached = self.work / "stock" / f"{digest(self.version, self.stock, source.read_text())}.o"
-        if not cached.exists():
-            fresh = source.with_suffix(".stock.o")
-            try:
-                run_bounded([*self.stock, source, "-o", fresh])
-            except ToolError:
-                return None
-            fresh.replace(cached)
-        return cached
-
-    def verdicts(self, stock: Path, source: Path, options: str, *flags: str) -> list[Any]:
-        ours = source.with_suffix(".tandem.o")
-        run_bounded([*self.ours, *flags, source, "-o", ours], options)
-        report = run_bounded([self.tandem, "equiv", "--json", stock, ours], accept=(0, 1))
-        return list(json.loads(report)["kernels"])
-
-    def compare(self, kernels: Sequence[Kernel], options: str) -> Outcome:
-        with tempfile.TemporaryDirectory(dir=self.work) as folder:
-            source = Path(folder, "kernels.ll")
-            source.write_text(module_text(kernels))
-            stock = self.stock_object(source)
-            if not stock:
-                return Outcome(Counter(refused_by_stock=len(kernels)))
-            try:
-                results = self.verdicts(stock, source, options)
-                if any(kernel["verdict"] == "different" for kernel in results):
-                    # A difference that goes away with the repairs comes from them alone.
-                    bare = self.verdicts(stock, source, options, "-tandem-disable-repair=all")
-                    for kernel, unrepaired in zip(results, bare, strict=True):
-                        if (kernel["verdict"], unrepaired["verdict"]) == ("different", "same"):
-                            kernel["verdict"] = "repaired"
-            except ToolError as error:
-                return Outcome(Counter(failed=len(kernels)), str(error))
-        counts: Counter[str] = Counter()
-        for kernel in results:
-            counts[kernel["verdict"]] += 1
-            counts["wave64"] += kernel["b"]["wave_size"] == 64
-            counts.update({key: kernel["b"]["coverage"][key]
-                           for key in ("pairs", "pairs_executed")})
-        return Outcome(counts, "\n".join(f"{k['name']}, {options}: {k['verdict']}: {k['reason']}"
-                                         for k in results if k["verdict"] != "same"))
-
-    def reduce(self, kernel: Kernel, options: str, failure: str) -> Kernel:
+    def reduce(self, kernel: Kernel, how: Configuration, failure: str) -> Kernel:
         """Drops ever smaller runs of statements for as long as the failure stays."""
         dropped: set[Position] = set()
         size = len(kernel.paths) // 2
@@ -133,52 +81,63 @@ class Campaign:
             paths = kernel.paths
             for start in range(0, len(paths), size):
                 attempt = dropped | set(paths[start:start + size])
-                smaller = Kernel(self.seed, kernel.number, attempt)
+                smaller = Kernel(kernel.seed, kernel.number, kernel.family, attempt)
                 if (smaller.paths != kernel.paths
-                        and self.compare([smaller], options).failure == failure):
+                        and self.comparer.compare([smaller], how).failure == failure):
                     dropped, kernel = attempt, smaller
             size //= 2
         return kernel
 
-    def record(self, kernels: Sequence[Kernel], options: str, outcome: Outcome) -> None:
+    def record(self, kernels: Sequence[Kernel], how: Configuration, outcome: Outcome) -> None:
         failure = outcome.failure
-        if failure and self.reduces and len(kernels) == 1:
-            kernels = [self.reduce(kernels[0], options, failure)]
-            outcome = self.compare(kernels, options)
-        path = self.work / f"seed{self.seed}-{kernels[0].name}-{options.replace('=', '-')}.ll"
-        command = shlex.join([*self.ours, f"-tandem={options}", str(path)])
-        path.write_text(f"; {command}\n{module_text(kernels)}")
+        if failure and not self.args.no_reduce and len(kernels) == 1:
+            kernels = [self.reduce(kernels[0], how, failure)]
+            outcome = self.comparer.compare(kernels, how)
+        name = f"seed{self.args.seed}-{kernels[0].name}-{how.options.replace('=', '-')}.ll"
+        path = self.work / name
+        recipe = "".join(f"; {command}\n" for command in self.comparer.recipe(how, str(path)))
+        path.write_text(recipe + module_text(kernels))
         print(f"{failure}: {path}\n{outcome.detail[:1000]}", file=sys.stderr, flush=True)
 
-    def check(self, kernels: Sequence[Kernel], options: str) -> Counter[str]:
-        """Halves a module until each failure is pinned on as few kernels as show it."""
-        outcome = self.compare(kernels, options)
-        if len(kernels) > 1 and (outcome.failure or outcome.counts["refused_by_stock"]):
+    def pin_down(self, kernels: Sequence[Kernel], how: Configuration, outcome: Outcome) -> bool:
+        """Records the kernels that differ. False if one does so only beside the others."""
+        alone = [(kernel, self.comparer.compare([kernel], how))
+                 for kernel in kernels if kernel.name in outcome.different]
+        for kernel, result in alone:
+            if result.failure:
+                self.record([kernel], how, result)
+        return all(result.failure for _, result in alone)
+
+    def check(self, kernels: Sequence[Kernel], how: Configuration) -> Counter[str]:
+        """Halves a module until each crash is pinned on as few kernels as show it."""
+        outcome = self.comparer.compare(kernels, how)
+        if len(kernels) > 1 and (outcome.counts["failed"] or outcome.counts["refused_by_stock"]):
             middle = len(kernels) // 2
-            halves = self.check(kernels[:middle], options) + self.check(kernels[middle:], options)
+            halves = self.check(kernels[:middle], how) + self.check(kernels[middle:], how)
             if not outcome.failure or Outcome(halves).failure:
                 return halves
-        if outcome.failure:
-            self.record(kernels, options, outcome)
-        elif outcome.detail:
-            print(outcome.detail, file=sys.stderr, flush=True)
+        if not outcome.failure:
+            if outcome.detail:
+                print(outcome.detail, file=sys.stderr, flush=True)
+        elif len(kernels) == 1 or not (outcome.different and self.pin_down(kernels, how, outcome)):
+            self.record(kernels, how, outcome)
         return outcome.counts
 
-    def check_module(self, numbers: range) -> list[Counter[str]]:
-        """The counts for each option string. Failures are never remembered."""
+    def check_module(self, numbers: range) -> list[Result]:
+        """Failures are never remembered."""
         kernels: list[Kernel] = []
         results = []
-        for options in self.options:
-            memo = self.work / "passed" / f"{digest(self.identity, numbers, options)}.json"
+        for how in configurations(self.args, numbers.start):
+            memo = self.work / "passed" / f"{digest(self.identity, numbers, how)}.json"
             if not memo.exists():
-                kernels = kernels or [Kernel(self.seed, number) for number in numbers]
-                counts = self.check(kernels, options)
+                kernels = kernels or generate(self.args, numbers)
+                counts = self.check(kernels, how)
                 if Outcome(counts).failure:
-                    results.append(counts)
+                    results.append((how, counts))
                     continue
                 memo.with_suffix(".new").write_text(json.dumps(counts))
                 memo.with_suffix(".new").replace(memo)
-            results.append(Counter(json.loads(memo.read_text())))
+            results.append((how, Counter(json.loads(memo.read_text()))))
         if numbers.stop % 1000 == 0:
             print(f"... up to kernel {numbers.stop}", file=sys.stderr, flush=True)
         return results
@@ -191,12 +150,20 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=10000, help="default: %(default)s")
     parser.add_argument("--first", type=int, default=0, help="the number of the first kernel")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--families", nargs="+", choices=FAMILIES, metavar="FAMILY",
+                        default=[GENERAL, *FAMILIES], help=f"of {', '.join(FAMILIES)}")
+    parser.add_argument("--soak", action="store_true",
+                        help="compile each kernel once, with the next six options varied")
     parser.add_argument("--options", nargs="+", default=DEFAULT_OPTIONS,
                         help=f"Tandem's option strings; default: {' '.join(DEFAULT_OPTIONS)}")
+    parser.add_argument("--route", choices=ROUTES, default="llc",
+                        help="llc alone, opt before it, or tandem cc with clang")
     parser.add_argument("--mcpu", default="gfx1100")
     parser.add_argument("-O", choices="0123", default="3")
     parser.add_argument("--global-isel", action="store_true")
-    parser.add_argument("--llc-flags", default="", help="more flags for Tandem's side alone")
+    parser.add_argument("--both-flags", default="", help="more flags for both sides' llc")
+    parser.add_argument("--llc-flags", default="", help="more flags for Tandem's llc alone")
+    parser.add_argument("--clang", default="clang-19", help="default: %(default)s")
     parser.add_argument("--no-reduce", action="store_true", help="keep failing kernels whole")
     parser.add_argument("--print", action="store_true", help="print the kernels and stop")
     parser.add_argument("--work", type=Path,
@@ -205,26 +172,46 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if args.count < 1 or args.first < 0:
         parser.error("--count must be at least 1, and --first at least 0")
+    if args.route == "cc" and (args.global_isel or args.both_flags or args.llc_flags):
+        parser.error("--route=cc takes no flags for llc")
     args.options = list(dict.fromkeys(args.options))
     return args
 
 
+def report(results: list[Result], args: argparse.Namespace, steps: list[str]) -> bool:
+    """Prints the totals, and says whether they pass."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for how, counts in results:
+        for label in [how.route, how.mcpu, f"-O{how.level}", "all"] if args.soak else [how.options]:
+            totals[label].update(counts)
+    for label in sorted(totals, key=lambda label: (label == "all", label)) if args.soak else totals:
+        print(f"{label}: " + ", ".join(f"{totals[label][name]} {name}" for name in FIGURES))
+    whole = sum((counts for _, counts in results), Counter[str]())
+    print(f"executed {whole['instructions_executed']} of {whole['instructions']} instructions; "
+          f"repeated {whole['loops_repeated']} of {whole['loops']} loops")
+    print("functions changed, outside tandem cc:")
+    for name in sorted({*steps, *(name for name in whole if name.startswith("tandem-"))}):
+        print(f"{whole[name]:8} {name}")
+    judged = [whole] if args.soak else totals.values()
+    return not Outcome(whole).failure and all(
+        counts["same"] + counts["repaired"] >= MIN_CONCLUSIVE * args.count for counts in judged)
+
+
 def main() -> int:
     args = parse_arguments()
-    numbers = range(args.first, args.first + args.count)
+    end = args.first + args.count
     if args.print:
-        print(module_text(Kernel(args.seed, number) for number in numbers), end="")
+        print(module_text(generate(args, range(args.first, end))), end="")
         return 0
     tools = Toolchain.from_arguments(args)
     campaign = Campaign(args, tools)
     campaign.check_flags()
-    modules = (numbers[start:start + KERNELS_PER_MODULE]
-               for start in range(0, args.count, KERNELS_PER_MODULE))
-    passed = True
-    for options, counts in zip(args.options, zip(*tools.map(campaign.check_module, modules))):
-        totals = sum(counts, Counter[str]())
-        print(f"{options}: " + ", ".join(f"{totals[name]} {name}" for name in FIGURES))
-        passed &= not Outcome(totals).failure and totals["same"] >= MIN_CONCLUSIVE * args.count
+    # A kernel is in the same module, and so has the same configuration, in every run.
+    starts = range(args.first - args.first % KERNELS_PER_MODULE, end, KERNELS_PER_MODULE)
+    modules = [range(max(start, args.first), min(start + KERNELS_PER_MODULE, end))
+               for start in starts]
+    results = [each for module in tools.map(campaign.check_module, modules) for each in module]
+    passed = report(results, args, campaign.comparer.steps)
     print(f"{sum(os.times()[:4]):.0f} s of CPU time")
     return int(not passed)
 

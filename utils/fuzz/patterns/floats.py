@@ -1,0 +1,81 @@
+"""Float operations that LLVM fuses or not, by the blocks that they are in."""
+
+from emitter import F16, F32, constant
+from pattern_builder import PatternBuilder, bits_in, is_float, repeat, shape, vector_of
+
+
+def to_float(k: PatternBuilder, kind: str, value: str) -> str:
+    """A float of moderate size that depends on all of a loaded value."""
+    length, element = shape(kind)
+    result = ""
+    for index in range(length):
+        part = k.element(kind, value, index)
+        if is_float(element):
+            part = k.cast("fpext", part, element, F32)
+        else:
+            part = k.cast(k.rng.choice(["sitofp", "uitofp"]), part, element, F32)
+            part = k.float_op("fmul", F32, part, f"0x{1023 - bits_in(element):03X}0000000000000")
+        result = k.float_op("fsub", F32, part, result) if result else part
+    return result
+
+
+def product(k: PatternBuilder, factor: str | None = None) -> str:
+    """A rounded result that an addition of the same block might take in unrounded."""
+    a, b = factor or k.variable(F32), k.rng.choice(k.uniforms[F32] + [constant(k.rng, F32)])
+    if k.chance(0.1):
+        halves = [k.cast("fptrunc", each, F32, F16) for each in (a, b)]
+        return k.cast("fpext", k.float_op("fmul", F16, *halves), F16, F32)
+    result = k.float_op("fdiv" if k.chance(0.1) else "fmul", F32, a, b)
+    return k.let(f"fneg float {result}") if k.chance(0.1) else result
+
+
+def accumulate(k: PatternBuilder, kind: str, value: str) -> None:
+    """Uses a loaded value as a kernel might."""
+    if not is_float(kind) and k.chance(0.7):
+        return k.fold(kind, value)
+    number = to_float(k, kind, value)
+    k.assign(F32, product(k, number) if k.chance(0.6) else number)
+
+
+def split_products(k: PatternBuilder) -> None:
+    """A product and its sums, parted by a guard or by a trip of a loop."""
+    early = product(k)
+    if k.chance(0.4):
+        k.assign(F32, early)
+    if k.chance(0.5):
+        with k.when(k.condition(k.chance(0.3))) as guard:
+            k.assign(F32, early)
+            late = product(k)
+        k.assign(F32, k.merged(guard, F32, late, k.rng.choice([early, "0.0"])))
+        return
+    with repeat(k, k.below(2, k.chance(0.6))) as (loop, _):
+        previous = loop.carry(F32, early)
+        k.assign(F32, previous)
+        loop.following[previous] = product(k)
+    k.assign(F32, loop.following[previous])
+
+
+def mixed_precision(k: PatternBuilder) -> None:
+    """Halves that are widened for one operation. They may be zeros, denormals or infinite."""
+    narrow = vector_of(k.rng.choice([1, 2, 2, 4]), k.rng.choice([F16] * 7 + ["bfloat"]))
+    length, element = shape(narrow)
+    halves, total = k.bits(narrow, k.chance(0.1)), k.bits(F32) if k.chance(0.4) else k.variable(F32)
+    widened = k.cast("fpext", halves, narrow, vector_of(length, F32)) if k.chance(0.3) else None
+
+    def widen(index: int) -> str:
+        if widened:
+            return k.modified(F32, k.element(vector_of(length, F32), widened, index))
+        half = k.element(narrow, halves, index)
+        half = k.modified(F16, half) if element == F16 else half
+        return k.modified(F32, k.cast("fpext", half, element, F32))
+
+    for index in range(length):
+        operands = [widen(index), widen(k.rng.randrange(length)) if k.chance(0.2) else total]
+        k.rng.shuffle(operands)
+        name = k.rng.choice(["fadd", "fadd", "fsub", "fmul"])
+        # Without signed zeros, the sign of a zero would be the compiler's choice.
+        flags = "contract " * (bool(k.math_flags) and k.chance(0.8))
+        total = k.op(f"{name} {flags}".strip(), operands[0], operands[1], F32)
+        if k.chance(0.2):
+            k.fold(F16, k.cast("fptrunc", total, F32, F16))
+    k.fold(F32, total)
