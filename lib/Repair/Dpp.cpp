@@ -7,7 +7,8 @@
 /// The shuffle is meant for the first source. But the hardware applies it to
 /// the second in an integer v_subrev, and LLVM may swap the sources to fold a
 /// constant. LLVM also gives the second source a scalar, which only gfx115x can
-/// encode.
+/// encode. And it must be kept from folding a shuffle that goes into a tuple
+/// of VGPRs.
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
@@ -67,6 +68,39 @@ static void unfoldShuffle(MachineInstr &MI) {
     MI.removeOperand(FirstControl);
   MI.removeOperand(MI.getNumExplicitDefs()); // The old value.
   MI.setDesc(descOf(*MI.getMF(), opcodeOf(MI).Id, Plain));
+}
+
+/// Whether gcn-dpp-combine may go wrong on \p Use of a shuffle's result.
+static bool isFoldedIntoTuple(const MachineOperand &Use) {
+  const MachineInstr &User = *Use.getParent();
+  const MachineRegisterInfo &MRI = User.getMF()->getRegInfo();
+  if (User.isRegSequence()) {
+    // Once any reader has been folded, the shuffle's part of the tuple is
+    // dropped, though others may read the whole.
+    return !MRI.hasOneNonDBGUse(Use.getReg()) ||
+           any_of(MRI.use_nodbg_operands(User.getOperand(0).getReg()),
+                  [](const MachineOperand &Read) { return Read.getSubReg(); });
+  }
+  if (!isTargetSpecificOpcode(User.getOpcode()) || User.mayLoadOrStore() ||
+      !User.getNumExplicitDefs())
+    return false;
+  // No instruction with a 64-bit result has a DPP form, but LLVM makes one up.
+  const MachineOperand &Result = User.getOperand(0);
+  return !isScalar(Result) && MRI.getTargetRegisterInfo()->getRegSizeInBits(
+                                  Result.getReg(), MRI) > 32;
+}
+
+void tandem::repairDppTuple(MachineInstr &MI, Repair &R) {
+  for (MachineOperand &Use : MI.explicit_uses()) {
+    if (!Use.isReg() || !Use.getReg().isVirtual())
+      continue;
+    const MachineInstr *Def = MI.getMF()->getRegInfo().getVRegDef(Use.getReg());
+    if (Def && hasForm(*Def, OpId::Mov, OpSuffix::Dpp) &&
+        isFoldedIntoTuple(Use)) {
+      R.report(MI, "kept LLVM from folding a shuffle into a tuple of VGPRs");
+      hide(Use);
+    }
+  }
 }
 
 void tandem::repairDppOrder(MachineInstr &MI, Repair &R) {
