@@ -59,9 +59,15 @@ def align_byte(op: Operation, high: Term, low: Term, count: Term) -> Term:
 @elementwise(*(f"llvm.amdgcn.workitem.id.{axis}" for axis in "xyz"))
 def work_item_id(op: Operation) -> Term:
     limit = int((op.function.attribute("amdgpu-flat-work-group-size") or "1,1024").split(",")[1])
-    if found := re.search(r"!reqd_work_group_size !{(.*?)}", op.function.header):
-        limit = int(found[1].split(",")["xyz".index(op.name[-1])].split()[1])
     result = op.world.unknown(op.name, 10, op.lane).resize(32)
+    if found := re.search(r"!reqd_work_group_size !{(.*?)}", op.function.header):
+        sizes = [int(size.split()[1]) for size in found[1].split(",")]
+        limit = sizes["xyz".index(op.name[-1])]
+        is_whole = op.function.attribute("uniform-work-group-size") == "true"
+        if op.name.endswith("x") and (is_whole or sizes[1:] == [1, 1]):
+            # Work-items fill the waves in order.
+            flat = op.world.unknown("wave", 5).resize(32) * op.world.wave_size + op.lane
+            result = flat if sizes[1:] == [1, 1] else flat.resize(11).urem(limit).resize(32)
     op.world.facts.append(result.ult(limit))
     return result
 
