@@ -21,11 +21,13 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -186,7 +188,36 @@ bool tandem::matchCalleeWaveSizes(Module &M, const TargetMachine *TM,
   return Matcher.run();
 }
 
+bool tandem::isPartOfLaneNumber(const Instruction &I) {
+  using namespace PatternMatch;
+  return match(
+      &I, m_CombineOr(m_Intrinsic<Intrinsic::amdgcn_mbcnt_lo>(m_AllOnes()),
+                      m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes())));
+}
+
+/// In wave32, mbcnt.lo adds the lane number and mbcnt.hi adds nothing. In the
+/// upper half of a wave64 wave they would add 32 and the rest.
+static void keepLaneNumbersBelow32(Function &Kernel) {
+  for (Instruction &I : make_early_inc_range(instructions(Kernel))) {
+    if (!isPartOfLaneNumber(I))
+      continue;
+    Value *Sum = I.getOperand(1);
+    if (cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::amdgcn_mbcnt_lo) {
+      IRBuilder<> Builder(&I);
+      Value *Lane = Builder.getInt32(0);
+      for (Intrinsic::ID Count :
+           {Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_mbcnt_hi})
+        Lane = Builder.CreateIntrinsic(Count, {I.getOperand(0), Lane});
+      Sum = Builder.CreateAdd(Builder.CreateAnd(Lane, 31), Sum);
+    }
+    I.replaceAllUsesWith(Sum);
+    I.eraseFromParent();
+  }
+}
+
 void tandem::switchWaveSize(Function &Kernel, const TargetMachine *TM) {
+  if (waveSizeOf(Kernel, TM) == 32)
+    keepLaneNumbersBelow32(Kernel);
   for (Function *F : reachableFunctions(Kernel))
     for (Instruction &I : make_early_inc_range(instructions(*F)))
       if (auto *Call = dyn_cast<IntrinsicInst>(&I);

@@ -6,6 +6,11 @@
 /// wave. It could tell by an operation across lanes, by waiting for a
 /// work-item that then shares its program counter, or by a barrier, which
 /// counts waves.
+///
+/// A shuffle within 32 lanes does not tell, because each half of a wave64 wave
+/// holds the work-items of one wave32 wave. The same of them are active at the
+/// shuffle: LLVM structures uniform and divergent branches alike, so where
+/// lanes meet again does not depend on the size.
 //===----------------------------------------------------------------------===//
 
 #include "WaveSafety.h"
@@ -14,7 +19,6 @@
 #include "tandem/Target/FunctionTarget.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -55,7 +59,7 @@ static constexpr StringLiteral GenericIntrinsics[] = {
     "memset", "prefetch", "ptr.annotation", "sideeffect", "trap", "ubsantrap",
     "var.annotation"};
 
-/// Refused like all that are not listed above; these only word the reason.
+/// These only word the reason for a refusal.
 static constexpr StringLiteral CrossLaneIntrinsics[] = {
     "ballot", "ds.append", "ds.bpermute", "ds.consume", "ds.permute",
     "ds.swizzle", "fcmp", "icmp", "inverse.ballot", "mov.dpp", "mov.dpp8",
@@ -93,6 +97,34 @@ static bool usesPlainBuffer(const CallBase &Call) {
          !(Flags->getZExtValue() & AddLaneIdBit);
 }
 
+/// Whether \p Call is a shuffle that does in each half of a wave64 wave what it
+/// does in a wave32 wave.
+static bool staysWithin32Lanes(const IntrinsicInst &Call) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::amdgcn_ds_bpermute:
+  case Intrinsic::amdgcn_ds_permute:
+  case Intrinsic::amdgcn_ds_swizzle:
+  case Intrinsic::amdgcn_mov_dpp8:
+    return true;
+  case Intrinsic::amdgcn_mov_dpp:
+  case Intrinsic::amdgcn_update_dpp: {
+    // Each half has two bits of the row mask.
+    uint64_t Rows = cast<ConstantInt>(Call.getArgOperand(Call.arg_size() - 3))
+                        ->getZExtValue();
+    return (Rows & 3) == Rows >> 2;
+  }
+  case Intrinsic::amdgcn_permlane16:
+  case Intrinsic::amdgcn_permlanex16:
+    // Variable selectors come from one lane of the whole wave, and what an
+    // inactive lane holds depends on the choice of registers.
+    return isa<ConstantInt>(Call.getArgOperand(2)) &&
+           isa<ConstantInt>(Call.getArgOperand(3)) &&
+           cast<ConstantInt>(Call.getArgOperand(4))->isZero();
+  default:
+    return false;
+  }
+}
+
 static bool isAllowed(const IntrinsicInst &Call) {
   const Function &Callee = *Call.getCalledFunction();
   if (!Callee.isTargetIntrinsic())
@@ -102,7 +134,7 @@ static bool isAllowed(const IntrinsicInst &Call) {
   StringRef Name = amdgcnName(Call);
   if (Name.consume_front("raw.ptr.buffer."))
     return !Name.starts_with("load.lds") && usesPlainBuffer(Call);
-  return isListed(Name, LaneLocalIntrinsics);
+  return isListed(Name, LaneLocalIntrinsics) || staysWithin32Lanes(Call);
 }
 
 static StringRef describeIntrinsic(StringRef Name) {
@@ -169,6 +201,23 @@ static BlockSet controllersOf(const SmallPtrSetImpl<BasicBlock *> &Blocks,
 }
 
 namespace {
+/// What would be uniform in wave64. A test of `id / 32` is so only in wave32.
+class Wave64Uniformity {
+public:
+  Wave64Uniformity(Function &F, const TargetMachine &TM)
+      : Analyses(uniformityAnalyses(TM)) {
+    AttributeList Old = F.getAttributes();
+    setWaveSize(F, 64, &TM);
+    Info = &Analyses.getResult<UniformityInfoAnalysis>(F);
+    F.setAttributes(Old);
+  }
+  UniformityInfo *operator->() const { return Info; }
+
+private:
+  FunctionAnalysisManager Analyses;
+  UniformityInfo *Info;
+};
+
 class BlockerSearch {
 public:
   BlockerSearch(Function &Kernel, const TargetMachine &TM)
@@ -189,6 +238,7 @@ private:
   bool mayPoll(const Instruction &I) const;
   FunctionSet functionsWith(function_ref<bool(const Instruction &)> Test) const;
   std::optional<WaveBlocker> findWait() const;
+  std::optional<WaveBlocker> findUniformPermute() const;
   std::optional<WaveBlocker> findDivergentBarrier() const;
   const Instruction *divergentBarrierIn(Function &F,
                                         const FunctionSet &WithBarrier) const;
@@ -204,6 +254,10 @@ private:
 std::string BlockerSearch::checkCall(const CallBase &Call) const {
   if (Call.isInlineAsm())
     return "inline asm may depend on the wave size";
+  // switchWaveSize() keeps the value of these, but only in the kernel itself.
+  if (OldSize == 32 && Call.getFunction() == Functions.front() &&
+      isPartOfLaneNumber(Call))
+    return "";
   if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call))
     return isAllowed(*Intrinsic) ? ""
                                  : (Call.getCalledFunction()->getName() + " " +
@@ -298,6 +352,24 @@ std::optional<WaveBlocker> BlockerSearch::findWait() const {
   return std::nullopt;
 }
 
+/// LLVM takes a permute of uniform operands for uniform, but it gives zero in a
+/// half whose source lane is inactive.
+std::optional<WaveBlocker> BlockerSearch::findUniformPermute() const {
+  auto IsPermute = [](const Instruction &I) {
+    return isListed(amdgcnName(I), {"ds.bpermute", "ds.permute"});
+  };
+  for (Function *F : Functions) {
+    if (none_of(instructions(*F), IsPermute))
+      continue;
+    Wave64Uniformity Uniformity(*F, TM);
+    for (const Instruction &I : instructions(*F))
+      if (IsPermute(I) && Uniformity->isUniform(&I))
+        return WaveBlocker{&I, "LLVM takes a permute of uniform operands for "
+                               "uniform across the wave"};
+  }
+  return std::nullopt;
+}
+
 /// A barrier that some work-items pass while others head for another one works
 /// only as long as they are in different waves. One that the others skip for
 /// good, by leaving the kernel, works in both sizes.
@@ -323,11 +395,7 @@ BlockerSearch::divergentBarrierIn(Function &F,
     return LeadsToSync.contains(From);
   };
 
-  // A test of `id / 32` is uniform in wave32, so ask about wave64.
-  scope_exit Restore([&F, Old = F.getAttributes()] { F.setAttributes(Old); });
-  setWaveSize(F, 64, &TM);
-  FunctionAnalysisManager Analyses = uniformityAnalyses(TM);
-  auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
+  Wave64Uniformity Uniformity(F, TM);
   PostDominatorTree PostDominators(F);
   // Only these branches reach a barrier before their sides join, so the walk
   // below runs at most once.
@@ -335,7 +403,7 @@ BlockerSearch::divergentBarrierIn(Function &F,
 
   for (const BasicBlock &Branch : F) {
     if (!Controllers.contains(&Branch) ||
-        !Uniformity.hasDivergentTerminator(Branch) ||
+        !Uniformity->hasDivergentTerminator(Branch) ||
         count_if(successors(&Branch), MaySyncLater) < 2)
       continue;
     const BasicBlock *Join =
@@ -366,6 +434,8 @@ std::optional<WaveBlocker> BlockerSearch::run() const {
         return WaveBlocker{&I, Reason};
   if (std::optional<WaveBlocker> Wait = findWait())
     return Wait;
+  if (std::optional<WaveBlocker> Permute = findUniformPermute())
+    return Permute;
   return findDivergentBarrier();
 }
 

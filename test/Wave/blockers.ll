@@ -5,13 +5,48 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-DAG: cross_lane keeps wave32: llvm.amdgcn.update.dpp.i32 is a cross-lane operation
 define amdgpu_kernel void @cross_lane(ptr addrspace(1) %p) {
-  %v = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 1, i32 177, i32 15, i32 15, i1 false)
+  %v = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 1, i32 177, i32 3, i32 15, i1 false)
+  ret void
+}
+
+; CHECK-DAG: same_in_both_halves switches to wave64
+define amdgpu_kernel void @same_in_both_halves(ptr addrspace(1) %p) {
+  %v = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 1, i32 177, i32 10, i32 3, i1 false)
+  ret void
+}
+
+; CHECK-DAG: reads_inactive keeps wave32: llvm.amdgcn.permlanex16.i32 is a cross-lane operation
+define amdgpu_kernel void @reads_inactive(i32 %x) {
+  %v = call i32 @llvm.amdgcn.permlanex16.i32(i32 0, i32 %x, i32 0, i32 0, i1 true, i1 false)
+  ret void
+}
+
+; CHECK-DAG: variable_selectors keeps wave32: llvm.amdgcn.permlane16.i32 is a cross-lane operation
+define amdgpu_kernel void @variable_selectors(i32 %x) {
+  %v = call i32 @llvm.amdgcn.permlane16.i32(i32 0, i32 1, i32 0, i32 %x, i1 false, i1 true)
+  ret void
+}
+
+; CHECK-DAG: uniform_permute keeps wave32: LLVM takes a permute of uniform operands for uniform
+define amdgpu_kernel void @uniform_permute(i32 %x) {
+  %v = call i32 @llvm.amdgcn.ds.bpermute(i32 4, i32 %x)
+  ret void
+}
+
+define i32 @own_lane() {
+  %v = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  ret i32 %v
+}
+
+; CHECK-DAG: lane_in_callee keeps wave32: llvm.amdgcn.mbcnt.lo reads the lane or wave number (in 'own_lane')
+define amdgpu_kernel void @lane_in_callee() {
+  %v = call i32 @own_lane()
   ret void
 }
 
 ; CHECK-DAG: lane_id keeps wave32: llvm.amdgcn.mbcnt.lo reads the lane or wave number
-define amdgpu_kernel void @lane_id(ptr addrspace(1) %p) {
-  %v = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+define amdgpu_kernel void @lane_id(i32 %lanes) {
+  %v = call i32 @llvm.amdgcn.mbcnt.lo(i32 %lanes, i32 0)
   ret void
 }
 

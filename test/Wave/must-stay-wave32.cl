@@ -1,4 +1,4 @@
-// Five kernels share a loop that favours wave64. Three can observe the wave.
+// Five kernels share a loop that favours wave64. Two can observe the wave.
 // RUN: %cl -mcpu=gfx1100 -Rpass=tandem-wave -Rpass-missed=tandem-wave -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: llvm-readelf --notes %t.o | FileCheck %s --check-prefix=SIZE
@@ -13,8 +13,8 @@
 KERNEL(64) k_ballot(ARGS) { out[LID] = (unsigned)__builtin_amdgcn_ballot_w64(CHURN > 4.0f); }
 
 // SIZE: .name: k_shuffle
-// SIZE: .wavefront_size: 32
-// CHECK: k_shuffle keeps wave32: llvm.amdgcn.{{mbcnt|ds.bpermute}}
+// SIZE: .wavefront_size: 64
+// CHECK: k_shuffle switches to wave64
 KERNEL(64) k_shuffle(ARGS) {
   unsigned lane = __builtin_amdgcn_mbcnt_lo(~0u, 0);
   out[LID] = as_float(__builtin_amdgcn_ds_bpermute((lane ^ 1) * 4, as_int(CHURN)));

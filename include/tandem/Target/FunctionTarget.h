@@ -13,6 +13,7 @@
 #include <optional>
 
 namespace llvm {
+class Instruction;
 class TargetMachine;
 } // namespace llvm
 
@@ -37,8 +38,12 @@ unsigned waveSizeOf(const llvm::Function &F, const llvm::TargetMachine *TM);
 void setWaveSize(llvm::Function &F, unsigned Size,
                  const llvm::TargetMachine *TM);
 
-/// Moves \p Kernel to the other size; each wavefrontsize() that it reaches
-/// keeps its value. Call matchCalleeWaveSizes() afterwards.
+/// Whether \p I is one of the two mbcnt that give the lane number.
+bool isPartOfLaneNumber(const llvm::Instruction &I);
+
+/// Moves \p Kernel to the other size. Each wavefrontsize() that it reaches
+/// keeps its value, and on the way to wave64 so does its own lane number. Call
+/// matchCalleeWaveSizes() afterwards.
 void switchWaveSize(llvm::Function &Kernel, const llvm::TargetMachine *TM);
 
 /// Makes every direct call stay within one wave size, by cloning the callees
