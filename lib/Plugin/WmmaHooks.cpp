@@ -8,6 +8,7 @@
 #include "Hooks.h"
 #include "tandem/Annotations/ReadOptions.h"
 #include "tandem/Wmma/Lowering.h"
+#include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -87,6 +88,20 @@ struct WmmaMachinePass : MachineFunctionPass {
     return NeedsSsa ? Required.setIsSSA() : Required;
   }
 };
+
+struct RowMasksPass : MachineFunctionPass {
+  static inline char ID = 0;
+  RowMasksPass() : MachineFunctionPass(ID) {}
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<LiveIntervalsWrapperPass>();
+    Usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    return renewRowMasks(MF, getAnalysis<LiveIntervalsWrapperPass>().getLIS(),
+                         [&] { return skipFunction(MF.getFunction()); });
+  }
+};
 } // namespace
 
 template <typename PassT> static const void *registerAs(StringRef Name) {
@@ -107,6 +122,8 @@ static const void *const ConstantsPass =
     registerAs<WmmaMachinePass<inlineWmmaConstants>>("tandem-wmma-constants");
 static const void *const AccumulatorInitPass =
     registerAs<WmmaMachinePass<initAccumulatorsInPlace>>("tandem-wmma-starts");
+static const void *const MasksPass =
+    registerAs<RowMasksPass>("tandem-wmma-masks");
 static const void *const DelaysPass =
     registerAs<WmmaMachinePass<trimWmmaDelays, /*NeedsSsa=*/false>>(
         "tandem-wmma-delays");
@@ -136,5 +153,6 @@ void tandem::addWmmaPasses(const Backend &B) {
   insertAfter(B, "peephole-opt", ConstantsPass);
   insertAfter(B, "finalize-isel", DppPass);
   insertAfter(B, "detect-dead-lanes", AccumulatorInitPass);
+  insertAfter(B, "machine-scheduler", MasksPass);
   insertAfter(B, "amdgpu-insert-delay-alu", DelaysPass);
 }

@@ -13,10 +13,12 @@
 ///                          IR/Packing    native: two 16-bit ones in a tuple
 ///                          IR/Halves     native: finds the unread halves
 ///   tandem-wmma-phis       IR/Tuples     native: keeps their phis whole
+///   tandem-wmma-loads      IR/SharedLoads           native: A, B loaded once
 ///   tandem-wmma-blocks     IR/Blocks     expanded: splits long blocks
 ///   tandem-wmma-dpp        Machine/Dpp   expanded: folds moves into dots
 ///   tandem-wmma-constants  Machine/Constants        native: C inline
 ///   tandem-wmma-starts     Machine/AccumulatorInit  native: C set in place
+///   tandem-wmma-masks      Machine/RowMasks         native: selects on VCC
 ///   (in the optimiser)     Tiles/TileBanks          native: A, B, C in 3 banks
 ///   tandem-wmma-delays     Machine/Delays           native: no wait on C
 ///
@@ -29,11 +31,14 @@
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
+class LiveIntervals;
 class MachineFunction;
 class TargetMachine;
 } // namespace llvm
 
 namespace tandem {
+
+struct Step;
 
 inline constexpr char LowerWmmaName[] = "tandem-lower-wmma";
 
@@ -45,6 +50,9 @@ inline constexpr llvm::StringLiteral WmmaSpareHalvesAttribute =
 /// On a function whose WMMAs were expanded into dot instructions.
 inline constexpr llvm::StringLiteral WmmaExpandedAttribute =
     "tandem-wmma-expanded";
+
+/// Lanes 16 to 31, by which the selects of shared loads choose in wave32.
+inline constexpr uint32_t OddRowMask = 0xffff0000;
 
 /// Whether optnone or -opt-bisect-limit skips the pass. Ask it only if there is
 /// work to do, as each question counts for the limit.
@@ -66,6 +74,10 @@ bool anchorWmmaOperands(llvm::Module &M);
 bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM,
                               SkipQuery IsSkipped);
 
+/// Lets lanes 16 apart each do half of the LDS loads of A and B. It has to run
+/// after the load and store vectorizer.
+void shareWmmaLoads(Step &S);
+
 /// Expands and splits the blocks with very many WMMAs, which LLVM is slow to
 /// compile. After lowerWmma() with a target machine, this has to run just
 /// before instruction selection. \p IsSkipped can only prevent the splitting.
@@ -78,6 +90,10 @@ bool foldWmmaShuffles(llvm::MachineFunction &MF, SkipQuery IsSkipped);
 bool inlineWmmaConstants(llvm::MachineFunction &MF, SkipQuery IsSkipped);
 bool initAccumulatorsInPlace(llvm::MachineFunction &MF, SkipQuery IsSkipped);
 bool trimWmmaDelays(llvm::MachineFunction &MF, SkipQuery IsSkipped);
+
+/// It has to run between the scheduler and the register allocator.
+bool renewRowMasks(llvm::MachineFunction &MF, llvm::LiveIntervals &Intervals,
+                   SkipQuery IsSkipped);
 
 } // namespace tandem
 

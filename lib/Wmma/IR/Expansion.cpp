@@ -12,11 +12,10 @@
 /// instruction's.
 //===----------------------------------------------------------------------===//
 
+#include "Lanes.h"
 #include "Steps.h"
 #include "WmmaCall.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
@@ -50,28 +49,13 @@ namespace {
 using Registers = SmallVector<Value *, 8>;
 
 enum class LaneAccess : uint8_t {
-  None,      ///< A is the same in every lane.
-  AllActive, ///< Every lane that was launched is active.
+  None, ///< A is the same in every lane.
+  /// Every lane that was launched is active. The others do no harm: they are
+  /// the last ones, and a row of A only passes through lanes below its own.
+  AllActive,
   WholeWave, ///< Lanes may be off, and have to be switched on.
   /// As WholeWave, for an A that is defined for the same lanes as the WMMA.
   WholeWaveLocalA,
-};
-
-/// The blocks that every launched lane of a wave enters together. Lanes that
-/// were never launched do no harm: they are the last ones, and a row of A only
-/// passes through lanes below its own.
-class FullWaveBlocks {
-public:
-  FullWaveBlocks(Function &F, FunctionAnalysisManager &Analyses);
-
-  bool contains(const BasicBlock *Block) const {
-    return IsKernel && !Divergent.contains(Block);
-  }
-
-private:
-  /// Any other function may be entered with lanes off.
-  bool IsKernel;
-  SmallPtrSet<const BasicBlock *, 16> Divergent;
 };
 
 class Expander {
@@ -116,26 +100,6 @@ private:
 };
 
 } // namespace
-
-FullWaveBlocks::FullWaveBlocks(Function &F, FunctionAnalysisManager &Analyses)
-    : IsKernel(F.getCallingConv() == CallingConv::AMDGPU_KERNEL) {
-  auto &Uniformity = Analyses.getResult<UniformityInfoAnalysis>(F);
-  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
-  auto &PostDominators = Analyses.getResult<PostDominatorTreeAnalysis>(F);
-  for (const BasicBlock &Block : F) {
-    if (!Uniformity.hasDivergentTerminator(Block))
-      continue;
-    // Paths that meet at a loop header need not arrive there together.
-    const DomTreeNode *Join = PostDominators[&Block]->getIDom();
-    while (Join->getBlock() && Dominators.dominates(Join->getBlock(), &Block))
-      Join = Join->getIDom();
-    df_iterator_default_set<const BasicBlock *> Seen;
-    Seen.insert(Join->getBlock());
-    for (const BasicBlock *Side : successors(&Block))
-      for (const BasicBlock *Inside : depth_first_ext(Side, Seen))
-        Divergent.insert(Inside);
-  }
-}
 
 Registers Expander::split(Value *Vector) {
   unsigned Count = Vector->getType()->getPrimitiveSizeInBits() / 32;

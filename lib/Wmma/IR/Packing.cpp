@@ -10,6 +10,7 @@
 /// promoted, so their control flow does not have to match.
 //===----------------------------------------------------------------------===//
 
+#include "LiveValues.h"
 #include "Steps.h"
 #include "WmmaCall.h"
 #include "tandem/Model/Occupancy.h"
@@ -82,11 +83,7 @@ public:
   unsigned VgprsBefore = 0, VgprsAfter = 0;
 
 private:
-  using ValueSet = SmallSetVector<Value *, 32>;
-
   void collect(const WmmaCall &Seed);
-  void findLiveOuts(Value &V, BasicBlock &Home);
-  void scan(BasicBlock &Block);
   void rejectIfOverlapping(Instruction &Defined, const ValueSet &Live);
   void recordPressure(const ValueSet &Live);
   void pairAt(const Pressure &Point);
@@ -96,7 +93,6 @@ private:
   const LoopInfo &Loops;
   std::vector<Accumulator> Sums;
   DenseMap<const Value *, Accumulator *> SumOf;
-  DenseMap<BasicBlock *, ValueSet> LiveOut;
   std::vector<Pressure> Points;
 };
 
@@ -139,12 +135,15 @@ Planner::Planner(Function &F, ArrayRef<WmmaCall> Calls,
   if (count_if(Sums, [](const auto &Sum) { return Sum.IsPackable; }) < 2)
     return;
 
-  for (Argument &Arg : F.args())
-    findLiveOuts(Arg, F.getEntryBlock());
-  for (Instruction &I : instructions(F))
-    findLiveOuts(I, *I.getParent());
-  for (BasicBlock &Block : F)
-    scan(Block);
+  walkLiveValues(
+      F,
+      [&](Instruction &I, const ValueSet &Live) {
+        rejectIfOverlapping(I, Live);
+      },
+      [&](Instruction &I, const ValueSet &Live) {
+        if (WmmaCall::match(&I))
+          recordPressure(Live);
+      });
 
   sort(Points, [](const Pressure &L, const Pressure &R) {
     return std::tie(L.Vgprs, L.Order) > std::tie(R.Vgprs, R.Order);
@@ -187,40 +186,6 @@ void Planner::collect(const WmmaCall &Seed) {
   // A lone WMMA is short-lived, and better off with an inline constant.
   Sum.IsPackable = Sum.IsPackable && Sum.Values.size() > 1 &&
                    !mayReadOtherHalves(Sum.Values.getArrayRef(), Sum.Half);
-}
-
-void Planner::findLiveOuts(Value &V, BasicBlock &Home) {
-  SmallVector<BasicBlock *> Work;
-  for (const Use &U : V.uses()) {
-    auto *User = cast<Instruction>(U.getUser());
-    if (auto *Phi = dyn_cast<PHINode>(User))
-      Work.push_back(Phi->getIncomingBlock(U));
-    else if (User->getParent() != &Home)
-      append_range(Work, predecessors(User->getParent()));
-  }
-  while (!Work.empty()) {
-    BasicBlock *Block = Work.pop_back_val();
-    if (LiveOut[Block].insert(&V) && Block != &Home)
-      append_range(Work, predecessors(Block));
-  }
-}
-
-void Planner::scan(BasicBlock &Block) {
-  ValueSet Live = std::move(LiveOut[&Block]);
-  for (Instruction &I : reverse(Block)) {
-    rejectIfOverlapping(I, Live);
-    // The phis of a block are all defined at once.
-    if (isa<PHINode>(I)) {
-      Live.insert(&I);
-      continue;
-    }
-    Live.remove(&I);
-    for (Value *Operand : I.operands())
-      if (isa<Instruction, Argument>(Operand))
-        Live.insert(Operand);
-    if (WmmaCall::match(&I))
-      recordPressure(Live);
-  }
 }
 
 void Planner::rejectIfOverlapping(Instruction &Defined, const ValueSet &Live) {

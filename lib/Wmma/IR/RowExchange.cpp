@@ -1,0 +1,244 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Writes the code with which two rows of lanes share the loads of a tile.
+//===----------------------------------------------------------------------===//
+
+#include "RowExchange.h"
+#include "tandem/Target/FunctionTarget.h"
+#include "tandem/Target/Step.h"
+#include "tandem/Wmma/Lowering.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+using namespace tandem;
+
+/// The selectors with which permlanex16 reads the same lane of the other row.
+static constexpr uint32_t LowLanes = 0x76543210, HighLanes = 0xfedcba98;
+
+/// One register of a tile, as bytes of pairs and not of parts.
+using Word = std::array<PartByte, 4>;
+using TileUse = std::pair<Use *, const LoadedTile *>;
+
+/// Calls \p Visit with the word of each register of \p Tile, and with whether
+/// the odd rows load it. Fails if each row would load some bytes of a register.
+static bool forEachWord(const LoadedTile &Tile,
+                        function_ref<void(const Word &, bool)> Visit) {
+  for (ArrayRef<PartByte> Rest = Tile.Bytes; !Rest.empty();
+       Rest = Rest.drop_front(4)) {
+    unsigned Row = Rest.front().Part % 2;
+    Word Bytes;
+    for (auto [To, From] : zip_first(Bytes, Rest)) {
+      if (From.Part % 2 != Row)
+        return false;
+      To = {From.Part / 2, From.Byte};
+    }
+    Visit(Bytes, Row);
+  }
+  return true;
+}
+
+static Instruction *userOf(const TileUse &U) {
+  return cast<Instruction>(U.first->getUser());
+}
+
+/// Each block swaps for itself, so that a tile waits in half the registers.
+static MapVector<BasicBlock *, SmallVector<TileUse>>
+usesByBlock(const TileLoads &Loads) {
+  MapVector<BasicBlock *, SmallVector<TileUse>> Result;
+  for (const LoadedTile &Tile : Loads.Tiles)
+    for (Use *U : Tile.Uses)
+      Result[userOf({U, &Tile})->getParent()].emplace_back(U, &Tile);
+  for (SmallVector<TileUse> &Uses : make_second_range(Result))
+    sort(Uses, [](const TileUse &L, const TileUse &R) {
+      return userOf(L) == userOf(R) ? L.first < R.first
+                                    : userOf(L)->comesBefore(userOf(R));
+    });
+  return Result;
+}
+
+/// Builds one register from the widest pieces that it has.
+static Value *gather(IRBuilder<> &Builder, const Word &Bytes,
+                     ArrayRef<Value *> Pairs) {
+  auto HasPiecesOf = [&](unsigned Size) {
+    return all_of(seq(4U), [&](unsigned I) {
+      PartByte Start = Bytes[alignDown(I, Size)];
+      return Start.Byte % Size == 0 && Bytes[I].Part == Start.Part &&
+             Bytes[I].Byte == Start.Byte + I % Size;
+    });
+  };
+  auto PieceAt = [&](PartByte At, unsigned Size) {
+    Value *Whole = Pairs[At.Part];
+    unsigned Count = Whole->getType()->getPrimitiveSizeInBits() / 8 / Size;
+    if (Count == 1)
+      return Whole;
+    auto *Pieces = FixedVectorType::get(Builder.getIntNTy(8 * Size), Count);
+    return Builder.CreateExtractElement(Builder.CreateBitCast(Whole, Pieces),
+                                        At.Byte / Size);
+  };
+  if (HasPiecesOf(4))
+    return PieceAt(Bytes[0], 4);
+  unsigned Size = HasPiecesOf(2) ? 2 : 1;
+  if (Size == 2 && Pairs.front()->getType()->getPrimitiveSizeInBits() >= 32) {
+    uint32_t Selector = 0;
+    for (auto [I, At] : enumerate(Bytes))
+      Selector |= (I / 2 * 4 + At.Byte % 4) << 8 * I;
+    Value *Low = PieceAt(Bytes[0], 4), *High = PieceAt(Bytes[2], 4);
+    return Builder.CreateIntrinsic(Intrinsic::amdgcn_perm,
+                                   {High, Low, Builder.getInt32(Selector)});
+  }
+  Value *Result = PoisonValue::get(
+      FixedVectorType::get(Builder.getIntNTy(8 * Size), 4 / Size));
+  for (unsigned I = 0; I < 4; I += Size)
+    Result =
+        Builder.CreateInsertElement(Result, PieceAt(Bytes[I], Size), I / Size);
+  return Builder.CreateBitCast(Result, Builder.getInt32Ty());
+}
+
+RowExchange::RowExchange(Step &S)
+    : Dominators(S.get<DominatorTreeAnalysis>()), Loops(S.get<LoopAnalysis>()),
+      Evolution(S.get<ScalarEvolutionAnalysis>()), Builder(S.F.getContext()),
+      WaveSize(waveSizeOf(S.F, &S.Target)) {}
+
+RowExchange::AddressKey RowExchange::keyOf(const LoadPart &Even,
+                                           const LoadPart &Odd) const {
+  Address P = addressOf(Even), Q = addressOf(Odd);
+  return {Evolution.getSCEV(P.Base), Evolution.getSCEV(Q.Base),
+          Q.Offset - P.Offset};
+}
+
+/// The earlier of the two loads if both addresses are known there.
+Instruction *RowExchange::placeOf(const LoadPart &Even,
+                                  const LoadPart &Odd) const {
+  bool EvenIsFirst = Even.Load->comesBefore(Odd.Load);
+  const LoadPart &First = EvenIsFirst ? Even : Odd;
+  const LoadPart &Last = EvenIsFirst ? Odd : Even;
+  return Dominators.dominates(addressOf(Last).Base, First.Load) ? First.Load
+                                                                : Last.Load;
+}
+
+SmallMapVector<BasicBlock *, unsigned, 2>
+RowExchange::countSwaps(const TileLoads &Loads) const {
+  SmallMapVector<BasicBlock *, unsigned, 2> Result;
+  for (auto &[Block, Uses] : usesByBlock(Loads)) {
+    for (unsigned I = 0; I < Loads.Parts.size(); I += 2)
+      if (!Dominators.dominates(placeOf(Loads.Parts[I], Loads.Parts[I + 1]),
+                                userOf(Uses.front())))
+        return {};
+    std::set<Word> Words;
+    for (const LoadedTile *Tile : make_second_range(Uses))
+      if (!forEachWord(*Tile, [&](const Word &W, bool) { Words.insert(W); }))
+        return {};
+    Result[Block] = Words.size();
+  }
+  return Result;
+}
+
+/// In wave32 it is a constant, which tandem-wmma-masks can keep in VCC.
+Value *RowExchange::isOddRow() {
+  if (WaveSize == 32)
+    return Builder.CreateIntrinsic(Builder.getInt1Ty(),
+                                   Intrinsic::amdgcn_inverse_ballot,
+                                   Builder.getInt32(OddRowMask));
+  Value *Lane = Builder.getInt32(0);
+  for (Intrinsic::ID Count :
+       {Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_mbcnt_hi})
+    Lane = Builder.CreateIntrinsic(Count, {Builder.getInt32(~0U), Lane});
+  return Builder.CreateIsNotNull(Builder.CreateAnd(Lane, WmmaSide));
+}
+
+/// The address at the builder's place, with all but a constant outside loops.
+Value *RowExchange::addressOfPair(const LoadPart &Even, const LoadPart &Odd) {
+  Address P = addressOf(Even), Q = addressOf(Odd);
+  Instruction *Place = &*Builder.GetInsertPoint();
+  Instruction *&Base = Addresses[keyOf(Even, Odd)];
+  if (!Base || !Dominators.dominates(Base, Place)) {
+    IRBuilderBase::InsertPointGuard Guard(Builder);
+    bool Moved = false;
+    for (Loop *L = Loops.getLoopFor(Place->getParent());
+         L && L->getLoopPredecessor(); L = L->getParentLoop()) {
+      Instruction *Before = L->getLoopPredecessor()->getTerminator();
+      if (!L->makeLoopInvariant(P.Base, Moved, Before) ||
+          !L->makeLoopInvariant(Q.Base, Moved, Before))
+        break;
+      Builder.SetInsertPoint(Before);
+    }
+    Value *Other = Builder.CreatePtrAdd(
+        Q.Base,
+        ConstantInt::getSigned(Builder.getInt32Ty(), Q.Offset - P.Offset));
+    Base = Builder.Insert(SelectInst::Create(isOddRow(), Other, P.Base));
+  }
+  return Builder.CreatePtrAdd(
+      Base, ConstantInt::getSigned(Builder.getInt32Ty(), P.Offset));
+}
+
+Value *RowExchange::loadPair(const LoadPart &Even, const LoadPart &Odd) {
+  assert(Even.Bytes == Odd.Bytes && "the rows would load different sizes");
+  Builder.SetInsertPoint(placeOf(Even, Odd));
+  Type *Ty = Builder.getIntNTy(8 * Even.Bytes);
+  if (Even.Bytes > 4)
+    Ty = FixedVectorType::get(Builder.getInt32Ty(), Even.Bytes / 4);
+  LoadInst *Load = Builder.CreateAlignedLoad(
+      Ty, addressOfPair(Even, Odd),
+      std::min(commonAlignment(Even.Load->getAlign(), Even.Offset),
+               commonAlignment(Odd.Load->getAlign(), Odd.Offset)));
+  Load->setAAMetadata(
+      Even.Load->getAAMetadata().merge(Odd.Load->getAAMetadata()));
+  return Load;
+}
+
+Value *RowExchange::swapRows(Value *Register) {
+  Type *Ty = Register->getType();
+  return Builder.CreateIntrinsic(
+      Ty, Intrinsic::amdgcn_permlanex16,
+      {PoisonValue::get(Ty), Register, Builder.getInt32(LowLanes),
+       Builder.getInt32(HighLanes), Builder.getFalse(), Builder.getFalse()});
+}
+
+void RowExchange::rewrite(const TileLoads &Loads) {
+  assert(!countSwaps(Loads).empty() && "these pairs cannot be shared");
+  SmallVector<Value *, 16> Pairs;
+  for (unsigned I = 0; I < Loads.Parts.size(); I += 2)
+    Pairs.push_back(loadPair(Loads.Parts[I], Loads.Parts[I + 1]));
+
+  for (auto &[Block, Uses] : usesByBlock(Loads)) {
+    // What this lane loaded, and what the other row did.
+    std::map<Word, std::pair<Value *, Value *>> Swapped;
+    auto Assemble = [&](const LoadedTile &Tile) {
+      Value *IsOdd = isOddRow();
+      Value *Registers = PoisonValue::get(
+          FixedVectorType::get(Builder.getInt32Ty(), Tile.Bytes.size() / 4));
+      unsigned Index = 0;
+      forEachWord(Tile, [&](const Word &Bytes, bool IsFromOddRows) {
+        auto &[Own, Other] = Swapped[Bytes];
+        if (!Own) {
+          Own = gather(Builder, Bytes, Pairs);
+          Other = swapRows(Own);
+        }
+        Value *Register = IsFromOddRows
+                              ? Builder.CreateSelect(IsOdd, Own, Other)
+                              : Builder.CreateSelect(IsOdd, Other, Own);
+        Registers = Builder.CreateInsertElement(Registers, Register, Index++);
+      });
+      return Registers;
+    };
+    SmallDenseMap<const LoadedTile *, Value *> Assembled;
+    for (auto [U, Tile] : Uses) {
+      Value *&New = Assembled[Tile];
+      if (!New) {
+        Builder.SetInsertPoint(cast<Instruction>(U->getUser()));
+        New = Builder.CreateBitCast(Assemble(*Tile), U->get()->getType());
+      }
+      Replaced.emplace_back(U->get());
+      U->set(New);
+    }
+  }
+}
+
+void RowExchange::finish() {
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Replaced);
+}
