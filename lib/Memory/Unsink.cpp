@@ -23,6 +23,7 @@
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/Debug.h"
 
 #define DEBUG_TYPE UnsinkName
@@ -94,6 +95,25 @@ static int freedVgprs(const Moves &Planned) {
   for (const Move &Each : make_second_range(Planned))
     Sum += Each.FreedVgprs;
   return Sum;
+}
+
+/// Whether most moves follow reads of LDS. Others may follow loads from memory,
+/// and then keep those from overlapping.
+static bool followsLds(const Moves &Planned) {
+  auto ReadsLds = [](const MachineInstr &MI) {
+    return MI.mayLoad() &&
+           any_of(MI.memoperands(), [](const MachineMemOperand *Access) {
+             return Access->getAddrSpace() == AMDGPUAS::LOCAL_ADDRESS;
+           });
+  };
+  size_t Count = count_if(make_second_range(Planned), [&](const Move &Each) {
+    const MachineInstr *Def = Each.To.After;
+    while (Def && Def->isCopy() && Def->getOperand(1).getReg().isVirtual())
+      Def = Def->getMF()->getRegInfo().getUniqueVRegDef(
+          Def->getOperand(1).getReg());
+    return Def && ReadsLds(*Def);
+  });
+  return 2 * Count > Planned.size();
 }
 
 /// Earlier, more lanes may be active, and a compare sets their bits too. A
@@ -285,6 +305,7 @@ bool tandem::unsinkArithmetic(const SsaFunction &F) {
   MachineFunction &MF = F.MF;
   Unsinker Mover(F);
   bool Changed = false;
+  std::optional<bool> WouldSpill;
   for (const MachineDomTreeNode *Node :
        depth_first(F.Dominators.getRootNode())) {
     MachineBasicBlock &Block = *Node->getBlock();
@@ -298,6 +319,12 @@ bool tandem::unsinkArithmetic(const SsaFunction &F) {
                << " VGPRs\n");
     if (Freed < LeastFreedVgprs)
       continue;
+    if (!followsLds(Planned)) {
+      if (!WouldSpill)
+        WouldSpill = findPressurePeak(MF).Vgprs > vgprBudget(MF);
+      if (!*WouldSpill)
+        continue;
+    }
     F.Remarks.emit([&] {
       return MachineOptimizationRemark(UnsinkName, "Moved",
                                        Planned.back().first->getDebugLoc(),

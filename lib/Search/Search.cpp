@@ -11,6 +11,7 @@
 #include "Candidates.h"
 #include "tandem/Support/Diagnostics.h"
 #include "tandem/Support/Remarks.h"
+#include "tandem/Target/Step.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -61,6 +62,10 @@ void Contest::judge(const Function &Kernel, const Strategy &Candidate,
       Cost.PerWorkItem >= (1 - Candidate.RequiredGain) * Best.PerWorkItem)
     return;
   ++NumWinners;
+  if (Candidate.Attribute != SkippedStepsAttribute)
+    erase_if(Winners, [&](const Strategy *Old) {
+      return Old->Attribute == Candidate.Attribute;
+    });
   Winners.push_back(&Candidate);
   Best = Cost;
 }
