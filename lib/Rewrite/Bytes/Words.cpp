@@ -1,0 +1,316 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// The rules whose results are the packer's words: packed bytes, bytes that are
+/// looked up side by side, and pairs of halves.
+//===----------------------------------------------------------------------===//
+
+#include "Packer.h"
+#include "tandem/Model/Parameters.h"
+#include "tandem/Repair/Fences.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace tandem;
+using namespace tandem::bytes;
+
+/// Of \p I, if it is a whole number of words and at most 16. Otherwise 0.
+static unsigned sizeInWords(const Instruction &I) {
+  unsigned Size = I.getType()->getPrimitiveSizeInBits().getKnownMinValue();
+  return Size % 32 == 0 && Size <= 512 ? Size / 32 : 0;
+}
+
+static bool isNarrowVector(const Type *T) {
+  return T->isVectorTy() && T->getScalarSizeInBits() < 32;
+}
+
+static bool permutesTwice(const Instruction &I) {
+  auto Permute = m_Intrinsic<Intrinsic::amdgcn_perm>();
+  return match(&I, m_Intrinsic<Intrinsic::amdgcn_perm>(Permute, Permute));
+}
+
+/// Whether \p I is the last step in putting words together.
+static bool completesWords(const Instruction &I) {
+  if (isNarrowVector(I.getType()))
+    return !isa<LoadInst, BitCastInst>(I) &&
+           any_of(I.users(), IsaPred<StoreInst, PHINode>);
+  switch (I.getOpcode()) {
+  case Instruction::Or:
+  case Instruction::Add: {
+    // An addition packs only what has been shifted.
+    auto *Next =
+        I.hasOneUse() ? dyn_cast<PossiblyDisjointInst>(I.user_back()) : nullptr;
+    return !(Next && Next->isDisjoint()) &&
+           (I.getOpcode() == Instruction::Or ||
+            any_of(I.operands(), IsaPred<ShlOperator>));
+  }
+  case Instruction::Mul:
+    return isa<Constant>(I.getOperand(1));
+  case Instruction::BitCast:
+    return isNarrowVector(I.getOperand(0)->getType());
+  case Instruction::ZExt:
+    return I.getType()->isVectorTy() &&
+           I.getOperand(0)->getType()->isIntOrIntVectorTy(16);
+  case Instruction::Call:
+    return match(&I, m_Intrinsic<Intrinsic::vector_reduce_or>()) ||
+           permutesTwice(I);
+  default:
+    return false;
+  }
+}
+
+Value *tandem::computeWholeWords(Instruction &I, Rewriter &R) {
+  if (!sizeInWords(I) || !completesWords(I))
+    return nullptr;
+  Origins O(I.getDataLayout());
+  Bits Wanted = O.field(&I, 0, 32 * sizeInWords(I));
+  if (!isNarrowVector(I.getType()) && !permutesTwice(I) &&
+      any_of(Wanted, [&](Bit B) { return B.Source == &I; }))
+    return nullptr;
+  if (R.isUniform(&I))
+    return nullptr;
+  bool HasCostlyMove = O.sawCostlyMove();
+  Packer P(I, R, O);
+  // Each half that is extended takes a move of its own.
+  if (isa<ZExtInst>(I))
+    P.Bonus += elementCount(I.getType()) * param::ValuInterval;
+  Value *New = P.join(P.pack(Wanted));
+  // LLVM finds v_perm_b32 for plain shifts and masks itself.
+  return P.IsBeyondLlvm || HasCostlyMove ? P.acceptIfCheaper(New) : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Look-ups whose results are used one by one
+//===----------------------------------------------------------------------===//
+
+namespace {
+struct SingleLookUp {
+  Instruction *Result;
+  bool IsSigned;
+  Byte Entry;
+  ByteOp Op;
+
+  Bit index() const { return Op.Operands[0][0]; }
+};
+} // namespace
+
+/// The look-up that \p I is the entry of, extended or not.
+static std::optional<SingleLookUp> singleLookUp(Origins &O, Instruction &I) {
+  if (!I.getType()->isIntegerTy() || I.use_empty() ||
+      !is_contained({8u, 16u, 32u}, I.getType()->getIntegerBitWidth()))
+    return std::nullopt;
+  // Leave the analysis out of it unless an index is in sight.
+  Value *Source = &I;
+  for (unsigned Steps = 0; Steps != 3; ++Steps)
+    if (auto *Step = dyn_cast<Instruction>(Source);
+        Step && (isa<TruncInst>(Step) ||
+                 (Step->isBinaryOp() && isa<Constant>(Step->getOperand(1)))))
+      Source = Step->getOperand(0);
+  auto *Indexed = dyn_cast<Instruction>(Source);
+  if (!Indexed ||
+      !(isa<LoadInst>(Indexed)
+            ? Indexed == &I && tableAddressOf(*cast<LoadInst>(Indexed))
+            : isa<ExtractElementInst, LShrOperator, AShrOperator>(Indexed) &&
+                  !isa<Constant>(Indexed->getOperand(1))))
+    return std::nullopt;
+  Byte Entry = O.lowByte({&I});
+  auto Op = operationOf(O, Entry);
+  if (!Op || Op->Kind != ByteOp::LookUp || !Op->Operands[0][0].Source)
+    return std::nullopt;
+  if (O.isUnsignedByte({&I}) || O.isSignedByte({&I}))
+    return SingleLookUp{&I, !O.isUnsignedByte({&I}), Entry, *Op};
+  return std::nullopt;
+}
+
+/// Whether the index of \p L is all in the value that starts that of \p First,
+/// which is therefore there in time.
+static bool sharesSource(const SingleLookUp &L, const SingleLookUp &First) {
+  return all_of(L.Op.Operands[0], [&](Bit B) {
+    return !B.Source || B.Source == First.index().Source;
+  });
+}
+
+Value *tandem::lookUpTogether(Instruction &I, Rewriter &R) {
+  constexpr unsigned LongestScan = 128, MostEntries = 16;
+  Origins O(I.getDataLayout());
+  auto First = singleLookUp(O, I);
+  if (!First || First->Op.Table.size() > 8 * MostEntries || R.isUniform(&I))
+    return nullptr;
+  // Those with indices at the same place in their bytes need no gathering.
+  SmallVector<SingleLookUp, 4> Aligned;
+  Instruction *Next = &I;
+  for (unsigned N = 0; Next && N != LongestScan && Aligned.size() != 4;
+       ++N, Next = Next->getNextNode()) {
+    auto Found = singleLookUp(O, *Next);
+    if (!Found || Found->Op.Table != First->Op.Table ||
+        !sharesSource(*Found, *First) ||
+        any_of(Aligned,
+               [&](const SingleLookUp &L) { return L.Entry == Found->Entry; }))
+      continue;
+
+    if (Found->index().Position % 8 == First->index().Position % 8)
+      Aligned.push_back(*Found);
+  }
+  if (Aligned.size() != 4 || Aligned.front().Result != &I)
+    return nullptr;
+  sort(Aligned, [](const SingleLookUp &A, const SingleLookUp &B) {
+    return A.index().Position < B.index().Position;
+  });
+
+  Packer P(I, R, O);
+  Value *Word = P.packWord(
+      map_to_vector(Aligned, [](const SingleLookUp &L) { return L.Entry; }));
+  auto Extract = [&](const SingleLookUp &L) {
+    Value *Field = P.Builder.CreateLShr(Word, 8 * (&L - Aligned.data()));
+    return P.Builder.CreateIntCast(
+        P.Builder.CreateTrunc(Field, P.Builder.getInt8Ty()),
+        L.Result->getType(), L.IsSigned);
+  };
+  Value *New = nullptr;
+  for (const SingleLookUp &L : Aligned)
+    if (L.Result == &I)
+      New = Extract(L);
+    else
+      P.Bonus += R.gain(*L.Result, PoisonValue::get(L.Result->getType())) -
+                 param::ValuInterval;
+  if (!P.IsBeyondLlvm || !P.acceptIfCheaper(New))
+    return nullptr;
+  SmallVector<WeakTrackingVH, 4> Replaced;
+  for (const SingleLookUp &L : Aligned)
+    if (L.Result != &I) {
+      L.Result->replaceAllUsesWith(Extract(L));
+      Replaced.emplace_back(L.Result);
+    }
+  RecursivelyDeleteTriviallyDeadInstructions(Replaced);
+  return New;
+}
+
+//===----------------------------------------------------------------------===//
+// Conversions to half
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// An integer as an unsigned field less a bias.
+struct Biased {
+  Byte Field;
+  int Bias = 0;
+  /// If not 0, the field is signed and of this width. Its sign bit has yet to
+  /// be flipped.
+  unsigned SignedWidth = 0;
+};
+} // namespace
+
+static std::optional<Biased> asBiased(Origins &O, Element Integer,
+                                      bool IsSigned) {
+  if (Integer.width() < 8 || Integer.width() > 64)
+    return std::nullopt;
+  ConstantRange Range = O.rangeOf(Integer);
+  Range = IsSigned ? Range.signExtend(128) : Range.zeroExtend(128);
+  auto FitsWith = [&](int Bias) {
+    return Range.getSignedMin().sge(-Bias) &&
+           Range.getSignedMax().sle(255 - Bias);
+  };
+  Byte Low = O.lowByte(Integer);
+  // A constant that has been added can be part of the bias.
+  if (auto Op = operationOf(O, Low); Op && simplestKind(O, *Op) == ByteOp::Add)
+    if (auto Added = valueOf(Op->Operands[1]))
+      for (int Bias : {-*Added, 256 - *Added})
+        if (FitsWith(Bias))
+          return Biased{Op->Operands[0], Bias};
+  if (FitsWith(0))
+    return Biased{Low};
+  if (!FitsWith(128) || !Low.back().Source)
+    return std::nullopt;
+  unsigned Width = signedWidth(Low);
+  std::fill(Low.begin() + Width, Low.end(), Zero);
+  return Biased{Low, 1 << (Width - 1), Width};
+}
+
+/// Flips the top bit of \p Field, whose sources are words. One xor serves all
+/// fields of a word.
+static void
+flipSign(Packer &P, MutableArrayRef<Bit> Field,
+         SmallDenseMap<std::pair<Value *, uint32_t>, Value *> &Flipped) {
+  Bit Sign = Field.back();
+  uint32_t Signs = Field.size() <= 4 ? inEachByte(0x11) << Sign.Position % 4
+                                     : inEachByte(1) << Sign.Position % 8;
+  Value *&Word = Flipped[{Sign.Source, Signs}];
+  if (!Word)
+    Word = P.Builder.CreateXor(Sign.Source, Signs);
+  for (Bit &B : Field)
+    if (&B == &Field.back() ||
+        (B.Source == Sign.Source && !(Signs >> B.Position & 1)))
+      B.Source = Word;
+}
+
+/// The half with the bits 0x6400 + n is exactly 1024 + n.
+Value *tandem::convertPairsToHalf(Instruction &I, Rewriter &R) {
+  constexpr uint8_t Exponent = 0x64;
+  constexpr int Implied = 1024;
+  if (!I.getType()->isVectorTy() || !I.getType()->getScalarType()->isHalfTy() ||
+      !sizeInWords(I) || !isa<UIToFPInst, SIToFPInst, InsertElementInst>(I) ||
+      !usesSelectionDag(R.Pass.Target) ||
+      I.getFunction()->hasFnAttribute(Attribute::StrictFP))
+    return nullptr;
+  Origins O(I.getDataLayout());
+  SmallVector<Biased, 16> Lanes;
+  Bits Fields;
+  Cycles Unseen = 0;
+  for (unsigned N = 0; N != elementCount(I.getType()); ++N) {
+    Element Half = locate({&I, N});
+    if (!isa<UIToFPInst, SIToFPInst>(Half.Whole))
+      return nullptr;
+    Element Integer = Half.operand(0);
+    auto Lane = asBiased(O, Integer, isa<SIToFPInst>(Half.Whole));
+    if (!Lane)
+      return nullptr;
+    Lanes.push_back(*Lane);
+    append_range(Fields, Lane->Field);
+    // A byte is extended first, and a word is converted by way of float.
+    if (Integer.width() != 16 && !isa<LoadInst>(Integer.Whole))
+      Unseen += param::ValuInterval;
+  }
+  if (R.isUniform(&I))
+    return nullptr;
+
+  Packer P(I, R, O);
+  P.Bonus = Unseen;
+  P.moveToWords(Fields);
+  SmallDenseMap<std::pair<Value *, uint32_t>, Value *> Flipped;
+  SmallVector<Value *, 8> Words;
+  for (unsigned First = 0; First != Lanes.size(); First += 2) {
+    Bits Pair;
+    SmallVector<Constant *, 2> Offsets;
+    for (unsigned N : {First, First + 1}) {
+      auto Field = MutableArrayRef(Fields).slice(8 * N, 8);
+      if (Lanes[N].SignedWidth)
+        flipSign(P, Field.take_front(Lanes[N].SignedWidth), Flipped);
+      append_range(Pair, Field);
+      append_range(Pair, constantByte(Exponent));
+      Offsets.push_back(
+          ConstantFP::get(P.Builder.getHalfTy(), -Implied - Lanes[N].Bias));
+    }
+    Constant *Offset = ConstantVector::get(Offsets);
+    Value *Sum = P.Builder.CreateFAdd(
+        P.Builder.CreateBitCast(P.gather(Pair), Offset->getType()), Offset);
+    Words.push_back(P.Builder.CreateBitCast(Sum, P.Builder.getInt32Ty()));
+  }
+  Value *New = P.acceptIfCheaper(P.join(Words));
+  if (!New)
+    return nullptr;
+  // Under fast-math, LLVM would merge the offset with constants of the users.
+  Type *WordType = R.Builder.getInt32Ty();
+  Type *WordsType = Words.size() == 1
+                        ? WordType
+                        : FixedVectorType::get(WordType, Words.size());
+  auto *Fenced = R.Builder.Insert(
+      new BitCastInst(R.Builder.CreateBitCast(New, WordsType), I.getType()));
+  hide(Fenced->getOperandUse(0));
+  return Fenced;
+}
