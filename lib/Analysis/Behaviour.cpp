@@ -75,8 +75,9 @@ static unsigned fewestPasses(const Opcode &Op) {
 }
 
 static bool hasSteadyLaneStride(const Addresses &At) {
-  unsigned First = countr_zero(At.Active), Last = Log2_64(At.Active);
-  ArrayRef<uint64_t> Lanes = ArrayRef(At.Lanes).slice(First, Last - First + 1);
+  SmallVector<uint64_t, 3> Lanes;
+  for (uint64_t Rest = At.Active; Rest && Lanes.size() != 3; Rest &= Rest - 1)
+    Lanes.push_back(At.Lanes[countr_zero(Rest)]);
   return Lanes.size() < 3 || Lanes[2] - Lanes[1] == Lanes[1] - Lanes[0];
 }
 
@@ -141,6 +142,14 @@ Path Sampler::followWorkgroup() {
   for (unsigned Wave = 0; Wave != Waves && (Wave < 2 || Steps < MaxSteps);
        ++Wave) {
     Path P = follow(Home, Wave);
+    // A kernel that only the first workgroups run is launched with no others.
+    if (!Wave && P.Accesses.empty() && !Launch.HasGrid && F.Kernel &&
+        !Result.Accesses.empty()) {
+      if (Path First = follow({}, 0); !First.Accesses.empty()) {
+        Home = {};
+        P = std::move(First);
+      }
+    }
     for (const auto &[Index, Sample] : P.Accesses) {
       Behaviour::Access &A = Result.Accesses[Index];
       addAccess(A, Sample);

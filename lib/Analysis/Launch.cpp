@@ -180,12 +180,13 @@ void AssumedLaunch::initialize(WaveValues &Values, Extent GroupId,
   // v0 holds the three coordinates of the work-item, in ten bits each.
   unsigned First = Wave * F.WaveSize;
   unsigned Lanes = std::min(groupSize() - First, F.WaveSize);
-  Vector &Ids = Values.Vgprs[0];
-  Ids.From = Basis::Exact;
+  Vector Ids;
+  Ids.Low = Ids.High = LaneBases::of(Basis::Exact);
   for (unsigned Lane = 0; Lane != F.WaveSize; ++Lane) {
     unsigned Item = First + Lane, Row = Item / Group[0];
     Ids.Lanes[Lane] =
         Item % Group[0] | Row % Group[1] << 10 | Row / Group[1] << 20;
   }
   Values.start(maskTrailingOnes<uint64_t>(Lanes), &Memory);
+  Values.Vgprs.write(0, Ids);
 }

@@ -22,11 +22,32 @@ static constexpr unsigned MaxIterations = 40;
 /// After this many steps, and this many for each instruction, every loop that
 /// is still to come counts as open.
 static constexpr uint64_t FreeSteps = 50'000, StepsPerInstruction = 30;
+/// The further undecided branches that the look at one side goes through.
+static constexpr unsigned MaxForks = 3;
+
+/// A measure of \p Op by which paths are compared. It leaves out what differs
+/// between two builds of one source: pairs, copies, spills, waits and delays.
+static double workOf(const Operation &Op) {
+  // A dword takes memory longer than an operation takes the VALU.
+  constexpr double LdsWorkPerByte = 0.5, MemoryWorkPerByte = 2;
+  if (!Op.Op || copiedVgpr(Op) ||
+      Op.Op->is(OpId::ScratchAccess, OpId::ReadLane, OpId::WriteLane))
+    return 0;
+  if (Op.Op->AccessBytes)
+    return Op.Op->AccessBytes *
+           (Op.Op->Class == OpClass::Lds ? LdsWorkPerByte : MemoryWorkPerByte);
+  return !is_contained({OpClass::Wait, OpClass::Delay, OpClass::Control},
+                       Op.Op->Class);
+}
 
 PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
                        double TripCount)
-    : F(F), Flow(Flow), TripCount(TripCount), Remaining(Flow.Blocks.size()),
-      Exits(Flow.Loops.size(), None), Written(Flow.Loops.size()) {
+    : F(F), Flow(Flow), TripCount(TripCount), Work(Flow.Blocks.size()),
+      Remaining(Flow.Blocks.size()), Exits(Flow.Loops.size(), None),
+      Written(Flow.Loops.size()) {
+  for (auto [B, Sum] : zip_equal(Flow.Blocks, Work))
+    for (uint32_t Index : seq(B.Begin, B.End))
+      Sum += workOf(F.Insts[Index]) + workOf(F.Insts[Index].Y);
   // The first pass finds the exits, and the second counts what follows them.
   measureRemainders();
   measureRemainders();
@@ -34,17 +55,12 @@ PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
     for (uint32_t Member : L.Blocks)
       for (uint32_t Index :
            seq(Flow.Blocks[Member].Begin, Flow.Blocks[Member].End))
-        for (Operand Def :
-             concat<const Operand>(F.Insts[Index].Defs, F.Insts[Index].Y.Defs))
+        for (Operand Def : F.Insts[Index].Defs)
           for (unsigned Number : seq(Def.Value, Def.Value + Def.Width))
-            if (Def.isVgpr() && Number < MaxVgprs)
-              Regs.Vgprs.set(Number);
-            else if (Def.isSgpr() && Number < sreg::Null)
-              Regs.Sgprs.set(Number);
-    if (L.Parent != None) {
-      Written[L.Parent].Vgprs |= Regs.Vgprs;
-      Written[L.Parent].Sgprs |= Regs.Sgprs;
-    }
+            if (Def.isSgpr() && Number < sreg::Null)
+              Regs.set(Number);
+    if (L.Parent != None)
+      Written[L.Parent] |= Regs;
   }
 }
 
@@ -54,13 +70,21 @@ void PathFinder::measureRemainders() {
     AfterLoop.push_back(Exit == None ? 0 : Remaining[Exit]);
   for (uint32_t Index = Flow.Blocks.size(); Index--;) {
     const ControlFlow::Block &B = Flow.Blocks[Index];
+    // Outside the ends of loops, a branch on EXEC goes as if some lane were on.
+    // LLVM also uses one for a branch that is always or never taken.
+    const Opcode &Last = *F.Insts[B.End - 1].Op;
+    uint32_t Skipped = None;
+    if (Last.Role == OpRole::ExecJump && Flow.contains(B.Loop, B.Target) &&
+        Flow.contains(B.Loop, B.Fallthrough))
+      Skipped = Last.is(OpId::BranchExecZero) ? B.Target : B.Fallthrough;
     double Longest = 0;
     for (uint32_t Next : {B.Fallthrough, B.Target}) {
       if (Next == None)
         continue;
-      Longest =
-          std::max(Longest, Next > Index ? Remaining[Next]
-                                         : AfterLoop[Flow.Blocks[Next].Loop]);
+      if (Next != Skipped)
+        Longest =
+            std::max(Longest, Next > Index ? Remaining[Next]
+                                           : AfterLoop[Flow.Blocks[Next].Loop]);
       // An exit that stays in the loop around it goes before a longer one.
       for (uint32_t L = B.Loop; L != None && !Flow.contains(L, Next);
            L = Flow.Loops[L].Parent) {
@@ -74,15 +98,16 @@ void PathFinder::measureRemainders() {
       }
     }
     unsigned Depth = B.Loop == None ? 0 : Flow.Loops[B.Loop].Depth;
-    Remaining[Index] = Longest + (B.End - B.Begin) * loopWeight(Depth);
+    Remaining[Index] = Longest + Work[Index] * loopWeight(Depth);
   }
 }
 
 namespace {
-/// The registers that a loop writes, at the start of an iteration.
+/// The registers at the start of an iteration.
 struct Snapshot {
-  SmallVector<Scalar, 0> Sgprs;
-  SmallVector<Vector, 0> Vgprs;
+  std::vector<Scalar> Sgprs;
+  /// Only those that the loop has written, and that have a value.
+  std::map<unsigned, Vector> Vgprs;
 };
 
 /// The last three results of one compare, the latest last.
@@ -93,7 +118,9 @@ struct Frame {
   uint32_t Loop;
   /// Where the loop and its current iteration start in the log.
   size_t Start, IterationStart;
-  std::array<Scalar, 2> Exec;
+  WaveValues::SavedExec Exec;
+  /// The clock of the VGPRs at its start.
+  uint64_t Clock;
   /// The iterations so far, with and without the skipped ones.
   double Iterations = 0;
   unsigned Followed = 0;
@@ -127,14 +154,16 @@ private:
     double Length = 0;
     bool LeavesLoop = false;
   };
-  Outlook lookAhead(uint32_t From, uint32_t Next);
+  Outlook lookAhead(uint32_t From, uint32_t Next, unsigned Forks = MaxForks);
   bool jumps(uint32_t Index);
 
   void enterLoops(uint32_t Index);
   void leaveLoop();
-  Snapshot snapshot(uint32_t Loop) const;
+  Snapshot snapshot(const Frame &Top) const;
   void advance(Frame &Top, uint32_t Iterations);
   void skipAhead(Frame &Top);
+  double assumedTrips(const Frame &Top) const;
+  void guessResults(const Frame &Top);
   void closeOpenLoop(Frame &Top);
   bool repeat(Frame &Top);
 
@@ -207,8 +236,8 @@ void PathFinder::Walk::runBlock(uint32_t Index) {
 /// LLVM often turns a branch into a flag that a later branch tests, so the
 /// longest path in the graph may be one that no wave can take. This follows the
 /// scalar instructions of a few blocks to rule such paths out.
-PathFinder::Walk::Outlook PathFinder::Walk::lookAhead(uint32_t From,
-                                                      uint32_t Next) {
+PathFinder::Walk::Outlook
+PathFinder::Walk::lookAhead(uint32_t From, uint32_t Next, unsigned Forks) {
   constexpr unsigned MaxBlocks = 8;
   SaveAndRestore Registers(Values.Sgprs);
   uint32_t Loop = Flow.Blocks[From].Loop;
@@ -223,9 +252,14 @@ PathFinder::Walk::Outlook PathFinder::Walk::lookAhead(uint32_t From,
     std::optional<bool> Jumps = B.Fallthrough == None;
     if (B.Target != None && B.Fallthrough != None)
       Jumps = Values.jumps(Finder.F.Insts[B.End - 1]);
-    if (!Jumps)
+    if (!Jumps && !Forks)
       break;
-    Length += Weight * (B.End - B.Begin);
+    Length += Weight * Finder.Work[Next];
+    if (!Jumps) {
+      Outlook Taken = lookAhead(Next, B.Target, Forks - 1),
+              NotTaken = lookAhead(Next, B.Fallthrough, Forks - 1);
+      return {Length + std::max(Taken.Length, NotTaken.Length)};
+    }
     From = std::exchange(Next, *Jumps ? B.Target : B.Fallthrough);
   }
   bool Leaves = Loop != None && !Flow.contains(Loop, Next);
@@ -252,7 +286,10 @@ bool PathFinder::Walk::jumps(uint32_t Index) {
                 });
     if (IsConstant)
       return TargetStays;
-    if (Decided && Values.isExact(Branch)) {
+    // A `break` turns lanes off through a flag, which may itself be exact.
+    bool MayBreak = Branch.Op->Role == OpRole::ExecJump &&
+                    Values.mayHaveLostLanes(Frames.back().Exec);
+    if (Decided && Values.isExact(Branch) && !MayBreak) {
       Frames.back().HasExactExit = true;
       return *Decided;
     }
@@ -280,10 +317,7 @@ void PathFinder::Walk::enterLoops(uint32_t Index) {
   for (uint32_t L : reverse(Entered)) {
     count(Result.Loops[L].Entries);
     Frames.push_back(
-        {L,
-         Log.size(),
-         Log.size(),
-         {Values.Sgprs[sreg::ExecLo], Values.Sgprs[sreg::ExecHi]}});
+        {L, Log.size(), Log.size(), Values.saveExec(), Values.Vgprs.clock()});
     Frames.back().IsOpen = Flow.Loops[L].VisitsLanes;
     count(Result.Loops[L].Iterations);
   }
@@ -294,14 +328,13 @@ void PathFinder::Walk::leaveLoop() {
   Frames.pop_back();
 }
 
-Snapshot PathFinder::Walk::snapshot(uint32_t Loop) const {
-  Snapshot State;
-  for (auto [Number, Value] : enumerate(Values.Sgprs))
-    if (Finder.Written[Loop].Sgprs[Number])
-      State.Sgprs.push_back(Value);
-  for (auto [Number, Value] : enumerate(Values.Vgprs))
-    if (Finder.Written[Loop].Vgprs[Number])
-      State.Vgprs.push_back(Value);
+Snapshot PathFinder::Walk::snapshot(const Frame &Top) const {
+  Snapshot State = {Values.Sgprs};
+  for (unsigned Number : seq(Values.Vgprs.size()))
+    if (Values.Vgprs.writtenAt(Number) > Top.Clock)
+      if (const Vector &Value = Values.Vgprs.read(Number);
+          Values.active() & ~(Value.Low.Unknown & Value.High.Unknown))
+        State.Vgprs.emplace(Number, Value);
   return State;
 }
 
@@ -315,24 +348,24 @@ void PathFinder::Walk::advance(Frame &Top, uint32_t Iterations) {
     Now += IsSteady ? Iterations * (Now - Before) : 0;
     return IsSteady;
   };
-  unsigned At = 0;
-  for (auto [Number, Value] : enumerate(Values.Sgprs)) {
-    if (!Finder.Written[Top.Loop].Sgprs[Number])
-      continue;
-    if (!Advance(Value.Bits, Older.Sgprs[At].Bits, Oldest.Sgprs[At].Bits))
-      Value.From = std::max(Value.From, Basis::Guessed);
-    ++At;
-  }
-  At = 0;
-  for (auto [Number, Value] : enumerate(Values.Vgprs)) {
-    if (!Finder.Written[Top.Loop].Vgprs[Number])
-      continue;
-    for (unsigned Lane = 0;
-         Lane != Finder.F.WaveSize && Value.From != Basis::Unknown; ++Lane)
-      if (!Advance(Value.Lanes[Lane], Older.Vgprs[At].Lanes[Lane],
-                   Oldest.Vgprs[At].Lanes[Lane]))
-        Value.From = std::max(Value.From, Basis::Guessed);
-    ++At;
+  for (auto [Value, Before, Earlier] :
+       zip(Values.Sgprs, Older.Sgprs, Oldest.Sgprs))
+    if (!Value.Mask && !Advance(Value.Bits, Before.Bits, Earlier.Bits))
+      Value = Scalar::of(Value.Bits, std::max(Value.From, Basis::Guessed));
+  for (auto &[Number, Value] : snapshot(Top).Vgprs) {
+    auto Before = Older.Vgprs.find(Number), Earlier = Oldest.Vgprs.find(Number);
+    uint64_t Unsteady = AllLanes;
+    if (Before != Older.Vgprs.end() && Earlier != Oldest.Vgprs.end()) {
+      Unsteady =
+          Before->second.whole().Unknown | Earlier->second.whole().Unknown;
+      for (unsigned Lane = 0; Lane != Finder.F.WaveSize; ++Lane)
+        if (!(Unsteady >> Lane & 1) &&
+            !Advance(Value.Lanes[Lane], Before->second.Lanes[Lane],
+                     Earlier->second.Lanes[Lane]))
+          Unsteady |= uint64_t(1) << Lane;
+    }
+    Value.weaken(LaneBases::of(Basis::Guessed, Unsteady));
+    Values.Vgprs.write(Number, Value);
   }
 }
 
@@ -382,9 +415,37 @@ void PathFinder::Walk::skipAhead(Frame &Top) {
   Top.Compares.clear();
 }
 
+double PathFinder::Walk::assumedTrips(const Frame &Top) const {
+  return Flow.Loops[Top.Loop].Depth <= MaxWeightedDepth ? Finder.TripCount : 1;
+}
+
+/// What changes from one iteration to the next has no exact value after a loop
+/// that was cut short.
+void PathFinder::Walk::guessResults(const Frame &Top) {
+  const Snapshot Empty,
+      &Before = Top.Snapshots.empty() ? Empty : Top.Snapshots.back();
+  // Any SGPR may be a flag that only the path out of the loop sets.
+  for (auto [Number, Value] : enumerate(Values.Sgprs))
+    if (Number < sreg::Count ? Finder.Written[Top.Loop][Number]
+                             : Number < Before.Sgprs.size() &&
+                                   Before.Sgprs[Number].Bits != Value.Bits)
+      Values.weaken(Value, Top.Exec);
+  for (unsigned Number : seq(Values.Vgprs.size())) {
+    if (Values.Vgprs.writtenAt(Number) <= Top.Clock)
+      continue;
+    auto Old = Before.Vgprs.find(Number);
+    const Vector &Now = Values.Vgprs.read(Number);
+    if (Old == Before.Vgprs.end() ||
+        any_of(seq(Finder.F.WaveSize), [&](unsigned Lane) {
+          return Values.active() >> Lane & 1 &&
+                 Now.Lanes[Lane] != Old->second.Lanes[Lane];
+        }))
+      Values.Vgprs.weaken(Number, Top.Exec.Lanes);
+  }
+}
+
 void PathFinder::Walk::closeOpenLoop(Frame &Top) {
-  double Trips =
-      Flow.Loops[Top.Loop].Depth <= MaxWeightedDepth ? Finder.TripCount : 1;
+  double Trips = assumedTrips(Top);
   // A loop with a `break` runs no longer than its constant bound.
   std::optional<int64_t> Bound = iterationsToFlip(Top);
   if (Top.HasExactExit && Bound && Top.Iterations + *Bound < Trips)
@@ -395,15 +456,8 @@ void PathFinder::Walk::closeOpenLoop(Frame &Top) {
     scale(Top.IterationStart, Trips - 1);
   else
     scale(Top.Start, Trips / Top.Iterations);
-
-  const Registers &Regs = Finder.Written[Top.Loop];
-  for (auto [Number, Value] : enumerate(Values.Sgprs))
-    if (Regs.Sgprs[Number])
-      Value = Scalar::of(Value.Bits, std::max(Value.From, Basis::Guessed));
-  for (auto [Number, Value] : enumerate(Values.Vgprs))
-    if (Regs.Vgprs[Number])
-      Value.From = std::max(Value.From, Basis::Guessed);
-  copy(Top.Exec, &Values.Sgprs[sreg::ExecLo]);
+  guessResults(Top);
+  Values.leaveLoop(Top.Exec);
 }
 
 /// Ends an iteration. Returns false if the loop is to be left instead.
@@ -412,17 +466,24 @@ bool PathFinder::Walk::repeat(Frame &Top) {
   scale(Top.IterationStart, 1 + Owed);
   ++Top.Iterations;
   ++Top.Followed;
-  if ((Top.IsOpen && Top.Followed >= 2) || Top.Followed == MaxIterations ||
-      Result.Steps > Budget) {
+  // One divergent branch can test both a `break` and a constant bound. Only
+  // running up to the bound shows that it ends the loop.
+  auto MayEndSoon = [&] {
+    std::optional<int64_t> Left = iterationsToFlip(Top);
+    return Flow.Loops[Top.Loop].IsDivergent && Left &&
+           Top.Iterations + *Left < assumedTrips(Top);
+  };
+  if ((Top.IsOpen && Top.Followed >= 2 && !MayEndSoon()) ||
+      Top.Followed == MaxIterations || Result.Steps > Budget) {
     closeOpenLoop(Top);
     return false;
   }
   if (Top.Snapshots.size() >= 2)
     skipAhead(Top);
-  if (!Top.IsOpen && !Top.Owed) {
+  if (!Top.Owed) {
     if (Top.Snapshots.size() == 2)
       Top.Snapshots.erase(Top.Snapshots.begin());
-    Top.Snapshots.push_back(snapshot(Top.Loop));
+    Top.Snapshots.push_back(snapshot(Top));
   }
   Top.IterationStart = Log.size();
   count(Result.Loops[Top.Loop].Iterations);

@@ -73,16 +73,12 @@ private:
   const DecodedFunction &F;
   const ControlFlow &Flow;
   double TripCount;
-  /// For each block, the length of the longest path from it to the end.
-  std::vector<double> Remaining;
-  /// For each loop, the block at which an open one is left, and the registers
+  /// For each block, its work, and that of the longest path from it to the end.
+  std::vector<double> Work, Remaining;
+  /// For each loop, the block at which an open one is left, and the SGPRs
   /// that it writes.
   std::vector<uint32_t> Exits;
-  struct Registers {
-    std::bitset<MaxVgprs> Vgprs;
-    std::bitset<sreg::Count> Sgprs;
-  };
-  std::vector<Registers> Written;
+  std::vector<std::bitset<sreg::Count>> Written;
 };
 
 } // namespace tandem

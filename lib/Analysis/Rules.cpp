@@ -40,8 +40,8 @@ private:
   /// \p Function takes one lane of one to three sources, or of all three and
   /// the number of the lane.
   template <typename T>
-  void add(const Twine &Names, T Function, unsigned Flags = 0,
-           Rule::KindTy Kind = Rule::Arithmetic) {
+  static Rule make(T Function, unsigned Flags = 0,
+                   Rule::KindTy Kind = Rule::Arithmetic) {
     auto Apply = [Function](const U64 *A, const U64 *B, const U64 *C,
                             U64 *Result, unsigned Count) {
       for (unsigned Lane = 0; Lane != Count; ++Lane)
@@ -54,7 +54,20 @@ private:
         else
           Result[Lane] = Function(A[Lane], B[Lane], C[Lane], Lane);
     };
-    insert(Names, {Kind, Flags, Apply});
+    unsigned NumSources = std::is_invocable_v<T, U64>        ? 1
+                          : std::is_invocable_v<T, U64, U64> ? 2
+                                                             : 3;
+    return {Kind, Flags, NumSources, Apply};
+  }
+
+  template <typename T>
+  void add(const Twine &Names, T Function, unsigned Flags = 0,
+           Rule::KindTy Kind = Rule::Arithmetic) {
+    insert(Names, make(Function, Flags, Kind));
+  }
+
+  template <typename T> void addClamped(StringRef Name, T Function) {
+    Rules[&lookupOpcode(Name)].Clamped = {make(Function)};
   }
 
   template <typename T> void addLogic(StringRef Name, T Function);
@@ -62,6 +75,8 @@ private:
   void addSums();
   void addProducts();
   void addBitOperations();
+  void addBytes();
+  void addShuffles();
   void addHalves();
   void addFloats();
 };
@@ -78,6 +93,38 @@ static U32 unsignedField(U32 A, U32 Offset, U32 Width) {
 
 static U32 signedField(I32 A, U32 Offset, U32 Width) {
   return Width ? SignExtend32(A >> Offset % 32, std::min(Width, 32u)) : 0;
+}
+
+static U32 permuteBytes(U32 High, U32 Low, U32 Selectors) {
+  U64 Bytes = Make_64(High, Low);
+  U32 Result = 0;
+  for (unsigned Shift = 0; Shift != 32; Shift += 8) {
+    unsigned Selector = Selectors >> Shift & 0xff;
+    // 8 to 11 give the signs of the four halves, 12 zeros, and the rest ones.
+    U32 Byte = Selector < 8    ? Bytes >> 8 * Selector
+               : Selector < 12 ? -(Bytes >> (16 * (Selector - 8) + 15) & 1)
+                               : -U32(Selector > 12);
+    Result |= (Byte & 0xff) << Shift;
+  }
+  return Result;
+}
+
+template <typename First, typename Second>
+static U32 dotOfBytes(U32 A, U32 B, U32 Sum) {
+  for (unsigned Shift = 0; Shift != 32; Shift += 8)
+    Sum += First(A >> Shift) * Second(B >> Shift);
+  return Sum;
+}
+
+/// The lane that ds_swizzle reads: within four lanes, or by masks within 32.
+static U32 swizzle(U32 Pattern, U32 Lane) {
+  if (Pattern & 0x8000)
+    return Pattern & 0x4000 ? ~0u : (Lane & ~3) | (Pattern >> Lane % 4 * 2 & 3);
+  return (Lane & 32) | (((Lane & Pattern) | Pattern >> 5) ^ Pattern >> 10) % 32;
+}
+
+static U32 laneInRow(U32 Low, U32 High, U32 Lane) {
+  return (Lane & ~15) | (Make_64(High, Low) >> Lane % 16 * 4 & 15);
 }
 
 template <typename T> static U32 toInteger(U32 Bits) {
@@ -133,6 +180,9 @@ void RuleTable::addSums() {
   add("v_sub_co_ci_u32 s_subb_u32", Difference, Carries);
   add("v_subrev_nc_u32 v_subrev_co_u32", [](U32 A, U32 B) { return U64(B) - A; }, Rule::CarryOut);
   add("v_subrev_co_ci_u32", Reversed, Carries);
+  addClamped("v_add_nc_u32", [](U32 A, U32 B) { return SaturatingAdd(A, B); });
+  addClamped("v_sub_nc_u32", [](U32 A, U32 B) { return A - std::min(A, B); });
+  addClamped("v_subrev_nc_u32", [](U32 A, U32 B) { return B - std::min(A, B); });
   add("v_xad_u32", [](U32 A, U32 B, U32 C) { return (A ^ B) + C; });
   add("v_lshl_add_u32", [](U32 A, U32 B, U32 C) { return (A << B % 32) + C; });
   add("v_add_lshl_u32", [](U32 A, U32 B, U32 C) { return (A + B) << C % 32; });
@@ -147,6 +197,12 @@ void RuleTable::addSums() {
   add("v_max3_i32", [](I32 A, I32 B, I32 C) { return std::max({A, B, C}); });
   add("v_minmax_i32", [](I32 A, I32 B, I32 C) { return std::max(std::min(A, B), C); });
   add("v_maxmin_i32", [](I32 A, I32 B, I32 C) { return std::min(std::max(A, B), C); });
+  add("v_min3_u32", [](U32 A, U32 B, U32 C) { return std::min({A, B, C}); });
+  add("v_max3_u32", [](U32 A, U32 B, U32 C) { return std::max({A, B, C}); });
+  add("v_minmax_u32", [](U32 A, U32 B, U32 C) { return std::max(std::min(A, B), C); });
+  add("v_maxmin_u32", [](U32 A, U32 B, U32 C) { return std::min(std::max(A, B), C); });
+  add("v_med3_u32", [](U32 A, U32 B, U32 C) { return std::clamp(A, std::min(B, C), std::max(B, C)); });
+  add("v_sad_u32", [](U32 A, U32 B, U32 C) { return AbsoluteDifference(A, B) + C; });
   add("v_med3_i32", [](I32 A, I32 B, I32 C) { return std::clamp(A, std::min(B, C), std::max(B, C)); });
 }
 
@@ -160,6 +216,8 @@ void RuleTable::addProducts() {
   add("v_mul_i32_i24 v_mad_i32_i24", [](U32 A, U32 B, U32 C) { return signed24(A) * signed24(B) + C; });
   add("v_mul_hi_u32_u24", [](U32 A, U32 B) { return U64(low24(A)) * low24(B) >> 32; });
   add("v_mul_hi_i32_i24", [](U32 A, U32 B) { return signed24(A) * signed24(B) >> 32; });
+  add("v_mad_u32_u16", [](U16 A, U16 B, U32 C) { return U32(A) * B + C; }, Rule::HalfSources);
+  add("v_mad_i32_i16", [](I16 A, I16 B, U32 C) { return A * B + C; }, Rule::HalfSources);
   add("v_mad_u64_u32", [](U32 A, U32 B, U64 C) { return U64(A) * B + C; });
   add("v_mad_i64_i32", [](I32 A, I32 B, U64 C) { return I64(A) * B + C; });
 }
@@ -172,8 +230,8 @@ void RuleTable::addBitOperations() {
   add("s_mov_b32 s_mov_b64", Copy, 0, Rule::Logic);
   add("v_not_b32", Invert);
   add("s_not_b32 s_not_b64", Invert, 0, Rule::Logic);
-  add("v_cndmask_b32", [](U32 A, U32 B, U32 C) { return C ? B : A; }, Rule::MaskIn);
-  add("s_cselect_b32 s_cselect_b64", [](U32 A, U32 B, U32 C) { return C ? A : B; }, Rule::MaskIn, Rule::Logic);
+  add("v_cndmask_b32", [](U32 A, U32 B, U32 C) { return C ? B : A; }, Rule::MaskIn | Rule::Selects);
+  add("s_cselect_b32 s_cselect_b64", [](U32 A, U32 B, U32 C) { return C ? A : B; }, Rule::Selects, Rule::Logic);
   add("v_and_b32", [](U32 A, U32 B) { return A & B; }, Rule::Masks);
   add("v_or_b32 v_or3_b32", [](U32 A, U32 B, U32 C) { return A | B | C; });
   add("v_xor_b32 v_xor3_b32", [](U32 A, U32 B, U32 C) { return A ^ B ^ C; });
@@ -207,6 +265,16 @@ void RuleTable::addBitOperations() {
   add("s_bfe_u32", [](U32 A, U32 B) { return unsignedField(A, B, (B >> 16) % 128); });
   add("s_bfe_i32", [](U32 A, U32 B) { return signedField(A, B, (B >> 16) % 128); });
   add("s_sext_i32_i16", [](I16 A) { return I32(A); });
+  add("s_sext_i32_i8", [](int8_t A) { return I32(A); });
+  add("s_bfe_u64", [](U64 A, U32 B) { return A >> B % 64 & maskTrailingOnes<U64>(std::min((B >> 16) % 128, 64u)); }, Rule::ReadsHigh);
+  add("s_bfe_i64", [](I64 A, U32 B) { return (B >> 16) % 128 ? SignExtend64(A >> B % 64, std::min((B >> 16) % 128, 64u)) : 0; });
+  add("v_bfm_b32 s_bfm_b32", [](U32 A, U32 B) { return maskTrailingOnes<U32>(A % 32) << B % 32; });
+  add("v_xnor_b32", [](U32 A, U32 B) { return ~(A ^ B); });
+  add("v_bcnt_u32_b32 s_bcnt1_i32_b32", [](U32 A, U32 B) { return popcount(A) + B; });
+  add("s_bcnt1_i32_b64", [](U64 A) { return popcount(A); }, Rule::ReadsHigh);
+  add("s_flbit_i32_b64", [](U64 A) { return A ? countl_zero(A) : -1; }, Rule::ReadsHigh);
+  add("s_bitset0_b32", [](U32 A, U32 B) { return B & ~(1u << A % 32); });
+  add("s_bitset1_b32", [](U32 A, U32 B) { return B | 1u << A % 32; });
   add("s_bitcmp0_b32", [](U32 A, U32 B) { return ~A >> B % 32 & 1; }, Rule::Equality, Rule::Compare);
   add("s_bitcmp1_b32", [](U32 A, U32 B) { return A >> B % 32 & 1; }, Rule::Equality, Rule::Compare);
   add("v_bfrev_b32 s_brev_b32", [](U32 A) { return reverseBits(A); });
@@ -216,7 +284,36 @@ void RuleTable::addBitOperations() {
   add("v_mbcnt_hi_u32_b32", [](U32 A, U32 B, U32, U32 Lane) { return popcount(A & maskTrailingOnes<U64>(Lane) >> 32) + B; });
 }
 
+void RuleTable::addBytes() {
+  add("v_perm_b32", permuteBytes);
+  add("v_alignbyte_b32", [](U32 A, U32 B, U32 C) { return Make_64(A, B) >> C % 4 * 8; });
+  add("s_pack_ll_b32_b16", [](U16 A, U32 B) { return A | B << 16; });
+  add("s_pack_lh_b32_b16", [](U16 A, U32 B) { return A | (B & ~0xffff); });
+  add("s_pack_hl_b32_b16", [](U32 A, U32 B) { return A >> 16 | B << 16; });
+  add("s_pack_hh_b32_b16", [](U32 A, U32 B) { return A >> 16 | (B & ~0xffff); });
+  add("v_cvt_u32_u16", [](U16 A) { return A; }, Rule::HalfSources);
+  add("v_cvt_i32_i16", [](I16 A) { return I32(A); }, Rule::HalfSources);
+  add("v_dot4_u32_u8", dotOfBytes<uint8_t, uint8_t>);
+  Rule Dot = make(dotOfBytes<uint8_t, uint8_t>);
+  Dot.BySigns = {Dot, make(dotOfBytes<int8_t, uint8_t>), make(dotOfBytes<uint8_t, int8_t>), make(dotOfBytes<int8_t, int8_t>)};
+  insert("v_dot4_i32_iu8", Dot);
+}
+
+void RuleTable::addShuffles() {
+  add("ds_bpermute_b32", [](U32 A, U32, U32 Offset, U32 Lane) { return (Lane & 32) | (A + Offset) / 4 % 32; }, Rule::DataLast, Rule::Shuffle);
+  add("ds_swizzle_b32", [](U32, U32, U32 Pattern, U32 Lane) { return swizzle(Pattern, Lane); }, 0, Rule::Shuffle);
+  add("v_permlane16_b32", [](U32 A, U32 B, U32, U32 Lane) { return laneInRow(A, B, Lane); }, 0, Rule::Shuffle);
+  add("v_permlanex16_b32", [](U32 A, U32 B, U32, U32 Lane) { return laneInRow(A, B, Lane) ^ 16; }, 0, Rule::Shuffle);
+  add("v_permlane64_b32", [](U32, U32, U32, U32 Lane) { return Lane ^ 32; }, 0, Rule::Shuffle);
+}
+
 void RuleTable::addHalves() {
+  add("v_cndmask_b16", [](U16 A, U16 B, U32 C) { return C ? B : A; }, Rule::Half | Rule::MaskIn | Rule::Selects);
+  add("v_not_b16", [](U16 A) { return ~A; }, Rule::Half);
+  add("v_min_u16", [](U16 A, U16 B) { return std::min(A, B); }, Rule::Half);
+  add("v_max_u16", [](U16 A, U16 B) { return std::max(A, B); }, Rule::Half);
+  add("v_min_i16", [](I16 A, I16 B) { return std::min(A, B); }, Rule::Half);
+  add("v_max_i16", [](I16 A, I16 B) { return std::max(A, B); }, Rule::Half);
   add("v_mov_b16", [](U16 A) { return A; }, Rule::Half);
   add("v_add_nc_u16 v_add_nc_i16", [](U16 A, U16 B) { return A + B; }, Rule::Half);
   add("v_sub_nc_u16 v_sub_nc_i16", [](U16 A, U16 B) { return A - B; }, Rule::Half);
@@ -232,13 +329,17 @@ void RuleTable::addHalves() {
 void RuleTable::addFloats() {
   add("v_cvt_f32_u32 s_cvt_f32_u32", [](U32 A) { return asBits(A); });
   add("v_cvt_f32_i32 s_cvt_f32_i32", [](I32 A) { return asBits(A); });
-  add("v_cvt_f32_ubyte0", [](U32 A) { return asBits(A & 0xff); });
+  for (unsigned Byte = 0; Byte != 4; ++Byte)
+    add("v_cvt_f32_ubyte" + Twine(Byte), [Byte](U32 A) { return asBits(A >> 8 * Byte & 0xff); });
   add("v_cvt_u32_f32 s_cvt_u32_f32", toInteger<U32>, Rule::Float);
   add("v_cvt_i32_f32 s_cvt_i32_f32", toInteger<I32>, Rule::Float);
   add("v_rcp_iflag_f32 v_rcp_f32", [](U32 A) { return asBits(1 / asFloat(A)); }, Rule::Float);
   add("v_trunc_f32 s_trunc_f32", [](U32 A) { return asBits(std::trunc(asFloat(A))); }, Rule::Float);
   add("v_mul_f32 s_mul_f32", [](U32 A, U32 B) { return asBits(asFloat(A) * asFloat(B)); }, Rule::Float);
-  add("v_fma_f32 v_fmac_f32 v_fmamk_f32 s_fmac_f32 s_fmamk_f32",
+  add("v_add_f32 s_add_f32", [](U32 A, U32 B) { return asBits(asFloat(A) + asFloat(B)); }, Rule::Float);
+  add("v_sub_f32 s_sub_f32", [](U32 A, U32 B) { return asBits(asFloat(A) - asFloat(B)); }, Rule::Float);
+  add("v_subrev_f32", [](U32 A, U32 B) { return asBits(asFloat(B) - asFloat(A)); }, Rule::Float);
+  add("v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32 s_fmac_f32 s_fmaak_f32 s_fmamk_f32",
       [](U32 A, U32 B, U32 C) { return asBits(double(asFloat(A)) * asFloat(B) + asFloat(C)); }, Rule::Float);
   add("v_cmp_ge_f32 s_cmp_ge_f32", [](U32 A, U32 B) { return asFloat(A) >= asFloat(B); }, Rule::Float, Rule::Compare);
 }
@@ -248,6 +349,8 @@ RuleTable::RuleTable() {
   addSums();
   addProducts();
   addBitOperations();
+  addBytes();
+  addShuffles();
   addHalves();
   addFloats();
   addCompares<U16>("u16");
@@ -259,6 +362,7 @@ RuleTable::RuleTable() {
   insert("v_readfirstlane_b32", {Rule::ReadFirstLane});
   insert("v_readlane_b32", {Rule::ReadLane});
   insert("v_writelane_b32", {Rule::WriteLane});
+  insert("v_swap_b32", {Rule::Swap});
   insert("s_getpc_b64", {Rule::GetPc});
   insert("s_cbranch_scc0 s_cbranch_vccz s_cbranch_execz", {Rule::IfZero});
   insert("s_cbranch_scc1 s_cbranch_vccnz s_cbranch_execnz", {Rule::IfNotZero});

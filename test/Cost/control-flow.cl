@@ -91,3 +91,11 @@ KERNEL some_waves(global float *p) {
   if (ITEM < 64)
     p[ITEM] = __builtin_amdgcn_exp2f(p[ITEM]);
 }
+
+// No other workgroup does anything, so the first is the one to cost.
+// CHECK-LABEL: kernel first_group_only
+// CHECK: memory: known, 1 passes, 1 times
+KERNEL first_group_only(global float *p) {
+  if (__builtin_amdgcn_workgroup_id_x() == 0)
+    p[ITEM] = 1;
+}
