@@ -6,9 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/Rewrite/Shuffles.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Pass.h"
@@ -107,7 +109,26 @@ struct StepPass : PassInfoMixin<StepPass> {
   const StepRow *Row;
   std::unique_ptr<TargetMachine> Target;
 };
+
+/// The one rewrite that works on machine code.
+struct QuietShufflesPass : MachineFunctionPass {
+  static inline char ID = 0;
+  QuietShufflesPass() : MachineFunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    const Function &F = MF.getFunction();
+    return chipOf(F, &MF.getTarget()) && optionsOrOff(F).rewrites() &&
+           !skipFunction(F) && dropQuietingOfShuffles(MF);
+  }
+};
 } // namespace
+
+static RegisterPass<QuietShufflesPass> QuietShufflesEntry(QuietShufflesName,
+                                                          QuietShufflesName);
 
 /// \p Line gives each row its own instance, and so its own pass ID.
 template <int Line> static const StepRow *registerStep(StepRow Fields) {
@@ -144,4 +165,5 @@ void tandem::addStepPasses(const Backend &B) {
     return;
   for (const StepRow *Row : Rows)
     insertAfter(B, Row->StockPass, &Row->ID);
+  insertAfter(B, "peephole-opt", &QuietShufflesPass::ID);
 }
