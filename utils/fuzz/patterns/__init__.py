@@ -9,7 +9,7 @@ PATTERNS: dict[str, list[Callable[[PatternBuilder], None]]] = {
     "loads": [loads.guarded_loads, loads.guarded_loads, loads.aliasing_accesses],
     "loops": [loops.counted_loop, loops.counted_loop, loops.strided_loop],
     "addresses": [addresses.far_accesses, addresses.walk_rows],
-    "lds": [lds.filter_taps, lds.tile_product],
+    "lds": [lds.filter_taps, lds.filter_taps, lds.hoisted_taps, lds.tile_product, lds.tile_product],
     "integers": [integers.ranged_arithmetic, integers.ranged_arithmetic, integers.divisions],
     "bytes": [byte_lanes.dot_product, byte_lanes.lanewise, byte_lanes.look_up,
               byte_lanes.to_floats],

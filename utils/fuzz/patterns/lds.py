@@ -78,6 +78,35 @@ def filter_taps(k: PatternBuilder) -> None:
     k.barrier()
 
 
+def hoisted_taps(k: PatternBuilder) -> None:
+    """More values from LDS than there are registers, for a loop that may overwrite them."""
+    array = None if k.diverged else k.lds_array(16 * (k.group + 32))
+    if not array:
+        return
+    kind, k.attributes = "<4 x float>", FEW_REGISTERS
+    fill(k, array, 1, k.table_part())
+    k.barrier()
+    window = k.at(array, k.op("and", k.item, 3), kind, I32, LOCAL)
+    taps = [read(k, kind, window, number, kind) for number in range(k.rng.randint(24, 28))]
+    overwrites = k.rng.choice(["never", "never", "never", "before", "inside"])
+
+    def overwrite() -> None:
+        k.barrier()
+        k.do(f"store float {k.variable(F32)}, {LOCAL} {k.at(array, k.item, kind, I32, LOCAL)}")
+
+    if overwrites == "before":
+        overwrite()
+    with repeat(k, k.below(1, overwrites == "inside" or k.chance(0.5))) as (loop, _):
+        total = phi = loop.carry(kind, "splat (float 0.5)")
+        for tap in taps:
+            total = k.call("fma", kind, total, "splat (float -0.75)", tap)
+        loop.following[phi] = total
+        if overwrites == "inside":
+            overwrite()
+    use_totals(k, kind, [total])
+    k.barrier()
+
+
 def tile_product(k: PatternBuilder) -> None:
     """Each work-item sums products of a few rows and columns, over tiles that pass through LDS."""
     array = None if k.diverged else k.lds_array(4 * 16 * max(k.group, 64))
