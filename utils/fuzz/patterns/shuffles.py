@@ -28,7 +28,7 @@ def source_lane(k: PatternBuilder, lane: str, way: str, distance: Operand, width
         other = k.op("sub", lane, distance)
         return k.select(k.op("icmp slt", other, first), lane, other)
     if way == "unbounded":
-        return k.op(k.rng.choice(["add", "sub", "or", "and"]), lane, distance)
+        return k.op(k.rng.choice(["add", "sub"]), lane, distance)
     if way != "index":
         distance = k.op("add" if way == "rotate" else "sub", distance, lane)
     return k.op("or", first, k.op("and", distance, width - 1))
@@ -88,6 +88,9 @@ def shuffle(k: PatternBuilder) -> None:
     else:
         way = k.rng.choice(["xor", "xor", "down", "up", "rotate", "index", "reverse", "unbounded"])
         width = k.rng.choice([2, 4, 8, 16, 16, 32, 32, 32, 64])
+        if way == "index" and (k.diverged or not k.all_lanes):
+            # opt would make a readlane of it, which is undefined for a lane that is off.
+            width = min(width, 16)
         distance = k.one_of(1, 2, width // 2, width - 1, width, k.rng.randrange(width),
                             k.rng.randrange(width), k.below(2, k.chance(0.7)))
         moved = permute(k, kind, value, source_lane(k, lane_number(k), way, distance, width))
