@@ -132,6 +132,9 @@ bool tandem::mayFuse(const Use &Operand) {
   if (Before.isEmpty() && !Before.HasExtension)
     return false;
   Neighbours After(User, Neighbours::Consumers);
+  // Fast-math flags let an extension undo a narrowing.
+  if (After.HasExtension && any_of(Before.Arithmetic, IsaPred<FPTruncInst>))
+    return true;
   if (After.isEmpty())
     return false;
   if (Before.IsIncomplete || After.IsIncomplete)
@@ -143,6 +146,15 @@ bool tandem::mayFuse(const Use &Operand) {
              return mayRoundAsOne(*Producer, *Consumer);
            });
   });
+}
+
+bool tandem::takesPartInFusion(const Instruction &I) {
+  auto Fuses = [](const Value *V) {
+    return isa<Instruction>(V) &&
+           (isFloat(V) || isa<BitCastInst, FCmpInst>(V)) &&
+           any_of(V->uses(), mayFuse);
+  };
+  return Fuses(&I) || any_of(I.operand_values(), Fuses);
 }
 
 bool tandem::movingMayChangeFusion(const Instruction &I, const BasicBlock &To) {

@@ -13,16 +13,9 @@
 #define TANDEM_LIB_REPAIR_HIDING_H
 
 #include "Repair.h"
+#include "tandem/Repair/Fences.h"
 
 namespace tandem {
-
-/// Whether only SelectionDAG selects instructions. GlobalISel has other folds,
-/// and cannot translate a fence.
-bool usesSelectionDag(const llvm::TargetMachine &Target);
-
-/// Hides an integer, a float or a vector of them from one user, until the end
-/// of instruction selection. Needs usesSelectionDag().
-void hide(llvm::Use &Operand);
 
 /// Hides a virtual register from one user, until the last si-fold-operands.
 void hide(llvm::MachineOperand &Operand);

@@ -26,6 +26,9 @@ namespace tandem {
 /// sides, and never through a phi.
 bool mayFuse(const llvm::Use &Operand);
 
+/// Whether a result can depend on the block of \p I, wherever it may go.
+bool takesPartInFusion(const llvm::Instruction &I);
+
 /// Whether a result can change if \p I is moved or copied into \p To.
 bool movingMayChangeFusion(const llvm::Instruction &I,
                            const llvm::BasicBlock &To);

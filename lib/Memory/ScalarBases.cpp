@@ -1,0 +1,397 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// tandem-scalar-bases: gives global accesses an SGPR base and a 32-bit offset.
+///
+///     v_add_co_u32    v2, vcc_lo, 0x400, v2          s_add_u32  s0, s0, 0x400
+///     v_add_co_ci_u32 v3, null, 0, v3, vcc_lo   =>   s_addc_u32 s1, s1, 0
+///     global_load_b32 v4, v[2:3], off                global_load_b32 v4, v1,
+///     s[0:1]
+///
+/// The step runs after loop strength reduction, which would put the two parts
+/// together again.
+//===----------------------------------------------------------------------===//
+
+#include "AddressParts.h"
+#include "Loads.h"
+#include "RegisterRoom.h"
+#include "tandem/Repair/Fences.h"
+#include "tandem/Target/Step.h"
+#include "tandem/Target/WorkgroupSizes.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace tandem;
+
+namespace tandem {
+void useScalarBases(Step &S);
+} // namespace tandem
+
+/// The signed immediate offset of a global access.
+static constexpr unsigned ImmediateBits = 13;
+/// Costs are in scalar instructions, of which two count as one VALU cycle.
+static constexpr int ValuCost = 2, TripsPerLoop = 8, MaxWeightedDepth = 3;
+/// The VGPRs that a group must free in a function that is about to spill.
+static constexpr int LeastRelief = 4;
+
+namespace {
+/// Accesses that can share one offset register.
+struct OffsetGroup {
+  AddressParts Parts;
+  /// The least value of the lane terms, if it is negative. The base takes it.
+  int64_t Bias;
+  SmallVector<Use *> Addresses;
+  /// The instructions that compute the addresses, and are no earlier group's.
+  SmallVector<Widened> Sums;
+};
+
+class BaseFinder {
+public:
+  explicit BaseFinder(Step &S)
+      : S(S), Splitter(S), Dominators(S.get<DominatorTreeAnalysis>()),
+        Loops(S.get<LoopAnalysis>()),
+        Uniformity(S.get<UniformityInfoAnalysis>()) {}
+  void run(ArrayRef<Use *> Addresses);
+
+private:
+  bool fitsOffset(ArrayRef<LaneTerm> Terms, int64_t &Bias);
+  bool hasScalarBase(const Use &Address);
+  void addToGroup(Use &Address);
+  void collectSums(Widened V, OffsetGroup &Group);
+  void findDeadSums(ArrayRef<OffsetGroup> ToRewrite);
+  void eraseUnusedSums();
+  int weightOf(const Instruction &I) const;
+  Instruction *placeOfOffset(const OffsetGroup &Group) const;
+  int gainOf(const OffsetGroup &Group);
+  bool takeRegisters(const OffsetGroup &Group);
+  Value *hiddenConstant(IRBuilder<> &Builder, uint64_t Constant);
+  void rewrite(const OffsetGroup &Group);
+
+  Step &S;
+  AddressSplitter Splitter;
+  const DominatorTree &Dominators;
+  const LoopInfo &Loops;
+  const UniformityInfo &Uniformity;
+  std::optional<RegisterRoom> Room;
+  std::vector<OffsetGroup> Groups;
+  /// The groups by the sum of their terms' hashes.
+  DenseMap<unsigned, SmallVector<unsigned, 1>> GroupsByHash;
+  DenseSet<Widened> Collected;
+  /// The sums that nothing but rewritten addresses needs.
+  SmallPtrSet<Value *, 32> Dead;
+  SmallVector<std::pair<Use *, Value *>> Replacements;
+  DenseMap<std::pair<BasicBlock *, uint64_t>, Instruction *> HiddenConstants;
+};
+} // namespace
+
+static Use *globalAddressOf(Instruction &I) {
+  if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return nullptr;
+  Use &Address = I.getOperandUse(isa<StoreInst>(I));
+  return is_contained({AMDGPUAS::GLOBAL_ADDRESS, AMDGPUAS::CONSTANT_ADDRESS},
+                      Address->getType()->getPointerAddressSpace()) &&
+                 isa<Instruction>(Address)
+             ? &Address
+             : nullptr;
+}
+
+bool BaseFinder::fitsOffset(ArrayRef<LaneTerm> Terms, int64_t &Bias) {
+  ConstantRange Range = Splitter.rangeOf(Terms);
+  if (Range.isEmptySet() || Range.getMinSignedBits() > 34)
+    return false;
+  Bias = std::min<int64_t>(Range.getSignedMin().getSExtValue(), 0);
+  return isUInt<32>(Range.getSignedMax().getSExtValue() - Bias);
+}
+
+/// Whether LLVM finds the form by itself. It sees only the access's block.
+bool BaseFinder::hasScalarBase(const Use &Address) {
+  const BasicBlock *Block = cast<Instruction>(Address.getUser())->getParent();
+  auto InBlock = [&](Value *V) {
+    auto *I = dyn_cast<Instruction>(V);
+    return I && I->getParent() == Block ? I : nullptr;
+  };
+  auto *Gep = dyn_cast_or_null<GetElementPtrInst>(InBlock(Address));
+  APInt Immediate(64, 0);
+  while (Gep && Gep->hasAllConstantIndices() &&
+         Gep->accumulateConstantOffset(S.F.getDataLayout(), Immediate))
+    Gep =
+        dyn_cast_or_null<GetElementPtrInst>(InBlock(Gep->getPointerOperand()));
+  if (!Gep || !Immediate.isSignedIntN(ImmediateBits) ||
+      Gep->getNumIndices() != 1 ||
+      Uniformity.isDivergentUse(Gep->getOperandUse(0)) ||
+      !isa_and_nonnull<ZExtInst>(InBlock(Gep->getOperand(1))))
+    return false;
+  int64_t Bias = 0;
+  return fitsOffset(
+      {{{cast<Instruction>(Gep->getOperand(1))->getOperand(0), Extension::Zero},
+        S.F.getDataLayout().getTypeAllocSize(Gep->getSourceElementType())}},
+      Bias);
+}
+
+void BaseFinder::addToGroup(Use &Address) {
+  if (!Dominators.isReachableFromEntry(Address) ||
+      Uniformity.isUniform(Address) || Splitter.differsAfterLoop(Address) ||
+      hasScalarBase(Address))
+    return;
+  AddressParts Parts = Splitter.split({Address, Extension::Zero});
+  int64_t Bias = 0;
+  if (Parts.Lanes.empty() || !fitsOffset(Parts.Lanes, Bias))
+    return;
+  unsigned Hash = 0;
+  for (const LaneTerm &Term : Parts.Lanes)
+    Hash += hash_combine(Term.Of.getOpaqueValue(), Term.Scale);
+  SmallVector<unsigned, 1> &Similar = GroupsByHash[Hash >> 1];
+  auto *Same = find_if(Similar, [&](unsigned Index) {
+    return Groups[Index].Parts.hasLanesOf(Parts);
+  });
+  if (Same == Similar.end()) {
+    Same = &Similar.emplace_back(Groups.size());
+    Groups.push_back({Parts, Bias, {}, {}});
+  }
+  Groups[*Same].Addresses.push_back(&Address);
+  collectSums({Address, Extension::Zero}, Groups[*Same]);
+}
+
+void BaseFinder::collectSums(Widened V, OffsetGroup &Group) {
+  AddressParts Parts = Splitter.split(V);
+  if (Parts.Inputs.empty() || !Collected.insert(V).second)
+    return;
+  Group.Sums.push_back(V);
+  for (const LaneTerm &Input : Parts.Inputs)
+    collectSums(Input.Of, Group);
+}
+
+/// Starts from all sums, so that a phi and its increment can die together.
+void BaseFinder::findDeadSums(ArrayRef<OffsetGroup> ToRewrite) {
+  SmallPtrSet<const Use *, 32> Rewritten;
+  for (const OffsetGroup &Group : ToRewrite)
+    Rewritten.insert_range(Group.Addresses);
+  SmallVector<Value *> Work;
+  for (Widened Sum : Collected)
+    Work.push_back(Sum.getPointer());
+  Dead.insert_range(Work);
+  while (!Work.empty()) {
+    Value *V = Work.pop_back_val();
+    if (Dead.contains(V) && any_of(V->uses(), [&](const Use &U) {
+          return !Rewritten.contains(&U) && !Dead.contains(U.getUser());
+        })) {
+      Dead.erase(V);
+      append_range(Work, cast<Instruction>(V)->operand_values());
+    }
+  }
+}
+
+int BaseFinder::weightOf(const Instruction &I) const {
+  int Weight = 1;
+  for (int Depth =
+           std::min<int>(Loops.getLoopDepth(I.getParent()), MaxWeightedDepth);
+       Depth; --Depth)
+    Weight *= TripsPerLoop;
+  return Weight;
+}
+
+/// Before all accesses, and outside each loop that does not change the terms.
+Instruction *BaseFinder::placeOfOffset(const OffsetGroup &Group) const {
+  auto *Place = cast<Instruction>(Group.Addresses.front()->getUser());
+  for (Use *Address : Group.Addresses)
+    Place = Dominators.findNearestCommonDominator(
+        Place, cast<Instruction>(Address->getUser()));
+  while (const Loop *L = Loops.getLoopFor(Place->getParent())) {
+    if (!all_of(Group.Parts.Lanes, [&](const LaneTerm &Term) {
+          return L->isLoopInvariant(Term.Of.getPointer());
+        }))
+      break;
+    Place = Dominators[L->getHeader()]->getIDom()->getBlock()->getTerminator();
+  }
+  return Place;
+}
+
+/// The instructions that take one value by \p Scale, if they are this wide.
+static int productCost(uint64_t Scale, bool IsWide) {
+  if (Scale == 1)
+    return 0;
+  return (isPowerOf2_64(Scale) ? 1 : 4) * (IsWide ? 2 : 1);
+}
+
+int BaseFinder::gainOf(const OffsetGroup &Group) {
+  int OffsetCycles = int(Group.Parts.Lanes.size()) - 1 + (Group.Bias != 0);
+  for (const LaneTerm &Term : Group.Parts.Lanes)
+    OffsetCycles += Term.Scale != 1;
+  int Gain = -ValuCost * OffsetCycles * weightOf(*placeOfOffset(Group));
+
+  for (Widened Sum : Group.Sums) {
+    auto &I = *cast<Instruction>(Sum.getPointer());
+    if (isa<PHINode, BitCastInst>(I))
+      continue;
+    AddressParts Parts = Splitter.split(Sum);
+    bool IsWide = I.getType()->isPointerTy() || I.getType()->isIntegerTy(64);
+    int Cycles = isa<CastInst>(I), Scalars = 0, Addends = 0, UniformAddends = 0;
+    bool HasConstant = false;
+    for (const LaneTerm &Input : Parts.Inputs) {
+      if (isa<ConstantInt>(Input.Of.getPointer())) {
+        HasConstant = true;
+        continue;
+      }
+      Cycles += productCost(Input.Scale, IsWide) + (Addends++ ? 1 + IsWide : 0);
+      if (Splitter.split(Input.Of).HasUniform)
+        Scalars += productCost(Input.Scale, false) + (UniformAddends++ ? 2 : 0);
+    }
+    // A constant is free as an immediate offset, but not as a loop's step.
+    bool IsStep = any_of(I.users(), IsaPred<PHINode>);
+    if (HasConstant && (IsStep || !I.getType()->isPointerTy()))
+      Cycles += 1 + IsWide;
+    if (HasConstant && IsStep)
+      Scalars += 2;
+    Gain += weightOf(I) * (Dead.contains(&I) * ValuCost * Cycles - Scalars);
+  }
+  return Gain;
+}
+
+/// A scalar base needs two SGPRs wherever its address lived on in two VGPRs.
+bool BaseFinder::takeRegisters(const OffsetGroup &Group) {
+  MapVector<const BasicBlock *, int> Needed;
+  int FreedVgprs = -1;
+  for (Widened Sum : Group.Sums) {
+    auto &I = *cast<Instruction>(Sum.getPointer());
+    SmallSetVector<const BasicBlock *, 4> Readers;
+    for (const User *U : I.users())
+      if (const auto *Reader = cast<Instruction>(U);
+          isa<PHINode>(I) ||
+          (Reader->getParent() != I.getParent() && !isa<PHINode>(Reader)))
+        Readers.insert(Reader->getParent());
+    if (!Readers.empty() && Dead.contains(&I))
+      FreedVgprs += dwordsOf(I, S.F.getDataLayout());
+    if (Splitter.split(Sum).HasUniform)
+      for (const BasicBlock *Block : Readers)
+        Needed[Block] += 2;
+  }
+  if (!Room)
+    Room.emplace(S);
+  if (Room->isNearSpilling() && FreedVgprs < LeastRelief)
+    return false;
+  if (any_of(Needed, [&](const auto &Need) {
+        return (*Room)[Need.first].Sgprs < Need.second;
+      }))
+    return false;
+  for (auto [Block, Sgprs] : Needed)
+    (*Room)[Block].Sgprs -= Sgprs;
+  return true;
+}
+
+/// LLVM would move a constant that it can see to the end of the sum, which is
+/// in VGPRs.
+Value *BaseFinder::hiddenConstant(IRBuilder<> &Builder, uint64_t Constant) {
+  if (!usesSelectionDag(S.Target))
+    return Builder.getInt64(Constant);
+  Instruction *&Hidden = HiddenConstants[{Builder.GetInsertBlock(), Constant}];
+  if (Hidden && Hidden->comesBefore(&*Builder.GetInsertPoint()))
+    return Hidden;
+  Type *Wide = Builder.getInt64Ty();
+  Hidden = Builder.Insert(CastInst::CreateZExtOrBitCast(
+      Builder.getIntN(isUInt<32>(Constant) ? 32 : 64, Constant), Wide));
+  hide(Hidden->getOperandUse(0));
+  return Hidden;
+}
+
+void BaseFinder::rewrite(const OffsetGroup &Group) {
+  IRBuilder<> Builder(placeOfOffset(Group));
+  // The sum fits 32 bits, so it does not matter if its terms wrap.
+  Value *Offset =
+      Group.Bias ? Builder.getInt32(uint32_t(-Group.Bias)) : nullptr;
+  for (const LaneTerm &Term : Group.Parts.Lanes) {
+    Value *Part =
+        Builder.CreateIntCast(Term.Of.getPointer(), Builder.getInt32Ty(),
+                              Term.Of.getInt() == Extension::Sign);
+    if (Term.Scale != 1)
+      Part = Builder.CreateMul(Part, Builder.getInt32(uint32_t(Term.Scale)));
+    Offset = Offset ? Builder.CreateAdd(Part, Offset) : Part;
+  }
+
+  for (Use *Address : Group.Addresses) {
+    Builder.SetInsertPoint(cast<Instruction>(Address->getUser()));
+    Widened Old(Address->get(), Extension::Zero);
+    Value *New = Splitter.emitUniform(Old, Builder);
+    uint64_t Constant = Splitter.split(Old).Constant + Group.Bias;
+    int64_t Immediate = SignExtend64<ImmediateBits>(Constant);
+    if (Constant - Immediate)
+      New = Splitter.emitSum(Builder, New,
+                             hiddenConstant(Builder, Constant - Immediate));
+    New = Builder.CreatePtrAdd(
+        New, Builder.CreateZExt(Offset, Builder.getInt64Ty()));
+    if (Immediate)
+      New = Builder.CreatePtrAdd(New, Builder.getInt64(Immediate));
+    Replacements.emplace_back(Address, New);
+  }
+  S.report(*cast<Instruction>(Group.Addresses.front()->getUser()),
+           "gave " + Twine(Group.Addresses.size()) +
+               " accesses a scalar base and one 32-bit offset");
+}
+
+/// A phi and its increment use each other, so they are erased as a set.
+void BaseFinder::eraseUnusedSums() {
+  findDeadSums({});
+  SmallVector<WeakTrackingVH> MaybeDead;
+  for (Value *V : Dead) {
+    auto *I = cast<Instruction>(V);
+    append_range(MaybeDead,
+                 make_filter_range(I->operand_values(), IsaPred<Instruction>));
+    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+  }
+  for (Value *V : Dead)
+    cast<Instruction>(V)->eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(MaybeDead);
+}
+
+void BaseFinder::run(ArrayRef<Use *> Addresses) {
+  for (Use *Address : Addresses)
+    addToGroup(*Address);
+  findDeadSums(Groups);
+  erase_if(Groups, [&](const OffsetGroup &Group) {
+    if (gainOf(Group) <= 0)
+      return true;
+    if (takeRegisters(Group))
+      return false;
+    S.decline(*cast<Instruction>(Group.Addresses.front()->getUser()),
+              "addresses stay in VGPRs: too few free registers");
+    return true;
+  });
+  for (const OffsetGroup &Group : Groups)
+    rewrite(Group);
+  for (auto [Address, New] : Replacements)
+    Address->set(New);
+  if (S.Changed)
+    eraseUnusedSums();
+}
+
+/// Instruction selection knows this bound, but the IR's analyses do not.
+static void boundWorkitemIds(Function &Kernel) {
+  ConstantRange Ids(APInt::getZero(32),
+                    APInt(32, workgroupSizesOf(Kernel).Max));
+  for (Instruction &I : instructions(Kernel))
+    if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+        Call && is_contained({Intrinsic::amdgcn_workitem_id_x,
+                              Intrinsic::amdgcn_workitem_id_y,
+                              Intrinsic::amdgcn_workitem_id_z},
+                             Call->getIntrinsicID()))
+      Call->addRangeRetAttr(Ids.intersectWith(Call->getRange().value_or(Ids)));
+}
+
+void tandem::useScalarBases(Step &S) {
+  SmallVector<Use *> Addresses;
+  for (Instruction &I : instructions(S.F))
+    if (Use *Address = globalAddressOf(I))
+      Addresses.push_back(Address);
+  if (Addresses.empty())
+    return;
+  if (S.F.getCallingConv() == CallingConv::AMDGPU_KERNEL)
+    boundWorkitemIds(S.F);
+  BaseFinder(S).run(Addresses);
+}

@@ -1,0 +1,122 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// Compares a loop's counter with a bound that is moved in by several steps.
+///
+/// If counter + span < bound in unbounded integers, no value in between wraps
+/// or fails the test. The bound is moved with saturation, so the answer errs
+/// only towards no, and the original loop does the remaining trips.
+//===----------------------------------------------------------------------===//
+
+#include "TripTests.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace tandem;
+
+static constexpr unsigned MaxTests = 3;
+
+/// Adds the tests that together say whether \p Condition is \p Wanted.
+static bool collect(Value *Condition, bool Wanted, const Loop &L,
+                    ScalarEvolution &Evolution,
+                    SmallVectorImpl<TripTest> &Tests) {
+  Value *A = nullptr, *B = nullptr;
+  if (Wanted ? match(Condition, m_LogicalAnd(m_Value(A), m_Value(B)))
+             : match(Condition, m_LogicalOr(m_Value(A), m_Value(B))))
+    return collect(A, Wanted, L, Evolution, Tests) &&
+           collect(B, Wanted, L, Evolution, Tests);
+
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || !L.contains(Compare) || Tests.size() == MaxTests ||
+      !Compare->getOperand(0)->getType()->isIntegerTy())
+    return false;
+  ICmpInst::Predicate Predicate =
+      Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
+  const SCEV *Left = Evolution.getSCEV(Compare->getOperand(0)),
+             *Bound = Evolution.getSCEV(Compare->getOperand(1));
+  unsigned CounterIndex = Evolution.isLoopInvariant(Left, &L);
+  if (CounterIndex) {
+    std::swap(Left, Bound);
+    Predicate = ICmpInst::getSwappedPredicate(Predicate);
+  }
+  const auto *Counter = dyn_cast<SCEVAddRecExpr>(Left);
+  if (!Counter || Counter->getLoop() != &L || !Counter->isAffine() ||
+      !Evolution.isLoopInvariant(Bound, &L) || Predicate == ICmpInst::ICMP_EQ)
+    return false;
+
+  const SCEV *Step = Counter->getStepRecurrence(Evolution);
+  bool GoesDown = Predicate == ICmpInst::ICMP_NE
+                      ? Evolution.isKnownNegative(Step)
+                      : ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate);
+  if (GoesDown)
+    Step = Evolution.getNegativeSCEV(Step);
+  Tests.push_back({Compare, CounterIndex, Predicate, Counter->getStart(), Step,
+                   Bound, GoesDown});
+  return !Evolution.isKnownNonPositive(Step);
+}
+
+SmallVector<TripTest, 2> tandem::tripTestsOf(const Loop &L,
+                                             ScalarEvolution &Evolution) {
+  auto *Branch = cast<BranchInst>(L.getLoopLatch()->getTerminator());
+  SmallVector<TripTest, 2> Tests;
+  if (!collect(Branch->getCondition(), Branch->getSuccessor(0) == L.getHeader(),
+               L, Evolution, Tests))
+    Tests.clear();
+  return Tests;
+}
+
+/// What the counter is compared with, to pass \p Span further on.
+static Value *emitLimit(IRBuilder<> &Builder, const TripTest &Test,
+                        Value *Bound, Value *Span) {
+  if (Test.Predicate == ICmpInst::ICMP_NE)
+    return Span;
+  return Test.GoesDown ? Builder.CreateAdd(Bound, Span)
+                       : Builder.CreateSub(Bound, Span);
+}
+
+static Value *emitTest(IRBuilder<> &Builder, const TripTest &Test,
+                       Value *Counter, Value *Bound, Value *Limit) {
+  if (Test.Predicate != ICmpInst::ICMP_NE)
+    return Builder.CreateICmp(Test.Predicate, Counter, Limit);
+  Value *Distance = Test.GoesDown ? Builder.CreateSub(Counter, Bound)
+                                  : Builder.CreateSub(Bound, Counter);
+  return Builder.CreateICmpUGT(Distance, Limit);
+}
+
+Value *TripTest::emitEntry(IRBuilder<> &Builder, SCEVExpander &Expander,
+                           unsigned Trips) {
+  assert(Trips >= 2 && "nothing to tell ahead");
+  auto *Ty = cast<IntegerType>(Step->getType());
+  auto Expand = [&](const SCEV *S) {
+    return Expander.expandCodeFor(S, Ty, Builder.GetInsertPoint());
+  };
+  Value *Start = Expand(First), *Size = Expand(Step), *End = Expand(Bound);
+  auto LimitAfter = [&](unsigned Steps) {
+    return emitLimit(Builder, *this, End,
+                     Builder.CreateMul(Size, ConstantInt::get(Ty, Steps)));
+  };
+  Limit = LimitAfter(Trips - 1);
+  // A step that is negative or huge would make the span wrap.
+  Value *NothingWraps = Builder.CreateICmpULE(
+      Size,
+      Builder.getInt(APInt::getSignedMaxValue(Ty->getBitWidth()).udiv(Trips)));
+  if (Predicate != ICmpInst::ICMP_NE)
+    NothingWraps = Builder.CreateAnd(
+        Builder.CreateICmp(ICmpInst::getNonStrictPredicate(Predicate), Limit,
+                           End),
+        NothingWraps);
+  return Builder.CreateAnd(
+      emitTest(Builder, *this, Start, End, LimitAfter(Trips - 2)),
+      NothingWraps);
+}
+
+Value *TripTest::emitAgain(IRBuilder<> &Builder, const ICmpInst &Copy) const {
+  assert(Limit && "emitEntry() comes first");
+  return emitTest(Builder, *this, Copy.getOperand(CounterIndex),
+                  Copy.getOperand(1 - CounterIndex), Limit);
+}

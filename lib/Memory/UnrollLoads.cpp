@@ -1,0 +1,370 @@
+//===----------------------------------------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+/// \file
+/// tandem-unroll-loads: unrolls short loops that wait for a load in each trip.
+///
+/// This file picks the loops and the number of copies, and proves that the
+/// loads may pass the stores of earlier trips. MainLoop.cpp writes the code.
+//===----------------------------------------------------------------------===//
+
+#include "Loads.h"
+#include "MainLoop.h"
+#include "RegisterRoom.h"
+#include "tandem/Memory/Fusion.h"
+#include "tandem/Repair/Fences.h"
+#include "tandem/Target/FunctionTarget.h"
+#include "tandem/Target/Step.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace tandem;
+
+namespace tandem {
+void unrollLoads(Step &S);
+} // namespace tandem
+
+/// More copies would leave the loops of many launches to the remainder.
+static constexpr unsigned DefaultCopies = 4, MaxCopies = 16;
+/// Of the main loop, with the default number of copies. A longer body hides
+/// the latency with the work of other waves.
+static constexpr unsigned MaxInstructions = 160, MaxLoads = 16;
+static constexpr unsigned MaxOverlapChecks = 4;
+
+namespace {
+/// A store and a load that take the same steps through memory.
+struct OverlapCheck {
+  /// Distance is the store's address less the load's.
+  const SCEV *Distance, *Step;
+  uint64_t StoreBytes, LoadBytes;
+  bool StoreComesFirst;
+};
+
+class LoopCandidate {
+public:
+  LoopCandidate(Step &S, Loop &L) : S(S), L(L) { Plan.L = &L; }
+
+  /// Changes nothing. \returns whether the loop should be unrolled.
+  bool analyse(std::optional<RegisterRoom> &Room);
+  /// Fills the preheader. This keeps the analyses valid.
+  void emitEntry();
+
+  UnrollPlan Plan;
+
+private:
+  bool decline(const Twine &Why) const {
+    S.decline(*L.getHeader()->getTerminator(),
+              "a loop that waits for its loads is not unrolled: " + Why);
+    return false;
+  }
+  bool isUniform(const SCEV *Expression) const;
+  void findEarlyLoads();
+  bool mayOverlap(Instruction &Writer, Instruction &Load) const;
+  bool addOverlapCheck(Instruction &Writer, Instruction &Load);
+  bool keepsFusions() const;
+  unsigned chooseCopies(const RegisterRoom::Registers &Room) const;
+
+  Step &S;
+  Loop &L;
+  SmallVector<Instruction *> Body, Loads, Writers;
+  SmallVector<OverlapCheck> Checks;
+};
+} // namespace
+
+bool LoopCandidate::isUniform(const SCEV *Expression) const {
+  const UniformityInfo &Uniformity = S.get<UniformityInfoAnalysis>();
+  return !SCEVExprContains(Expression, [&](const SCEV *Part) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+    return Leaf && Uniformity.isDivergent(Leaf->getValue());
+  });
+}
+
+/// Keeps the loads whose address and guards need nothing that an earlier trip
+/// has loaded.
+void LoopCandidate::findEarlyLoads() {
+  SmallPtrSet<const Value *, 32> Late(from_range, Loads);
+  auto ReadsLate = [&](const Instruction *I) {
+    return any_of(I->operand_values(),
+                  [&](const Value *V) { return Late.contains(V); });
+  };
+  for (size_t Known = 0; std::exchange(Known, Late.size()) != Late.size();)
+    for (Instruction *I : Body) {
+      bool IsCarried = isa<PHINode>(I) && I->getParent() == L.getHeader();
+      if (ReadsLate(I) ||
+          !(IsCarried || isa<BranchInst>(I) || dependsOnlyOnOperands(*I)))
+        Late.insert(I);
+    }
+  const DominatorTree &Dominators = S.get<DominatorTreeAnalysis>();
+  erase_if(Loads, [&](Instruction *Load) {
+    return ReadsLate(Load) || any_of(Plan.Blocks, [&](BasicBlock *Block) {
+             return Late.contains(Block->getTerminator()) &&
+                    Dominators.properlyDominates(Block, Load->getParent()) &&
+                    !Dominators.dominates(Load->getParent(), L.getLoopLatch());
+           });
+  });
+  Plan.EarlyLoads.insert_range(Loads);
+}
+
+/// In any two trips.
+bool LoopCandidate::mayOverlap(Instruction &Writer, Instruction &Load) const {
+  if (!mayShareMemory(Writer, Load))
+    return false;
+  if (!isa<StoreInst>(Writer) || !isa<LoadInst>(Load))
+    return true;
+  bool HasScopes = any_of(Body, IsaPred<NoAliasScopeDeclInst>);
+  auto Anywhere = [&](Instruction &I) {
+    AAMDNodes Tags = I.getAAMetadata();
+    if (HasScopes)
+      Tags.Scope = Tags.NoAlias = nullptr;
+    return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(&I),
+                                            Tags);
+  };
+  BatchAAResults Aliases(S.get<AAManager>());
+  Aliases.enableCrossIterationMode();
+  return !Aliases.isNoAlias(Anywhere(Writer), Anywhere(Load));
+}
+
+bool LoopCandidate::addOverlapCheck(Instruction &Writer, Instruction &Load) {
+  if (Plan.Blocks.size() != 1 || Checks.size() == MaxOverlapChecks ||
+      !isa<StoreInst>(Writer) || !isa<LoadInst>(Load) ||
+      getLoadStoreAddressSpace(&Writer) != getLoadStoreAddressSpace(&Load))
+    return false;
+  ScalarEvolution &Evolution = S.get<ScalarEvolutionAnalysis>();
+  auto AddressOf = [&](Instruction &I) -> const SCEVAddRecExpr * {
+    const auto *Address =
+        dyn_cast<SCEVAddRecExpr>(Evolution.getLosslessPtrToIntExpr(
+            Evolution.getSCEV(getLoadStorePointerOperand(&I))));
+    return Address && Address->getLoop() == &L && Address->isAffine() ? Address
+                                                                      : nullptr;
+  };
+  auto BytesOf = [](Instruction &I) {
+    return I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+  };
+  const SCEVAddRecExpr *Written = AddressOf(Writer), *Read = AddressOf(Load);
+  if (!Written || !Read || Written->getOperand(1) != Read->getOperand(1) ||
+      Evolution.isKnownNonPositive(Read->getOperand(1)))
+    return false;
+  Checks.push_back(
+      {Evolution.getMinusSCEV(Written->getStart(), Read->getStart()),
+       Read->getOperand(1), BytesOf(Writer), BytesOf(Load),
+       Writer.comesBefore(&Load)});
+  // A constant distance is most often a recurrence through memory.
+  const auto *Known = dyn_cast<SCEVConstant>(Checks.back().Distance);
+  return !Known || !Known->getAPInt().isStrictlyPositive();
+}
+
+/// Of two products, LLVM fuses the one with fewer uses. So no copy may change
+/// the uses of one: by sharing it, or by no longer handing it out of the loop.
+bool LoopCandidate::keepsFusions() const {
+  return none_of(Body, [&](Instruction *I) {
+    if (isa<PHINode>(I) || !I->getType()->isFPOrFPVectorTy())
+      return false;
+    auto IsOutside = [&](User *U) { return !L.contains(cast<Instruction>(U)); };
+    auto IsCarried = [&](User *U) { return isa<PHINode>(U) && !IsOutside(U); };
+    bool UsesChange =
+        (isa<BinaryOperator>(I) && L.hasLoopInvariantOperands(I)) ||
+        (any_of(I->users(), IsOutside) && none_of(I->users(), IsCarried));
+    return UsesChange && any_of(I->uses(), [&](const Use &U) {
+             return !IsOutside(U.getUser()) && mayFuse(U);
+           });
+  });
+}
+
+unsigned
+LoopCandidate::chooseCopies(const RegisterRoom::Registers &Room) const {
+  unsigned Wanted = std::min<uint64_t>(
+      S.F.getFnAttributeAsParsedInteger(UnrollLimitAttribute, DefaultCopies),
+      MaxCopies);
+  unsigned Scale = divideCeil(Wanted, DefaultCopies);
+  unsigned Size =
+      count_if(Body, [](Instruction *I) { return !isRenaming(*I); });
+  // Such a loop has most likely been unrolled, by its author or by LLVM.
+  if (any_of(Loads, [&](Instruction *Load) {
+        return count_if(Loads, [&](Instruction *Other) {
+                 return Other->getType() == Load->getType();
+               }) >= std::max(Wanted, DefaultCopies);
+      }))
+    return 1;
+  // Each load in flight holds its data, and often an address.
+  int Dwords = 0;
+  for (Instruction *Load : Loads)
+    Dwords += dwordsOf(*Load, S.F.getDataLayout()) + 1;
+  unsigned MostTrips =
+      S.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
+  unsigned Copies = bit_floor(MostTrips ? std::min(Wanted, MostTrips) : Wanted);
+  while (Copies > 1 && (Copies * Size > Scale * MaxInstructions ||
+                        Copies * Loads.size() > Scale * MaxLoads ||
+                        int(Copies - 1) * Dwords > Room.Vgprs))
+    Copies /= 2;
+  return Copies;
+}
+
+/// LLVM's run-time unroller counts to the trips, rounded down to its factor.
+static bool countsUnrolledTrips(const TripTest &Test) {
+  auto RoundsToStep = [&](const SCEV *Part) {
+    const auto *Quotient = dyn_cast<SCEVUDivExpr>(Part);
+    return Quotient && isa<SCEVConstant>(Test.Step) &&
+           Quotient->getRHS() == Test.Step;
+  };
+  return Test.Predicate == ICmpInst::ICMP_NE &&
+         (SCEVExprContains(Test.First, RoundsToStep) ||
+          SCEVExprContains(Test.Bound, RoundsToStep));
+}
+
+bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room) {
+  BasicBlock *Latch = L.getLoopLatch();
+  if (!Latch || L.getExitingBlock() != Latch || !L.getLoopPredecessor() ||
+      !all_of(L.blocks(), [](BasicBlock *Block) {
+        return isa<BranchInst>(Block->getTerminator());
+      }))
+    return false;
+  LoopBlocksRPO Order(&L);
+  Order.perform(&S.get<LoopAnalysis>());
+  if (containsIrreducibleCFG<const BasicBlock *>(Order, S.get<LoopAnalysis>()))
+    return false;
+  Plan.Blocks.assign(Order.begin(), Order.end());
+  for (BasicBlock *Block : Plan.Blocks)
+    append_range(Body, make_pointer_range(*Block));
+  if (Body.size() > MaxCopies * MaxInstructions / DefaultCopies ||
+      none_of(Body, [](Instruction *I) { return I->mayReadFromMemory(); }))
+    return false;
+  for (Instruction *I : Body) {
+    if (isVectorLoad(*I, S.get<UniformityInfoAnalysis>()))
+      Loads.push_back(I);
+    else if (isWriter(*I))
+      Writers.push_back(I);
+  }
+  if (Loads.empty() || Loads.size() > MaxLoads)
+    return false;
+
+  if (hasUnrollTransformation(&L) & (TM_Disable | TM_Force))
+    return decline("its unrolling is already settled, by a pragma or by LLVM");
+  if (any_of(Body, [](Instruction *I) {
+        auto *Call = dyn_cast<CallBase>(I);
+        return stopsLoads(*I) || isa<AllocaInst>(I) ||
+               (Call && (Call->isConvergent() || Call->cannotDuplicate()));
+      }))
+    return decline("it has a cross-lane, volatile or atomic operation, a "
+                   "barrier or a call");
+  Plan.Tests = tripTestsOf(L, S.get<ScalarEvolutionAnalysis>());
+  if (Plan.Tests.empty())
+    return decline("its end cannot be told ahead");
+  if (any_of(Plan.Tests, countsUnrolledTrips))
+    return decline("LLVM has unrolled it");
+  findEarlyLoads();
+  if (Loads.empty())
+    return decline("each load needs what an earlier one has read");
+  for (Instruction *Load : Loads)
+    for (Instruction *Writer : Writers)
+      if (mayOverlap(*Writer, *Load) && !addOverlapCheck(*Writer, *Load))
+        return decline("a store may change what a later trip loads");
+  if (!keepsFusions())
+    return decline("LLVM might fuse other float operations");
+  if (!Room)
+    Room.emplace(S);
+  RegisterRoom::Registers Least = (*Room)[Latch];
+  for (BasicBlock *Block : Plan.Blocks)
+    Least.Vgprs = std::min(Least.Vgprs, (*Room)[Block].Vgprs);
+  Plan.Copies = chooseCopies(Least);
+  if (Plan.Copies < 2)
+    return decline("it has enough loads or work, or too few free registers");
+
+  SCEVExpander Expander(S.get<ScalarEvolutionAnalysis>(), "unroll");
+  SmallVector<const SCEV *> Needed;
+  for (const TripTest &Test : Plan.Tests)
+    Needed.append({Test.First, Test.Step, Test.Bound});
+  for (const OverlapCheck &Check : Checks)
+    Needed.append({Check.Distance, Check.Step});
+  // Lanes with the same step and bound make nearly the same number of trips.
+  Plan.StaysTogether =
+      S.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Latch) &&
+      all_of(Plan.Tests, [&](const TripTest &Test) {
+        return isUniform(Test.Step) && isUniform(Test.Bound);
+      });
+  Plan.StaysTogether |= any_of(
+      Checks, [&](const OverlapCheck &C) { return !isUniform(C.Distance); });
+  Plan.WaveSize = waveSizeOf(S.F, &S.Target);
+  return all_of(Needed, [&](const SCEV *Expression) {
+    return Expander.isSafeToExpandAt(Expression,
+                                     L.getLoopPredecessor()->getTerminator());
+  });
+}
+
+/// Whether no store of a trip of the main loop lands on a later load of it.
+/// The whole stretch between the loads counts, as other lanes read there.
+static Value *emitCheck(IRBuilder<> &Builder, SCEVExpander &Expander,
+                        const OverlapCheck &Check, unsigned Copies) {
+  constexpr uint64_t MaxStep = 1ULL << 40;
+  auto Expand = [&](const SCEV *S) {
+    return Builder.CreateSExt(
+        Expander.expandCodeFor(S, S->getType(), Builder.GetInsertPoint()),
+        Builder.getInt64Ty());
+  };
+  Value *Distance = Expand(Check.Distance), *Step = Expand(Check.Step);
+  Value *StepIsSane = Builder.CreateICmpULT(
+      Builder.CreateSub(Step, Builder.getInt64(Check.StoreBytes)),
+      Builder.getInt64(MaxStep));
+  uint64_t Nearest = Check.StoreComesFirst ? 1 - Check.StoreBytes : 1;
+  Value *Stretch =
+      Builder.CreateAdd(Builder.CreateMul(Step, Builder.getInt64(Copies)),
+                        Builder.getInt64(Check.LoadBytes - Nearest));
+  Value *IsOutside = Builder.CreateICmpUGE(
+      Builder.CreateSub(Distance, Builder.getInt64(Nearest)), Stretch);
+  return Builder.CreateAnd(IsOutside, StepIsSane);
+}
+
+void LoopCandidate::emitEntry() {
+  DominatorTree &Dominators = S.get<DominatorTreeAnalysis>();
+  LoopInfo &Loops = S.get<LoopAnalysis>();
+  BasicBlock *Preheader = L.getLoopPreheader();
+  if (!Preheader)
+    Preheader = InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr,
+                                       /*PreserveLCSSA=*/false);
+  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr,
+                          /*PreserveLCSSA=*/false);
+  SCEVExpander Expander(S.get<ScalarEvolutionAnalysis>(), "unroll",
+                        /*PreserveLCSSA=*/false);
+  IRBuilder<> Builder(Preheader->getTerminator());
+  Plan.MayEnter = nullptr;
+  auto Require = [&](Value *Condition) {
+    Plan.MayEnter = Plan.MayEnter
+                        ? Builder.CreateLogicalAnd(Plan.MayEnter, Condition)
+                        : Condition;
+  };
+  for (TripTest &Test : Plan.Tests)
+    Require(Test.emitEntry(Builder, Expander, Plan.Copies));
+  for (const OverlapCheck &Check : Checks)
+    Require(emitCheck(Builder, Expander, Check, Plan.Copies));
+  S.report(*L.getHeader()->getTerminator(),
+           "unrolled a loop " + Twine(Plan.Copies) + " times, to have " +
+               Twine(Plan.Copies * Loads.size()) + " loads in flight");
+}
+
+void tandem::unrollLoads(Step &S) {
+  // GlobalISel has no fence to keep the copies from fusing.
+  if (S.F.hasOptSize() || !usesSelectionDag(S.Target) || S.F.size() == 1)
+    return;
+  std::optional<RegisterRoom> Room;
+  std::vector<LoopCandidate> Chosen;
+  for (Loop *L : S.get<LoopAnalysis>().getLoopsInPreorder())
+    if (LoopCandidate Candidate(S, *L);
+        L->isInnermost() && Candidate.analyse(Room))
+      Chosen.push_back(std::move(Candidate));
+
+  // One loop's entry test may read another's results, so the order matters.
+  for (LoopCandidate &Candidate : Chosen)
+    Candidate.emitEntry();
+  for (LoopCandidate &Candidate : Chosen)
+    formLCSSA(*Candidate.Plan.L, S.get<DominatorTreeAnalysis>(),
+              &S.get<LoopAnalysis>(), nullptr);
+  for (LoopCandidate &Candidate : Chosen)
+    emitMainLoop(Candidate.Plan);
+}
