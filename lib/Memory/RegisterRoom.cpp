@@ -26,6 +26,8 @@ using Registers = RegisterRoom::Registers;
 static constexpr int MostVgprs = 256, MostSgprs = 106;
 /// For temporaries that the IR does not show, such as saved EXEC masks.
 static constexpr int VgprMargin = 8, SgprMargin = 16;
+/// Above this, LLVM's scheduler often fills all VGPRs with loads from LDS.
+static constexpr int LargeKernelVgprs = 144;
 
 namespace {
 class LiveValues {
@@ -157,7 +159,8 @@ RegisterRoom::RegisterRoom(Step &S) {
     Needed = std::max(Needed, (Left[&Block] = Live.peakOf(Block)).Vgprs);
   // The scheduler often finds an order that needs less, and so a lower step.
   int Limit = vgprLimit(S, Needed * 7 / 8);
-  IsNearSpilling = Needed * 5 / 4 > vgprLimit(S, MostVgprs);
+  IsNearSpilling =
+      Needed > std::min(vgprLimit(S, MostVgprs) * 4 / 5, LargeKernelVgprs);
   LLVM_DEBUG(dbgs() << S.F.getName() << ": " << Needed << " of " << Limit
                     << " VGPRs"
                     << (IsNearSpilling ? ", near spilling\n" : "\n"));
