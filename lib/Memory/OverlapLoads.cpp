@@ -296,8 +296,10 @@ Instruction *LoadOverlapper::tryFrom(Instruction &Start) {
     S.decline(Start, "later loads cannot start here: too few free registers");
     return Batch.NextStart;
   }
-  S.report(Start, "started " + Twine(Batch.Members.size()) +
-                      " later loads before the first wait");
+  size_t Count = Batch.Members.size();
+  S.report(Start, "started " + Twine(Count) +
+                      (Count == 1 ? " later load" : " later loads") +
+                      " before the first wait");
   RegisterRoom::Registers Left = (*Room)[Home];
   BatchEmitter(Batch, Context, Moved, MaybeDead).run();
   (*Room)[Start.getParent()] = Left;

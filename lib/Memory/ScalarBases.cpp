@@ -330,9 +330,10 @@ void BaseFinder::rewrite(const OffsetGroup &Group) {
       New = Builder.CreatePtrAdd(New, Builder.getInt64(Immediate));
     Replacements.emplace_back(Address, New);
   }
+  size_t Count = Group.Addresses.size();
   S.report(*cast<Instruction>(Group.Addresses.front()->getUser()),
-           "gave " + Twine(Group.Addresses.size()) +
-               " accesses a scalar base and one 32-bit offset");
+           "gave " + Twine(Count) + (Count == 1 ? " access" : " accesses") +
+               " a scalar base and a 32-bit offset");
 }
 
 /// A phi and its increment use each other, so they are erased as a set.

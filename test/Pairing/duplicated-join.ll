@@ -1,6 +1,6 @@
 ; LLVM copies the end of the first `if` into its `then` block. The lanes of the `else` come back on
 ; in that copy, and their value of the phi must be in the register that it reads.
-; RUN: %compare llc -mcpu=gfx1100 -O3 %s
+; RUN: env TANDEM_OPTIONS=wave=keep,memory=off %compare llc -mcpu=gfx1100 -O3 %s
 ; EXPECT: stock.count("s_or_b32 exec_lo") == 2 and new.pairs > stock.pairs
 ; RUN: FileCheck %s < %t.s
 

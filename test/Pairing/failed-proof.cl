@@ -1,5 +1,6 @@
 // A function whose proof fails gets its pair=safe code and a warning, whatever -Werror or -w say.
-// DEFINE: %{cl} = %opencl -mcpu=gfx1100 -fpass-plugin=%plugin -mllvm -verify-machineinstrs -S %s
+// DEFINE: %{cl} = %opencl -mcpu=gfx1100 -fpass-plugin=%plugin -mllvm -verify-machineinstrs -S %s \
+// DEFINE:   -mllvm -tandem=memory=off
 // DEFINE: %{broken} = %{cl} -mllvm -tandem-seed-fault=broken -fno-caret-diagnostics
 // RUN: env TANDEM_STRICT= %{broken} -Werror -Rpass=tandem -Rpass-missed=tandem -o %t.s 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not="'broken'"
