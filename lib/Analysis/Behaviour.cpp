@@ -213,7 +213,7 @@ Behaviour::Behaviour(const CodeObject &Object, const ControlFlow &Flow,
   Path Seen = Waves.followWorkgroup();
   Waves.followOtherGroups();
   HasOpenBranch = Seen.HasOpenBranch;
-  Loops = countTrips(Launch.F, Flow, Seen, Options, WaveSize);
+  countTrips(Launch.F, Flow, Seen, Options, WaveSize, *this);
 
   for (auto [Index, B, Counts, Result] :
        enumerate(Flow.Blocks, Seen.Blocks, Blocks)) {

@@ -81,10 +81,14 @@ struct Behaviour {
 void modelCaches(Behaviour &Result, const ControlFlow &Flow,
                  const AssumedLaunch &Launch, std::optional<double> HitRate);
 
-/// Finds the trip count of each loop from the sum \p Seen of some paths.
-std::vector<Behaviour::Loop>
-countTrips(const DecodedFunction &F, const ControlFlow &Flow, const Path &Seen,
-           const CostOptions &Options, unsigned WaveSize);
+/// Sets the Loops of \p Result from its Accesses and the sum \p Seen of some
+/// paths, which loses the runs of blocks that the trip counts leave no work.
+void countTrips(const DecodedFunction &F, const ControlFlow &Flow, Path &Seen,
+                const CostOptions &Options, unsigned WaveSize,
+                Behaviour &Result);
+/// The part of that which concerns unrolled loops.
+void shareTrips(const DecodedFunction &F, const ControlFlow &Flow, Path &Seen,
+                Behaviour &Result);
 
 } // namespace tandem
 

@@ -207,7 +207,10 @@ void CacheModel::findStreams(ArrayRef<Access *> Known) {
     auto [It, IsNew] = ByMovement.try_emplace(Key, Streams.size());
     if (IsNew)
       Streams.push_back(New);
-    Streams[It->second].Members.push_back(A);
+    Stream &S = Streams[It->second];
+    S.Members.push_back(A);
+    for (auto [Loop, Own] : zip_equal(S.Loops, New.Loops))
+      Loop.second.IsApart |= Own.second.IsApart;
   }
 }
 
@@ -240,6 +243,12 @@ void CacheModel::measure(Stream &S) const {
   }
   S.Iteration.RunBytes /= Starts.size();
   S.Iteration.repeatAt(Starts);
+  // The copies in an unrolled loop lie as the iterations of the loop would.
+  if (!S.Loops.empty() && S.Members.size() > 1)
+    for (Repetition &Copies : S.Iteration.Repetitions)
+      if (Repetition &Loop = S.Loops.front().second;
+          Loop.IsApart && Copies.Stride * Copies.Count == Loop.Stride)
+        Loop.IsApart = Copies.IsApart = Copies.Stride >= GuessedArgument;
   S.Iteration.repeatAt(S.Members[0]->InWaves);
 }
 
@@ -335,8 +344,7 @@ void CacheModel::run(std::optional<double> HitRate) {
     A.Traffic[0] = bytesPerWorkItem(A);
     bool IsRandom = A.Pattern == AddressPattern::Gather ||
                     (A.Sample && A.Sample->First.IsScratch);
-    bool IsKnown = A.Pattern != AddressPattern::Assumed &&
-                   Result.Blocks[A.Block].Share > 0;
+    bool IsKnown = A.Pattern != AddressPattern::Assumed && A.Weight > 0;
     (HitRate    ? Others
      : IsRandom ? Random
      : IsKnown  ? Known

@@ -202,17 +202,23 @@ void WaveValues::updateExec() {
   Vgprs.setExec(Exec);
 }
 
-/// Whether the lanes that \p If turns off are set aside for an `else`.
+/// Whether the lanes that \p If turns off get an `else`. LLVM sets them aside
+/// with an XOR, and turns to them with an instruction that saves EXEC.
 static bool hasElse(const DecodedFunction &F, const DecodedInst &If) {
+  std::optional<Operand> Aside;
   for (const DecodedInst &I :
        ArrayRef(F.Insts).drop_front(&If - F.Insts.data() + 1)) {
-    if (I.Op->is(OpId::ScalarXor) && I.Srcs[0].isExec())
-      return true;
-    if (I.Op->Class == OpClass::Branch ||
-        classifyExecWrite(I) != ExecWrite::None)
+    ExecWrite Write = classifyExecWrite(I);
+    if (Aside) {
+      if (Write == ExecWrite::Restores && is_contained(I.Srcs, *Aside))
+        return !I.Op->is(OpId::ScalarOr);
+    } else if (I.Op->is(OpId::ScalarXor) && I.Srcs[0].isExec()) {
+      Aside = I.Defs[0];
+    } else if (I.Op->Class == OpClass::Branch || Write != ExecWrite::None) {
       break;
+    }
   }
-  return false;
+  return Aside.has_value();
 }
 
 /// A guess may choose between an `if` and its `else`, but it is too weak a

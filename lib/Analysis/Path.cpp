@@ -208,6 +208,7 @@ void PathFinder::Walk::sample(uint32_t Index) {
   uint64_t Shared = Now.Active & Sample.First.Active;
   if (Moved != 1 || Sample.Strides[Depth] || !Shared)
     return;
+  Sample.First.From = std::max(Sample.First.From, Now.From);
   unsigned Lane = countr_zero(Shared);
   Sample.Strides[Depth] =
       int64_t(Now.Lanes[Lane] - Sample.First.Lanes[Lane]) /

@@ -12,6 +12,7 @@ for kernel in json.load(sys.stdin)["kernels"]:
               "round trip {round_trip}".format(**access))
     memory = kernel["memory"]
     print(f"  {memory['valu_operations_per_work_item']:.0f} VALU operations")
+    print(f"  {memory['bytes_per_work_item']:g} bytes")
     print(f"  footprint {memory['footprint_bytes'] / 2**20:.0f} MiB")
     for level in memory["levels"]:
         print(f"  {level['name']} gets {level['assumed_share']:.2f}")
