@@ -20,6 +20,14 @@
 // Each word gives its low half to one tile, and its high half to the next.
 // REDEFINE: %{kind} = -DWORDS
 // RUN: %{check} --check-prefix=TIME
+// Unshared, those halves take one v_perm_b32 for each register, and not two moves.
+// RUN: env TANDEM_OPTIONS=memory=off %cl %{flags} -o %t.s
+// RUN: tandem equiv --strict --grid=64 %t.stock.s %t.s
+// RUN: grep v_mov_b16 %t.stock.s && not grep v_mov_b16 %t.s
+// RUN: grep -c v_perm_b32 %t.s | FileCheck %s --check-prefix=COUNT -DN=32
+// Without real-true16, LLVM does that itself.
+// RUN: env TANDEM_OPTIONS=memory=off %cl %{flags} -Rpass=tandem-wmma-repack -o %t.s \
+// RUN:   -Xclang -target-feature -Xclang -real-true16 2>&1 | not grep remark
 // Tiles that outlast a loop fit the registers only in halves.
 // REDEFINE: %{kind} = -DHELD
 // RUN: %{check} --check-prefix=REGISTERS

@@ -10,10 +10,12 @@
 ///   tandem-lower-wmma      IR/Lowering   checks the target and the wave size
 ///                          IR/Expansion  expanded: writes the dots
 ///                          IR/Tuples     native: a tuple for each accumulator
+///                          IR/Repacking  native: 16-bit ones scaled in place
 ///                          IR/Packing    native: two 16-bit ones in a tuple
 ///                          IR/Halves     native: finds the unread halves
 ///   tandem-wmma-phis       IR/Tuples     native: keeps their phis whole
 ///   tandem-wmma-loads      IR/SharedLoads           native: A, B loaded once
+///   tandem-wmma-repack     IR/Repacking             native: A, B by v_perm
 ///   tandem-wmma-blocks     IR/Blocks     expanded: splits long blocks
 ///   tandem-wmma-dpp        Machine/Dpp   expanded: folds moves into dots
 ///   tandem-wmma-constants  Machine/Constants        native: C inline
@@ -77,6 +79,9 @@ bool keepAccumulatorPhisWhole(llvm::Function &F, const llvm::TargetMachine &TM,
 /// Lets lanes 16 apart each do half of the LDS loads of A and B. It has to run
 /// after the load and store vectorizer.
 void shareWmmaLoads(Step &S);
+
+/// Packs the halves of transposed operands that were not shared.
+void permuteWmmaHalves(Step &S);
 
 /// Expands and splits the blocks with very many WMMAs, which LLVM is slow to
 /// compile. After lowerWmma() with a target machine, this has to run just

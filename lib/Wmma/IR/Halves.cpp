@@ -36,6 +36,15 @@ static bool keepsHalvesApart(const Use &U, unsigned Half) {
     WmmaCall W = *WmmaCall::match(User);
     return W.isNarrow() && W.half() == Half;
   }
+  if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(User)) {
+    unsigned Count = numElements(U->getType());
+    return !picksOnly(U, Half) && numElements(User->getType()) == Count &&
+           all_of(enumerate(Shuffle->getShuffleMask()), [&](auto Lane) {
+             int From = Lane.value();
+             return From < 0 || From / Count != U.getOperandNo() ||
+                    unsigned(From) % 2 == Half || Lane.index() % 2 != Half;
+           });
+  }
   return isa<PHINode, SelectInst, FreezeInst, InsertElementInst, CastInst,
              UnaryOperator, BinaryOperator>(User) &&
          !User->isIntDivRem() &&

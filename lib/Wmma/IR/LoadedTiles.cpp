@@ -7,23 +7,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "LoadedTiles.h"
+#include "ByteMoves.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace tandem;
 
-static constexpr unsigned MaxMoves = 64, MaxPartBytes = 16;
+static constexpr unsigned MaxPartBytes = 16;
 
 namespace {
-struct ValueByte {
-  Value *Whole;
-  unsigned Byte;
-};
-
 struct TracedTile {
   SmallVector<Use *, 4> Uses;
   /// Each is a byte of a load.
@@ -32,53 +25,6 @@ struct TracedTile {
   SmallPtrSet<Value *, 32> Path;
 };
 } // namespace
-
-/// 0 unless each element is a whole number of bytes.
-static unsigned bytesOf(const Type *Ty) {
-  return Ty->getScalarSizeInBits() % 8
-             ? 0
-             : Ty->getPrimitiveSizeInBits().getKnownMinValue() / 8;
-}
-
-/// Where a byte comes from, if its instruction only moves it.
-static std::optional<ValueByte> sourceOf(ValueByte At) {
-  auto [V, Byte] = At;
-  unsigned Element = bytesOf(V->getType()->getScalarType());
-  Value *X = nullptr, *Y = nullptr;
-  uint64_t Constant = 0;
-  if (!Element || Byte >= bytesOf(V->getType()))
-    return std::nullopt;
-  if (match(V, m_BitCast(m_Value(X))))
-    return ValueByte{X, Byte};
-  if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(V)) {
-    int Index = Shuffle->getMaskValue(Byte / Element);
-    if (Index < 0)
-      return std::nullopt;
-    unsigned From = Index * Element + Byte % Element;
-    unsigned Width = bytesOf(Shuffle->getOperand(0)->getType());
-    return ValueByte{Shuffle->getOperand(From / Width), From % Width};
-  }
-  if (match(V, m_InsertElt(m_Value(X), m_Value(Y), m_ConstantInt(Constant))) &&
-      Constant < numElements(V->getType()))
-    return Byte / Element == Constant ? ValueByte{Y, Byte % Element}
-                                      : ValueByte{X, Byte};
-  if (match(V, m_ExtractElt(m_Value(X), m_ConstantInt(Constant))) &&
-      Constant < numElements(X->getType()))
-    return ValueByte{X, unsigned(Constant) * Element + Byte};
-  if (V->getType()->isVectorTy())
-    return std::nullopt;
-
-  if (match(V, m_Trunc(m_Value(X))) || match(V, m_ZExt(m_Value(X))))
-    return ValueByte{X, Byte};
-  if (match(V, m_LShr(m_Value(X), m_ConstantInt(Constant))) &&
-      Constant % 8 == 0 && Constant / 8 < Element)
-    return ValueByte{X, Byte + unsigned(Constant / 8)};
-  if (match(V, m_Intrinsic<Intrinsic::amdgcn_perm>(m_Value(X), m_Value(Y),
-                                                   m_ConstantInt(Constant))))
-    if (unsigned Selector = (Constant >> 8 * Byte) & 0xff; Selector < 8)
-      return ValueByte{Selector < 4 ? Y : X, Selector % 4};
-  return std::nullopt;
-}
 
 static bool isLoaded(ValueByte At) {
   auto *Load = dyn_cast<LoadInst>(At.Whole);
@@ -94,7 +40,7 @@ static bool trace(Value *Operand, TracedTile &Tile) {
     for (unsigned Moves = 0; !isLoaded(*At); ++Moves) {
       Tile.Path.insert(At->Whole);
       At = sourceOf(*At);
-      if (!At || Moves == MaxMoves)
+      if (!At || Moves == MaxByteMoves)
         return false;
     }
     Tile.Path.insert(At->Whole);

@@ -299,6 +299,7 @@ bool Lowering::lower(Function &F, FunctionAnalysisManager &Analyses) {
   // Unreachable code may hold values that are their own operands.
   bool Changed = EliminateUnreachableBlocks(F);
   Changed |= separateAccumulators(F, Analyses);
+  Changed |= scaleWholeTiles(F);
   if (Changed)
     Analyses.invalidate(F, PreservedAnalyses::none());
   assert(chipOf(F, TM) && "only gfx11 runs these WMMAs natively");

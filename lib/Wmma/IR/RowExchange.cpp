@@ -6,9 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "RowExchange.h"
+#include "ByteMoves.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
 #include "tandem/Wmma/Lowering.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include <map>
@@ -59,44 +61,6 @@ usesByBlock(const TileLoads &Loads) {
                                     : userOf(L)->comesBefore(userOf(R));
     });
   return Result;
-}
-
-/// Builds one register from the widest pieces that it has.
-static Value *gather(IRBuilder<> &Builder, const Word &Bytes,
-                     ArrayRef<Value *> Pairs) {
-  auto HasPiecesOf = [&](unsigned Size) {
-    return all_of(seq(4U), [&](unsigned I) {
-      PartByte Start = Bytes[alignDown(I, Size)];
-      return Start.Byte % Size == 0 && Bytes[I].Part == Start.Part &&
-             Bytes[I].Byte == Start.Byte + I % Size;
-    });
-  };
-  auto PieceAt = [&](PartByte At, unsigned Size) {
-    Value *Whole = Pairs[At.Part];
-    unsigned Count = Whole->getType()->getPrimitiveSizeInBits() / 8 / Size;
-    if (Count == 1)
-      return Whole;
-    auto *Pieces = FixedVectorType::get(Builder.getIntNTy(8 * Size), Count);
-    return Builder.CreateExtractElement(Builder.CreateBitCast(Whole, Pieces),
-                                        At.Byte / Size);
-  };
-  if (HasPiecesOf(4))
-    return PieceAt(Bytes[0], 4);
-  unsigned Size = HasPiecesOf(2) ? 2 : 1;
-  if (Size == 2 && Pairs.front()->getType()->getPrimitiveSizeInBits() >= 32) {
-    uint32_t Selector = 0;
-    for (auto [I, At] : enumerate(Bytes))
-      Selector |= (I / 2 * 4 + At.Byte % 4) << 8 * I;
-    Value *Low = PieceAt(Bytes[0], 4), *High = PieceAt(Bytes[2], 4);
-    return Builder.CreateIntrinsic(Intrinsic::amdgcn_perm,
-                                   {High, Low, Builder.getInt32(Selector)});
-  }
-  Value *Result = PoisonValue::get(
-      FixedVectorType::get(Builder.getIntNTy(8 * Size), 4 / Size));
-  for (unsigned I = 0; I < 4; I += Size)
-    Result =
-        Builder.CreateInsertElement(Result, PieceAt(Bytes[I], Size), I / Size);
-  return Builder.CreateBitCast(Result, Builder.getInt32Ty());
 }
 
 RowExchange::RowExchange(Step &S)
@@ -216,7 +180,9 @@ void RowExchange::rewrite(const TileLoads &Loads) {
       forEachWord(Tile, [&](const Word &Bytes, bool IsFromOddRows) {
         auto &[Own, Other] = Swapped[Bytes];
         if (!Own) {
-          Own = gather(Builder, Bytes, Pairs);
+          Own = gatherWord(Builder, map_to_vector<4>(Bytes, [&](PartByte At) {
+                             return ValueByte{Pairs[At.Part], At.Byte};
+                           }));
           Other = swapRows(Own);
         }
         Value *Register = IsFromOddRows

@@ -49,6 +49,10 @@ bool splitLongBlocks(llvm::Function &F);
 bool separateAccumulators(llvm::Function &F,
                           llvm::FunctionAnalysisManager &Analyses);
 
+/// Where the elements of a 16-bit accumulator are scaled in pairs, scales the
+/// whole tile.
+bool scaleWholeTiles(llvm::Function &F);
+
 /// Makes use of the register halves that 16-bit accumulators leave spare.
 bool useSpareHalves(llvm::Function &F, const Chip &C,
                     llvm::FunctionAnalysisManager &Analyses);
