@@ -47,7 +47,7 @@ KERNEL gemm(global const Tile *restrict A, global const Tile *restrict B,
 #else
 static float otherRow(float x) {
   int bits = __builtin_astype(x, int);
-  bits = __builtin_amdgcn_permlanex16(bits, bits, 0x76543210, 0xfedcba98, 0, 0);
+  bits = __builtin_amdgcn_permlanex16(bits, bits, 0x76543210, 0xfedcba98, 1, 0);
   return __builtin_astype(bits, float);
 }
 
@@ -68,8 +68,9 @@ KERNEL attention(global const Tile *restrict Q, global const Tile *restrict K,
     float scale = __builtin_amdgcn_exp2f(old - top);
     total *= scale;
     Tile p;
+    // In wave64 a lane has four weights, and makes up four more.
     FOR(e, 8) {
-      float weight = __builtin_amdgcn_exp2f(s[e % REGISTERS] - top);
+      float weight = __builtin_amdgcn_exp2f(s[e % REGISTERS] - top - e / REGISTERS);
       total += weight;
       float other = otherRow(weight);
       p[2 * e] = lane & 16 ? other : weight;
