@@ -9,6 +9,7 @@
 #include "LoadedTiles.h"
 #include "ByteMoves.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
