@@ -108,6 +108,12 @@ static Cycles scalarCycles(const Instruction &I) {
                : Plain;
   case Instruction::ICmp:
     return widthOf(I.getOperand(0)) > 32 ? Shift64Interval : Plain;
+  case Instruction::SIToFP:
+  case Instruction::UIToFP:
+    // A 64-bit integer is normalised first, or converted in two halves.
+    return (IsWide ? Fp64Interval : Plain) * (widthOf(I.getOperand(0)) <= 32 ? 1
+                                              : IsWide ? 4
+                                                       : 8);
   case Instruction::Trunc:
   case Instruction::FNeg:
     return 0;

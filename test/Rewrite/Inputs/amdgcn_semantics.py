@@ -4,6 +4,7 @@ import re
 
 from execution import Operation, elementwise
 from integer_semantics import saturate
+from lemmas import product
 from smt import Term, constant, join, pick, select
 
 
@@ -40,7 +41,7 @@ def dot_product(op: Operation, *operands: Term) -> Term:
 def multiply24(op: Operation, a: Term, b: Term) -> Term:
     signed, is_high = op.name.endswith("i24"), "mulhi" in op.name
     a, b = (x.resize(24).resize(64 if is_high else op.width, signed) for x in (a, b))
-    return (a * b).field(32 * is_high, op.width)
+    return product(op.world, a, b).field(32 * is_high, op.width)
 
 
 @elementwise("llvm.amdgcn.ubfe", "llvm.amdgcn.sbfe")

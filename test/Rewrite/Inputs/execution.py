@@ -12,7 +12,7 @@ import struct
 from dataclasses import dataclass
 from typing import Callable, Iterable, TypeVar
 
-from ir import Function, Instruction, Module, Operand, Type, Unsupported
+from ir import FORMATS, Function, Instruction, Module, Operand, Type, Unsupported
 from ir import parse_instruction, parse_operand, split
 from smt import FALSE, TRUE, Term, all_of, any_of, constant, select, variable
 
@@ -62,7 +62,8 @@ def elementwise(*names: str) -> Callable[[ScalarMeaning], ScalarMeaning]:
 class World:
     """The inputs that both versions of a function get."""
 
-    def __init__(self, function: Function):
+    def __init__(self, function: Function, uses_lemmas: bool = False):
+        self.uses_lemmas = uses_lemmas
         is_wide = "+wavefrontsize64" in (function.attribute("target-features") or "")
         self.wave_size = 64 if is_wide else 32
         # The lane whose results are compared. Lanes are terms of 32 bits.
@@ -102,6 +103,10 @@ def float_bits(text: str, kind: str) -> int:
     if text[:3] in ("0xH", "0xR"):
         return int(text[3:], 16)
     number = struct.unpack(">d", bytes.fromhex(f"{text[2:]:0>16}"))[0] if "x" in text else text
+    if kind.startswith("small"):
+        exponent, significand = FORMATS[kind]
+        one = (1 << exponent - 1) - 1 << significand - 1
+        return {0: 0, 1: one}[abs(float(number))] | (text[0] == "-") << exponent + significand - 1
     return int(struct.pack(">d" if kind == "double" else ">f", float(number)).hex(), 16)
 
 

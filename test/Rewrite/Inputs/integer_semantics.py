@@ -1,6 +1,7 @@
 """LLVM's integer and vector instructions."""
 
 from execution import Operation, Scalar, Value, choose, elementwise, semantics
+from lemmas import product, quotient
 from smt import TRUE, Term, any_of, constant, join, pick, select
 
 SIGNS = {"nuw": False, "nsw": True}
@@ -14,7 +15,7 @@ def wrapping(op: Operation, a: Term, b: Term) -> Term:
         if flag in op.flags:
             exact = compute(a.resize(wide, signed), b.resize(wide, signed))
             op.poison_if(~exact.fits(a.width, signed))
-    return compute(a, b)
+    return product(op.world, a, b) if op.name == "mul" else compute(a, b)
 
 
 @elementwise("and", "or", "xor")
@@ -39,10 +40,11 @@ def divide(op: Operation, a: Term, b: Term) -> Term:
     op.undefined_if(b.eq(0) | any_of(scalar.poison for scalar in op.operand(1)))
     if signed:
         op.undefined_if(b.eq(-1) & (a.eq(1 << a.width - 1) | op.poison))
-    quotient, remainder = (a.sdiv(b), a.srem(b)) if signed else (a.udiv(b), a.urem(b))
+    whole = quotient(op.world, a, b, signed)
+    remainder = a - whole * b if b.value else a.srem(b) if signed else a.urem(b)
     if "exact" in op.flags:
         op.poison_if(remainder.ne(0))
-    return quotient if op.name.endswith("div") else remainder
+    return whole if op.name.endswith("div") else remainder
 
 
 @elementwise("icmp")

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-FLOAT_WIDTHS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+# The bits of the exponent, and of the significand with its leading one.
+FORMATS = {"half": (5, 11), "bfloat": (8, 8), "float": (8, 24), "double": (11, 53)}
+FORMATS |= {"small_half": (3, 3), "small_float": (4, 4)}
+FLOAT_WIDTHS = {name: sum(bits) for name, bits in FORMATS.items()}
 NARROW_ADDRESS_SPACES = {"2", "3", "5", "6"}
-TYPE_START = re.compile(r"[<\[{]|(i\d+|ptr|half|bfloat|float|double|void|label|metadata)$")
+TYPE_START = re.compile(r"[<\[{]|(i\d+|ptr|void|label|metadata|" + "|".join(FORMATS) + ")$")
 
 
 class Unsupported(Exception):

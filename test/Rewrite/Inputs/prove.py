@@ -8,6 +8,8 @@ Comments before a function say what to expect:
   ; WRONG: OLD => NEW   with the first OLD in the result replaced, there is a counterexample;
                         {{...}} in OLD is a regular expression
   ; STAYS               no rule fires
+  ; LEMMAS              the proof knows products only by the facts in lemmas.py
+  ; NARROW: BITS        both versions are scaled down, with BITS in place of 32
 
 Each function needs RULE or STAYS, and each rule of a file needs a WRONG.
 """
@@ -21,8 +23,9 @@ from pathlib import Path
 from typing import Iterator
 
 from execution import Execution, World
-from float_semantics import FORMATS, is_nan
-from ir import Module, Operand, Unsupported, parse_function
+from float_semantics import is_nan
+from ir import FORMATS, Module, Operand, Unsupported, parse_function
+from narrowing import narrowed
 from smt import Term, Undecided, all_of, any_of, solve
 
 
@@ -46,12 +49,14 @@ def effects(run: Execution) -> Iterator[tuple[str, Term, Operand]]:
                     yield f"{instruction.name} from {source}", taken, operand
 
 
-def counterexample(source: Module, result: Module, name: str, body: str) -> dict[str, int] | None:
+def counterexample(
+    source: Module, result: Module, name: str, body: str, word: int = 0, lemmas: bool = False
+) -> dict[str, int] | None:
     """Inputs for which `body` does not refine the function of that name in `source`."""
-    function = parse_function(source.bodies[name])
-    world = World(function)
-    old = Execution(source, function, world, is_source=True)
-    new = Execution(result, parse_function(body), world, is_source=False)
+    texts = [narrowed(text, word) if word else text for text in (source.bodies[name], body)]
+    world = World(parse_function(texts[0]), lemmas)
+    old = Execution(source, parse_function(texts[0]), world, is_source=True)
+    new = Execution(result, parse_function(texts[1]), world, is_source=False)
     old_effects, new_effects = list(effects(old)), list(effects(new))
     old_shape, new_shape = (
         [(place, operand.type) for place, _, operand in found]
@@ -94,11 +99,13 @@ def check(source: Module, result: Module, name: str, comments: str, fired: set[s
         raise Failure("it has neither RULE nor STAYS")
     if rules - fired:
         raise Failure(f"{', '.join(sorted(rules - fired))} did not fire")
-    if (inputs := counterexample(source, result, name, body)) is not None:
+    word = int(found[1]) if (found := re.search(r"^; NARROW: (\d+)", comments, re.M)) else 0
+    inputs = counterexample(source, result, name, body, word, "; LEMMAS" in comments)
+    if inputs is not None:
         shown = "".join(f"\n  {key} = {value:#x}" for key, value in inputs.items())
         raise Failure(f"the result is wrong for{shown}")
     for change in re.findall(r"^; WRONG: (.*)", comments, re.M):
-        if counterexample(source, result, name, spoil(body, change)) is None:
+        if counterexample(source, result, name, spoil(body, change), word) is None:
             raise Failure(f"the wrong variant '{change}' was proved too")
 
 
@@ -109,6 +116,7 @@ def rules_in(comments: str) -> set[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
     parser.add_argument("--plugin", required=True)
+    parser.add_argument("--passes", default="tandem-rewrite", help="or tandem-rewrite-late")
     parser.add_argument("--only", default="", help="a regular expression for function names")
     parser.add_argument("--print", action="store_true", help="print the rewritten IR")
     parser.add_argument("file", type=Path)
@@ -128,7 +136,7 @@ def main() -> int:
 
     text = args.file.read_text()
     before = opt(text, "-passes=instnamer").stdout
-    after = opt(before, "-passes=tandem-rewrite", "-pass-remarks=tandem-rewrite")
+    after = opt(before, f"-passes={args.passes}", "-pass-remarks=tandem-rewrite")
     if args.print:
         print(after.stdout)
     source, result = Module(before), Module(after.stdout)

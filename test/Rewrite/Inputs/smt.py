@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Callable, Iterable
 
 # In Z3's own steps and not in seconds, so that a busy machine gives the same verdict.
-RESOURCE_LIMIT = 60_000_000
+RESOURCE_LIMIT = 20_000_000
 
 
 class Undecided(Exception):
@@ -77,6 +77,9 @@ class Term:
         return apply(f"((_ extract {offset + width - 1} {offset}) {{}})", width, self)
 
     def resize(self, width: int, signed: bool = False) -> Term:
+        if self.value is not None:
+            is_negative = signed and self.value >> self.width - 1
+            return constant(self.value - (is_negative << self.width), width)
         if width <= self.width:
             return self.field(0, width)
         kind = "sign" if signed else "zero"
