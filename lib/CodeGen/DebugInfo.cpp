@@ -49,7 +49,7 @@ void DebugInfoMover::noteWrites(const MachineInstr *Original, const Node &N) {
   if (Behind.empty())
     return;
   // Values that the optimiser made get numbers that no old register has.
-  unsigned Count = Original ? 0 : MaxVgprs;
+  unsigned Count = Original ? 2 * N.PartOfLoad.value_or(0) : MaxVgprs;
   forEachVgpr(N.Defs, [&](VgprId S) { hold(S, {Original, Count++}); });
 }
 

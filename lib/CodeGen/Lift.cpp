@@ -8,6 +8,7 @@
 #include "Hazards.h"
 #include "Lifting.h"
 #include "Pairs.h"
+#include "SplitLoads.h"
 #include "tandem/Target/MachineTarget.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -173,6 +174,18 @@ static const VgprSet *clobbersOf(const MachineInstr &MI, LiftedFunction &F,
   return nullptr;
 }
 
+/// A kernel starts at priority 0. Callees and inline assembly may change it.
+static bool hasDefaultPriority(const MachineFunction &MF) {
+  const TargetBindings &Bindings = bindingsOf(MF);
+  return MF.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL &&
+         all_of(MF, [&](const MachineBasicBlock &MBB) {
+           return none_of(MBB.instrs(), [&](const MachineInstr &MI) {
+             return MI.isCall() || MI.isInlineAsm() ||
+                    MI.getOpcode() == Bindings.llvmOpcode(OpId::SetPriority);
+           });
+         });
+}
+
 LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
                             const MachineLoopInfo &Loops, NodeReader &Reader) {
   const TargetBindings &Bindings = bindingsOf(MF);
@@ -219,5 +232,7 @@ LiftedFunction tandem::lift(MachineFunction &MF, const Chip &Target,
   pinAtExecRestores(F.P);
   untieHalfWrites(F);
   findMovableLoads(F);
+  findSplittableLoads(F);
+  F.P.HasDefaultPriority = hasDefaultPriority(MF);
   return F;
 }

@@ -8,7 +8,9 @@
 #include "DebugInfo.h"
 #include "Lifting.h"
 #include "Pairs.h"
+#include "SplitLoads.h"
 #include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -151,6 +153,17 @@ private:
   MachineInstr *appendAlone(Step S) {
     const Node &N = F.P.Nodes[S.Id];
     MachineInstr *MI = originOf(S);
+    if (N.PartOfLoad) {
+      MBB.push_back(buildPartOfLoad(*MI, N));
+      return &MBB.back();
+    }
+    if (!MI && N.Op->is(OpId::SetPriority)) {
+      const TargetInstrInfo &TII =
+          *MBB.getParent()->getSubtarget().getInstrInfo();
+      return BuildMI(&MBB, DebugLoc(),
+                     TII.get(Bindings.llvmOpcode(OpId::SetPriority)))
+          .addImm(N.Srcs[0].Value);
+    }
     if (N.IsPlain && N.IsRewritten) {
       MachineInstr *New = buildRewritten(*MBB.getParent(), N);
       if (MI) {

@@ -116,4 +116,10 @@ void tandem::remarkOnMemory(const MachineFunction &MF,
     hold(Remarks, Start("LoadsStarted")
                       << "starts loads earlier; round trips to memory saved: "
                       << NV("RoundTrips", Done.SavedRoundTrips));
+  if (Done.Tiles)
+    hold(Remarks, Start("ProductsTiled")
+                      << "has its matrix product laid out by banks; tiles: "
+                      << NV("Tiles", Done.Tiles) << ", LDS loads split: "
+                      << NV("SplitLoads", Done.SplitLoads)
+                      << (Done.RaisesPriority ? ", priority raised" : ""));
 }

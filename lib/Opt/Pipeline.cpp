@@ -16,6 +16,7 @@
 #include "Sched/ListScheduler.h"
 #include "Sched/PairPlanner.h"
 #include "Sched/StartLoads.h"
+#include "Sched/TileScheduler.h"
 #include "tandem/IR/Costs.h"
 #include "tandem/IR/Editing.h"
 #include "tandem/IR/Liveness.h"
@@ -46,6 +47,8 @@ enum Freedom : unsigned {
   Tunes = 4,
   FormsPairs = 8,
   SchedulesMemory = 16,
+  // Withheld from the draft that tiles are compared with.
+  LaysOutTiles = 32,
 };
 
 struct Attempt {
@@ -117,6 +120,10 @@ static void runStartLoads(Draft &D) {
   D.LoadsNeedRoom = Done.NeedsRoom;
 }
 
+static void runTileProducts(Draft &D) {
+  scheduleTiles(D.P, D.W, D.PressureLimit, D.Memory);
+}
+
 static void runRewriteOperands(Draft &D) {
   rewriteForPairs(D.P, D.W, D.PressureLimit);
 }
@@ -131,6 +138,7 @@ static void runFormPairs(Draft &D) {
   D.Parities.emplace(D.P, D.W);
   if (!D.allows(FormsPairs))
     return adoptAllPairs(D.P, *D.Parities);
+  adoptTiles(D.P, D.W, *D.Parities);
   // An attempt that may not reorder wants only the parities, for refit-pairs.
   std::vector<Block> OldOrder =
       D.allows(Reorders) ? std::vector<Block>() : D.P.Blocks;
@@ -195,6 +203,7 @@ static void runRefitPairs(Draft &D) {
   D.Parities.emplace(D.P, Webs());
   if (!D.allows(FormsPairs))
     return adoptAllPairs(D.P, *D.Parities);
+  adoptTiles(D.P, Webs(), *D.Parities);
   // The reasons of form-pairs say more, since registers were still free there.
   std::vector<MissReason> Ignored;
   PairPlanner Planner(D.P, *D.Parities, Ignored);
@@ -216,6 +225,8 @@ static constexpr Phase Phases[] = {
     {"coalesce", runCoalesce, PairState::Stale, Rewrites | Tunes},
     {"start-loads", runStartLoads, PairState::Stale,
      Reorders | SchedulesMemory},
+    {"tile-products", runTileProducts, PairState::Stale,
+     Reorders | FormsPairs | SchedulesMemory | LaysOutTiles},
     {"rewrite-operands", runRewriteOperands, PairState::Stale,
      Rewrites | FormsPairs},
     {"form-pairs", runFormPairs, PairState::Planned},
@@ -268,13 +279,31 @@ static Draft runAttempts(const Program &P, ArrayRef<VgprSet> LiveIn,
     LLVM_DEBUG(dbgs() << P.Name << ": attempt " << How->Name << " does not fit "
                       << P.Usable.count() << " VGPRs\n");
     // Loads give way first, since start-more-loads can make up for that.
+    // Tiles are next, and then the attempt.
     if (D.Memory.SavedRoundTrips) {
       ++LoadShare;
+    } else if (D.Memory.Tiles) {
+      Freedoms &= ~LaysOutTiles;
     } else {
       LoadShare = std::end(LoadShares) - 1;
       ++How;
     }
   }
+}
+
+/// Tiles tie down banks and order, which can cost the rest of a function more
+/// than they gain. So a function that has them is also compiled without.
+static Draft bestDraft(const Program &P, ArrayRef<VgprSet> LiveIn,
+                       const Instrumentation &Watch, unsigned Freedoms) {
+  Draft First = runAttempts(P, LiveIn, Watch, Freedoms | LaysOutTiles);
+  if (!First.Memory.Tiles)
+    return First;
+  Draft Untiled = runAttempts(P, LiveIn, Watch, Freedoms);
+  Cycles With = costOf(First.P).Time, Without = costOf(Untiled.P).Time;
+  LLVM_DEBUG(
+      dbgs() << formatv("{0}: {1:F1} cycles with tiles, {2:F1} without\n",
+                        P.Name, With, Without));
+  return With < Without ? std::move(First) : std::move(Untiled);
 }
 
 /// Whether to keep the optimised code. The waits and delays that LLVM adds
@@ -313,7 +342,8 @@ PipelineResult tandem::optimize(Program &P, PipelineGoals Goals) {
   unsigned Freedoms = Rewrites | Reorders | Goals.Tunes * Tunes |
                       (Goals.FormsPairs && P.WaveSize == 32) * FormsPairs |
                       Goals.SchedulesMemory * SchedulesMemory;
-  Draft D = runAttempts(P, LiveIn, Watch, Freedoms);
+  Draft D = bestDraft(P, LiveIn, Watch, Freedoms);
+  D.Misses.resize(D.P.Nodes.size());
   // Other registers alone are not what was asked for.
   bool IsWanted = Goals.Tunes || D.Memory.SavedRoundTrips;
   PipelineResult Result{IsWanted && isBetter(D.P, P), std::move(D.Misses)};

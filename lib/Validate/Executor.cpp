@@ -58,6 +58,9 @@ void Executor::execute(const MachineInstr &MI) {
     ++PcDistance;
   else
     PcDistance = Facts.is(Trait::ReadsPc);
+  if ((Facts.is(Trait::SetsPriority) && Target.hasDefaultPriority()) ||
+      executeLdsWords(MI, Facts))
+    return;
   if (Facts.is(Trait::Pair))
     executePair(MI, Facts);
   else if (!Facts.is(Trait::Move) || !executeScalarMove(MI))
@@ -107,6 +110,39 @@ bool Executor::executeScalarMove(const MachineInstr &MI) {
     return false;
   for (unsigned Dword = 0; Dword != To.Dwords; ++Dword)
     Regs.write(To, Dword, C.Sources[Dword].V);
+  return true;
+}
+
+/// Takes an LDS load of 64-bit words as one load of each word, so that it
+/// equals any other way to load the same words.
+bool Executor::executeLdsWords(const MachineInstr &MI,
+                               const OpcodeTraits &Facts) {
+  constexpr int64_t WordBytes = 8;
+  bool IsTwoWords = Facts.is(Trait::LdsTwoWords);
+  if (!(IsTwoWords || Facts.is(Trait::LdsWord) ||
+        Facts.is(Trait::LdsNeighbours)) ||
+      !isOrdinaryAccess(MI))
+    return false;
+
+  // The operands are the result, the address, one offset or two, and a flag.
+  Span Result = Target.span(MI.getOperand(0).getReg());
+  SmallVector<ValueRef, 2> Words;
+  for (unsigned Word = 0; Word != Result.Dwords / 2; ++Word) {
+    int64_t Offset = uint16_t(MI.getOperand(2).getImm()) + Word * WordBytes;
+    if (IsTwoWords)
+      Offset = uint8_t(MI.getOperand(2 + Word).getImm()) * WordBytes *
+               (Facts.is(Trait::LdsStride64) ? 64 : 1);
+    Computation C = {{Target.key("LDS word")}};
+    addSource(C, MI.getOperand(1), /*Is32Bit=*/true, Immediate);
+    C.Attributes = {G.leaf(Immediate, Offset),
+                    G.leaf(Immediate, MI.getOperand(3 + IsTwoWords).getImm())};
+    Words.push_back(addVectorLoad(C, MI));
+  }
+  Result.Dwords = 2;
+  for (ValueRef Word : Words) {
+    define(Result, Word);
+    Result.First = Result.cell(2);
+  }
   return true;
 }
 

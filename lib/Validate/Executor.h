@@ -35,6 +35,7 @@ private:
   void executeMarker(const llvm::MachineInstr &MI);
   void executePair(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
   bool executeScalarMove(const llvm::MachineInstr &MI);
+  bool executeLdsWords(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
   void executeSingle(const llvm::MachineInstr &MI, const OpcodeTraits &Facts);
   ValueRef addVectorLoad(Computation &C, const llvm::MachineInstr &MI);
 

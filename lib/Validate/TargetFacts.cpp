@@ -33,6 +33,11 @@ constexpr struct { Trait Has; StringRef Names[4]; } TraitRows[] = {
     {T::Packed, {"V_PK_ADD_F16", "V_PK_MUL_F16", "V_PK_FMA_F16"}},
     {T::Mixed, {"V_FMA_MIX_F32", "V_FMA_MIX_F16_t16",
                 "V_FMA_MIXLO_F16", "V_FMA_MIXHI_F16"}},
+    {T::SetsPriority, {"S_SETPRIO"}},
+    {T::LdsWord, {"DS_READ_B64_gfx9"}},
+    {T::LdsNeighbours, {"DS_READ_B128_gfx9"}},
+    {T::LdsTwoWords, {"DS_READ2_B64_gfx9", "DS_READ2ST64_B64_gfx9"}},
+    {T::LdsStride64, {"DS_READ2ST64_B64_gfx9"}},
     {T::Indexed, {"V_MOVREL*", "V_INDIRECT_REG_WRITE_MOVREL*",
                   "S_MOVREL*", "S_INDIRECT_REG_WRITE_MOVREL*"}},
     {T::IndexedSource, {"V_MOVRELS*", "S_MOVRELS*"}},
@@ -190,6 +195,13 @@ TargetFacts::TargetFacts(const MachineFunction &MF)
                      ReservedRegs.test(registerOf(Cell).id());
   for (const MCPhysReg *Reg = TRI.getCalleeSavedRegs(&MF); Reg && *Reg; ++Reg)
     span(*Reg).addTo(CalleeSaved);
+
+  DefaultPriority =
+      MF.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL;
+  for (const MachineBasicBlock &MBB : MF)
+    for (const MachineInstr &MI : MBB.instrs())
+      if (MI.getDesc().isCall() || MI.isInlineAsm() || is(MI, T::SetsPriority))
+        DefaultPriority = false;
 }
 
 Span TargetFacts::span(MCRegister Reg) {

@@ -127,6 +127,9 @@ public:
   const CellSet &reserved() const { return Reserved; }
   /// Registers that a function must return unchanged.
   const CellSet &calleeSaved() const { return CalleeSaved; }
+  /// Whether the old version is a kernel that runs at priority 0 throughout.
+  /// The new one may then raise it for a while, which changes no result.
+  bool hasDefaultPriority() const { return DefaultPriority; }
 
 private:
   struct Numbers;
@@ -135,6 +138,7 @@ private:
   const llvm::TargetRegisterInfo &TRI;
   const Numbers &Known;
   bool Wave64;
+  bool DefaultPriority;
   CellSet Reserved;
   CellSet CalleeSaved;
   llvm::StringMap<uint32_t> Keys;

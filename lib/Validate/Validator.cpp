@@ -130,6 +130,25 @@ Validator::Validator(const MachineFunction &Before)
 
 Validator::~Validator() = default;
 
+/// A wave that waited for others at a raised priority could starve them. So the
+/// priority must be 0 again before any barrier, branch or the end of its block.
+static Error checkPriority(const MachineFunction &MF, TargetFacts &Target) {
+  for (const MachineBasicBlock &MBB : MF) {
+    const MachineInstr *Raise = nullptr;
+    for (const MachineInstr &MI : MBB.instrs()) {
+      if (Target.is(MI, Trait::SetsPriority))
+        Raise = MI.getOperand(0).getImm() ? &MI : nullptr;
+      else if (Raise && (MI.isTerminator() || MI.hasUnmodeledSideEffects()))
+        break;
+    }
+    if (Raise)
+      return make_error<ValidationError>(ValidationError::EffectOrder,
+                                         describe(*Raise) +
+                                             " is not undone in time");
+  }
+  return Error::success();
+}
+
 Error Validator::check(const MachineFunction &After) const {
   if (shapeOf(After) != Recorded->Shape)
     return make_error<ValidationError>(ValidationError::ControlFlow,
@@ -142,5 +161,8 @@ Error Validator::check(const MachineFunction &After) const {
   if (Error Fault = Recorded->checkEffects(
           After, Recorded->graphOf(After, Version::After)))
     return Fault;
+  if (Recorded->Target.hasDefaultPriority())
+    if (Error Fault = checkPriority(After, Recorded->Target))
+      return Fault;
   return checkPairs(After, Recorded->Target);
 }

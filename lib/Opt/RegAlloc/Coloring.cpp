@@ -159,6 +159,9 @@ unsigned Colorer::bestBase(uint32_t GroupIndex, bool SpreadBanks) const {
             W.GroupOf[Wanted.Other] != GroupIndex)
           Clashes[(Registers[Wanted.Other] - I) % NumVgprBanks] += Wanted.Cost;
 
+  if (SpreadBanks && G.Bank)
+    Clashes[*G.Bank] = -1;
+
   VgprSet Free = freeBases(GroupIndex);
   std::tuple<bool, float, unsigned> Best = {true, HUGE_VALF, Unassigned};
   for (unsigned Bank = 0; Bank != NumVgprBanks; ++Bank)
@@ -175,7 +178,9 @@ std::vector<uint32_t> Colorer::priorityOrder() const {
   for (auto [Index, G, D] : enumerate(W.Groups, Demands)) {
     if (!D.Length)
       continue;
-    uint64_t Rank = D.Boost << 8 | D.NeedsLowVgprs << 7 | G.Width;
+    // Tuples that start in one bank follow each other without a hole.
+    uint64_t Rank = D.Boost << 11 | D.NeedsLowVgprs << 10 | G.Width << 3 |
+                    (G.Bank ? *G.Bank + 1 : 0);
     uint32_t Within = D.Length >= LongRange * G.Width ? 1U << 31 | D.Length
                                                       : (1U << 30) - D.Start;
     Keyed.push_back({~(Rank << 32 | Within), Index});

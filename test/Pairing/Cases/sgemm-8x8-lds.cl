@@ -2,6 +2,8 @@
 // utils/bench/check_targets.py times its FMAs, and utils/bench/emulator_speed.py runs it.
 // RUN: %compare %opencl -mcpu=gfx1100 %s
 // EXPECT: new.loop.count("_fma") == 512 and new.loop.pairs >= 256
+// LDS is its limit, so the loads stay whole, and a quarter of the pairs meet a bank conflict.
+// EXPECT: new.loop.count("ds_load_b128") == 32 and new.loop.cycles_per_pair <= 1.1
 // EXPECT: new.vgprs <= 96
 #include "kernels.h"
 
