@@ -19,15 +19,6 @@ static Operand asOperand(const DecodedOperand &Arg) {
                         : Operand::constant(Arg.Bits);
 }
 
-template <typename T>
-static bool isUniform(const std::array<T, 64> &Values, uint64_t Lanes) {
-  T First = Values[countr_zero(Lanes)];
-  for (; Lanes; Lanes &= Lanes - 1)
-    if (Values[countr_zero(Lanes)] != First)
-      return false;
-  return true;
-}
-
 /// The same address always gives the same value. So does a variable of the code
 /// object, whose address moves with the size of the code.
 uint32_t Operations::randomIndex(uint64_t Address) const {

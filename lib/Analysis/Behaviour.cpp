@@ -74,11 +74,13 @@ static unsigned fewestPasses(const Opcode &Op) {
   return divideCeil(Op.AccessBytes, 4);
 }
 
-static bool hasSteadyLaneStride(const Addresses &At) {
-  SmallVector<uint64_t, 3> Lanes;
-  for (uint64_t Rest = At.Active; Rest && Lanes.size() != 3; Rest &= Rest - 1)
+/// Whether the lanes' addresses have an order that random indices would not.
+static bool isRegular(const Addresses &At) {
+  SmallVector<uint64_t, 64> Lanes;
+  for (uint64_t Rest = At.Active; Rest; Rest &= Rest - 1)
     Lanes.push_back(At.Lanes[countr_zero(Rest)]);
-  return Lanes.size() < 3 || Lanes[2] - Lanes[1] == Lanes[1] - Lanes[0];
+  return Lanes.size() < 3 || Lanes[2] - Lanes[1] == Lanes[1] - Lanes[0] ||
+         (Lanes.size() > 8 && is_sorted(Lanes));
 }
 
 void Sampler::addAccess(Behaviour::Access &A, const AccessSample &Sample) {
@@ -103,7 +105,7 @@ void Sampler::addAccess(Behaviour::Access &A, const AccessSample &Sample) {
   if (A.InWaves.size() > 1)
     return;
   A.Sample = Sample;
-  bool IsScattered = A.Passes > 2 * A.FewestPasses && !hasSteadyLaneStride(At);
+  bool IsScattered = A.Passes > 2 * A.FewestPasses && !isRegular(At);
   A.Pattern = At.From == Basis::Exact ? AddressPattern::Known
               : At.From == Basis::Loaded && IsScattered
                   ? AddressPattern::Gather

@@ -16,6 +16,7 @@
 #include "tandem/Model/Parameters.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -45,6 +46,9 @@ struct Stream {
   /// One iteration in one workgroup, and the lines that it asks for, in bytes.
   Region Iteration;
   double Requested = 0;
+  /// The share of those lines that the same wave has already asked for, and the
+  /// share of the iteration's lines that it touched in between.
+  double Repeated = 0, RepeatDistance = 1;
   /// It stores where another stream loads, so it takes no room of its own.
   bool IsInPlace = false;
   /// The loops around it and how they move it, the innermost first.
@@ -78,6 +82,7 @@ private:
   void passAtRandom(Access &A, unsigned Level);
   void findStreams(ArrayRef<Access *> Known);
   void measure(Stream &S) const;
+  void measureRepeats(ArrayRef<Access *> Known);
   Sharing sharingOf(const MemoryLevel &Level) const;
   void passStreams(unsigned Level);
 
@@ -252,6 +257,44 @@ void CacheModel::measure(Stream &S) const {
   S.Iteration.repeatAt(S.Members[0]->InWaves);
 }
 
+/// Loads of one line that are close together hit, however long the iteration.
+/// So the order of an unrolled loop's accesses counts, and not their number.
+void CacheModel::measureRepeats(ArrayRef<Access *> Known) {
+  struct Iteration {
+    /// For each line, the count of Requests after its last use.
+    DenseMap<uint64_t, unsigned> LastUse;
+    unsigned Requests = 0;
+  };
+  std::map<uint32_t, Iteration> Iterations;
+  DenseMap<const Access *, SmallVector<unsigned>> Distances;
+  for (const Access *A : Known) {
+    Iteration &Own = Iterations[Flow.Blocks[A->Block].Loop];
+    const Addresses &At = A->Sample->First;
+    SmallSetVector<uint64_t, 8> Lines;
+    for (unsigned Lane = 0; Lane != Launch.F.WaveSize; ++Lane)
+      if (At.Active >> Lane & 1)
+        Lines.insert(At.Lanes[Lane] / param::CacheLineBytes);
+    Own.Requests += Lines.size();
+    for (uint64_t Line : Lines) {
+      unsigned Last = std::exchange(Own.LastUse[Line], Own.Requests);
+      Distances[A].push_back(Last ? Own.Requests - Last : 0);
+    }
+  }
+  for (Stream &S : Streams) {
+    double Lines =
+        Iterations[Flow.Blocks[S.Members[0]->Block].Loop].LastUse.size();
+    double Requests = 0, Repeats = 0, Sum = 0;
+    for (const Access *A : S.Members)
+      for (unsigned Distance : Distances[A]) {
+        ++Requests;
+        Repeats += Distance != 0;
+        Sum += std::min(Distance / Lines, 1.0);
+      }
+    S.Repeated = Repeats / Requests;
+    S.RepeatDistance = Repeats ? Sum / Repeats : 1;
+  }
+}
+
 /// Workgroups go to the WGPs in turn, so the lowest bits choose the cache.
 CacheModel::Sharing CacheModel::sharingOf(const MemoryLevel &Level) const {
   ArrayRef<double> Bits = Result.GroupBits;
@@ -309,7 +352,11 @@ void CacheModel::passStreams(unsigned Level) {
     double NearHits = std::min(Shared.Capacity / Own, 1.0), Kept = NearHits;
     // All in bytes per iteration and workgroup.
     double Distinct = std::min(Sizes[0] / Shared.Groups, S.Requested);
-    double Missed = S.Requested - Kept * (S.Requested - Distinct);
+    double Repeated =
+        std::min(S.Repeated * S.Requested, S.Requested - Distinct);
+    double RepeatHits = std::min(Shared.Capacity / Own / S.RepeatDistance, 1.0);
+    double Missed = S.Requested - RepeatHits * Repeated -
+                    Kept * (S.Requested - Repeated - Distinct);
     double New = Distinct;
     unsigned Scope = 0;
     auto Widen = [&](double Growth, double Between) {
@@ -332,7 +379,7 @@ void CacheModel::passStreams(unsigned Level) {
     for (auto [A, IsFirst] : zip_equal(S.Members, S.IsFirstTouch))
       pass(*A, Level,
            {Missed / S.Requested,
-            IsFirst ? std::min(Missed / Distinct, 1.0) : 1 - NearHits});
+            IsFirst ? std::min(Missed / Distinct, 1.0) : 1 - RepeatHits});
   }
 }
 
@@ -354,6 +401,7 @@ void CacheModel::run(std::optional<double> HitRate) {
   findStreams(Known);
   for (Stream &S : Streams)
     measure(S);
+  measureRepeats(Known);
 
   double Missed = 1;
   for (unsigned Level = 0; Level + 1 != Levels.size(); ++Level) {

@@ -399,6 +399,10 @@ void CostAnalysis::Impl::stateAssumptions(const DecodedFunction &F,
                        Cost.WorkgroupSize, Launch.Group[0], Launch.Group[1]));
   State(!Launch.HasGrid,
         "The launch fills the chip, with about a million work-items.");
+  State(Launch.HasGrid && F.Kernel &&
+            Launch.numGroups() < Launch.Resident.Groups * Launch.Device.wgps(),
+        "The launch is too small to fill the chip, so it has fewer waves per "
+        "SIMD than the occupancy allows.");
   State(!Options.DynamicLdsBytes, "The launch has no dynamic LDS.");
   State(!Options.Device && (Launch.HasGrid || Cost.Memory.BytesPerWorkItem > 0),
         sentence("The card is the %s.", Launch.Device.Name.data()));

@@ -10,6 +10,7 @@
 #define TANDEM_LIB_ANALYSIS_RULES_H
 
 #include "Values.h"
+#include "llvm/ADT/bit.h"
 #include <functional>
 
 namespace tandem {
@@ -89,6 +90,16 @@ inline bool isGuessedMask(const Operation &Op, const Rule &R, uint32_t Bits,
                           Basis From) {
   return R.has(Rule::Masks) && From == Basis::Guessed &&
          Bits == GuessedArgument && Op.Srcs[0].isReg() && Op.Srcs[1].isReg();
+}
+
+/// Whether the \p Lanes, of which there must be some, all have one value.
+template <typename T>
+bool isUniform(const std::array<T, 64> &Values, uint64_t Lanes) {
+  T First = Values[llvm::countr_zero(Lanes)];
+  for (; Lanes; Lanes &= Lanes - 1)
+    if (Values[llvm::countr_zero(Lanes)] != First)
+      return false;
+  return true;
 }
 
 /// Bit \p Bit of each of the first \p Count lanes.

@@ -192,6 +192,20 @@ bool WaveValues::readSource(const DecodedInst &I, const Operation &Op,
           std::fpclassify(bit_cast<float>(First)) != FP_SUBNORMAL);
 }
 
+/// A select can do the job of a bounds check, as in `i < n ? i : 0`. A guess is
+/// then too weak a reason to put every lane out of bounds.
+void WaveValues::keepGuessedIndex(Lanewise (&In)[3]) const {
+  LaneValues &Mask = In[2].Lanes;
+  uint64_t Lanes = active();
+  if (In[2].Low.weakest(Lanes) != Basis::Guessed || !isUniform(Mask, Lanes))
+    return;
+  bool Side = Mask[countr_zero(Lanes)];
+  const Lanewise &Chosen = In[Side], &Other = In[!Side];
+  if (!((Chosen.Low.Unknown | Other.Low.Unknown) & Lanes) &&
+      isUniform(Chosen.Lanes, Lanes) && !isUniform(Other.Lanes, Lanes))
+    Mask.fill(!Side);
+}
+
 /// Returns false if the result is unknown.
 bool WaveValues::compute(const DecodedInst &I, const Operation &Op,
                          const Rule &R, Lanewise &Result) {
@@ -217,6 +231,8 @@ bool WaveValues::compute(const DecodedInst &I, const Operation &Op,
   for (auto [Port, Value] : enumerate(In))
     if (!readSource(I, Op, R, Srcs, Port, Value))
       return false;
+  if (R.has(Rule::Selects))
+    keepGuessedIndex(In);
   uint64_t Kept = I.IsDpp ? applyDpp(I, In[0]) : 0;
   unsigned NumLanes = Op.Op->isValu() ? F.WaveSize : 1;
   Applied->Apply(In[0].Lanes.data(), In[1].Lanes.data(), In[2].Lanes.data(),

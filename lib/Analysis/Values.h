@@ -148,6 +148,7 @@ private:
   bool applyModifiers(const DecodedInst &I, unsigned Port, Lanewise &Value);
   bool readSource(const DecodedInst &I, const Operation &Op, const Rule &R,
                   llvm::ArrayRef<Operand> Srcs, unsigned Port, Lanewise &Value);
+  void keepGuessedIndex(Lanewise (&In)[3]) const;
   bool compute(const DecodedInst &I, const Operation &Op, const Rule &R,
                Lanewise &Result);
   WrittenPart partWritten(const DecodedInst &I);

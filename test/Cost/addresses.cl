@@ -48,3 +48,27 @@ KERNEL banks(global float *p) {
   float swizzled = tile[32 * ITEM ^ ITEM % 32], same = tile[ITEM / 32];
   p[ID] = column + padded + swizzled + same;
 }
+
+// The start of the row is loaded, but the lanes do not scatter.
+// CHECK-LABEL: kernel loaded_row
+// CHECK: memory: guessed, {{[89][.0-9]*}} passes
+KERNEL loaded_row(global const int *start, global float *p) { p[*start + ITEM / 4 * 32] = 1; }
+
+// The size is not known to end before the index.
+// CHECK-LABEL: kernel bounds_in_select
+// CHECK: memory: guessed, 8 passes
+KERNEL bounds_in_select(global float *p, int n) {
+  int i = 8 * (int)ID + 8192;
+  p[i < n ? i : 0] = 1;
+}
+
+// Each line is read twice in a row, so the second load hits, although all 64 together overflow L0.
+// CHECK-LABEL: kernel close_repeats
+// CHECK: L1 gets 1.00
+KERNEL close_repeats(global const volatile float *p, global float *out) {
+  float sum = 0;
+#pragma unroll
+  for (int row = 0; row < 32; ++row)
+    sum += p[(row * 16777216L + ID) * 2], sum += p[(row * 16777216L + ID) * 2 + 1];
+  out[ID] = sum;
+}

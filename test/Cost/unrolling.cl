@@ -106,3 +106,21 @@ KERNEL two_passes(global float *p, int n) {
   ROLLED for (int i = ITEM; i < n; i += 256) x *= p[i];
   p[ITEM] = x;
 }
+
+// Rows of a guessed length overlap. That four copies step as far as a guessed size must not part them.
+// CHECK-LABEL: kernel rows_rolled
+// CHECK: footprint [[#MIB:]] MiB
+KERNEL rows_rolled(global const float *p, global float *out, int n) {
+  float x = 0;
+  int i = __builtin_amdgcn_workgroup_id_x() * (n / 4) + ITEM, step = 256;
+  ROLLED for (int k = 0; k < 12; ++k) STEP;
+  out[ID] = x;
+}
+// CHECK-LABEL: kernel rows_unrolled
+// CHECK: footprint [[#MIB]] MiB
+KERNEL rows_unrolled(global const float *p, global float *out, int n) {
+  float x = 0;
+  int i = __builtin_amdgcn_workgroup_id_x() * (n / 4) + ITEM, step = 256;
+  ROLLED for (int k = 0; k < 3; ++k) STEP, STEP, STEP, STEP;
+  out[ID] = x;
+}
