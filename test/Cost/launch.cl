@@ -41,6 +41,17 @@
 // LDS: passes the limit of 65536 B
 // RUN: not %{report} --group=64,64 2>&1 | FileCheck %s --check-prefix=GROUP
 // GROUP: --group must be from 1 to 1024 work-items
+// RUN: not %{report} --arg=2=1e3 2>&1 | FileCheck %s --check-prefix=REAL
+// REAL: takes int as argument 2, so --arg needs a whole number
+
+// What can be costed, but is unlikely to be meant.
+// RUN: %{report} --group=512 --clock=2000 2>&1 | FileCheck %s --check-prefix=ODD
+// RUN: tandem diff %t.o %t.o --group=512 --clock=2000 2>&1 | FileCheck %s --check-prefix=ODD
+// ODD: warning: copy allows workgroups of at most 256
+// ODD-NEXT: warning: --clock has no effect without --grid
+// RUN: %{report} --grid=256 --arg=2=1 2>&1 | FileCheck %s --check-prefix=SMALL --implicit-check-not=warning:
+// SMALL: ; not reached
+// SMALL: The launch is too small to fill the chip
 
 kernel void copy(global const float *in, global float *out, int n) {
   long id = __builtin_amdgcn_workgroup_id_x() * 256L + __builtin_amdgcn_workitem_id_x();

@@ -7,8 +7,10 @@
 
 #include "Report.h"
 #include "RunSupport.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace tandem;
@@ -138,6 +140,12 @@ Expected<CostOptions> CostFlags::options() const {
   return Result;
 }
 
+/// Only OpenCL records the types of arguments.
+static bool isIntegerType(StringRef Name) {
+  Name.consume_front("u");
+  return is_contained({"char", "short", "int", "long"}, Name);
+}
+
 Error tandem::checkLaunch(const CodeObject &Object, const DecodedFunction &F,
                           const CostOptions &Options) {
   if (!F.Kernel)
@@ -160,13 +168,47 @@ Error tandem::checkLaunch(const CodeObject &Object, const DecodedFunction &F,
         Arguments[Index].Size > 8)
       return Refuse("has no scalar argument " + Twine(Index) +
                     " for --arg; they count from 0, pointers included");
+    if (Value.Real && isIntegerType(Arguments[Index].TypeName))
+      return Refuse(formatv("takes {0} as argument {1}, so --arg needs a whole "
+                            "number without a point or an exponent",
+                            Arguments[Index].TypeName, Index));
     unsigned Bits = 8 * std::max(Arguments[Index].Size, 1u);
     if (Value.Real
-            ? Bits < 32
+            ? Bits < 32 ||
+                  (Bits == 32 && std::isfinite(*Value.Real) &&
+                   std::abs(*Value.Real) > std::numeric_limits<float>::max())
             : !isIntN(Bits, Value.Integer) && !isUIntN(Bits, Value.Integer))
       return Refuse(formatv(
           "has {0} bits for argument {1}, too few for the value in --arg", Bits,
           Index));
   }
   return Error::success();
+}
+
+std::string tandem::launchWarning(const DecodedFunction &F,
+                                  const CostOptions &Options) {
+  if (!F.Kernel || !Options.WorkgroupSize)
+    return "";
+  if (const auto &Required = F.Kernel->RequiredWorkgroupSize) {
+    auto [X, Y, Z] = *Required;
+    if (Options.Group ? *Options.Group != *Required
+                      : Options.WorkgroupSize != double(X) * Y * Z)
+      return formatv("{0} requires workgroups of {1},{2},{3}, so the stated "
+                     "launch would fail",
+                     F.Name, X, Y, Z);
+  }
+  if (Options.WorkgroupSize > F.Kernel->MaxWorkgroupSize)
+    return formatv("{0} allows workgroups of at most {1}, so the stated launch "
+                   "would fail",
+                   F.Name, F.Kernel->MaxWorkgroupSize);
+  return "";
+}
+
+void CostFlags::warn(ArrayRef<std::string> Warnings) const {
+  SmallSetVector<StringRef, 4> Distinct(Warnings.begin(), Warnings.end());
+  if (Clock.getNumOccurrences() && !Grid.getNumOccurrences())
+    Distinct.insert("--clock has no effect without --grid");
+  for (StringRef Text : Distinct)
+    if (!Text.empty())
+      errs() << "tandem: warning: " << printable(Text) << '\n';
 }

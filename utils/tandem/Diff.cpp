@@ -71,6 +71,10 @@ struct Side {
   std::string Name;
   StringRef Chip;
   KernelCost Cost;
+  /// Why it cannot be costed as stated, or could not run so.
+  std::string Refusal, Warning;
+  /// The positions in --loop that are loops of this kernel.
+  std::vector<uint64_t> StatedLoops;
 };
 
 enum class Verdict { Hurt, Helped, Unchanged, OnlyBefore, OnlyAfter };
@@ -190,6 +194,22 @@ static Expected<std::vector<FilePair>> pairFolders() {
   return Pairs;
 }
 
+static Side costSide(const CodeObject &Object, const DecodedFunction &F,
+                     CostAnalysis &Analysis, const CostOptions &Costing) {
+  Side K = {F.Name, Object.Target->Name};
+  // A better match of the name in --kernel may still come.
+  if (Error E = checkLaunch(Object, F, Costing)) {
+    K.Refusal = toString(std::move(E));
+    return K;
+  }
+  K.Cost = Analysis.cost(F);
+  K.Warning = launchWarning(F, Costing);
+  for (const LoopCost &L : K.Cost.Loops)
+    if (L.TripsFrom == TripSource::User)
+      K.StatedLoops.push_back(positionOf(F.Insts[L.Header]));
+  return K;
+}
+
 static Expected<std::vector<Side>> costFile(StringRef Path,
                                             const ReadOptions &Reading,
                                             const CostOptions &Costing,
@@ -203,10 +223,7 @@ static Expected<std::vector<Side>> costFile(StringRef Path,
                 if (!Filter.empty() &&
                     matchKernelName(Filter, F->Name) == NameMatch::None)
                   continue;
-                if (Error E = checkLaunch(Object, *F, Costing))
-                  return E;
-                Kernels.push_back(
-                    {F->Name, Object.Target->Name, Analysis.cost(*F)});
+                Kernels.push_back(costSide(Object, *F, Analysis, Costing));
                 Meter.finishKernel();
               }
               return Error::success();
@@ -393,11 +410,48 @@ static Expected<std::vector<Comparison>> compare(ReadOptions Reading,
       return E;
     match(Pair.Label, std::move(Before), std::move(After), All);
   }
+  // A whole name hides the kernels that it matches only in part.
+  auto IsWhole = [](const Comparison &C) {
+    return matchKernelName(Filter, C.either().Name) == NameMatch::Whole;
+  };
+  if (!Filter.empty() && any_of(All, IsWhole))
+    erase_if(All, std::not_fn(IsWhole));
   if (none_of(All, [](const Comparison &C) { return C.isMatched(); }))
     return createStringError(
         BeforePath + " and " + AfterPath + " have no gfx11 kernel" +
         (Filter.empty() ? "" : " named " + Filter) + " in common");
   return All;
+}
+
+/// Refuses flags that do not fit the kernels, and warns of those that would
+/// make a comparison unfair.
+static Error checkFlags(ArrayRef<Comparison> All, const CostOptions &Costing) {
+  std::vector<std::string> Warnings;
+  std::set<uint64_t> Loops;
+  for (const Comparison &C : All) {
+    for (const std::optional<Side> *K : {&C.Before, &C.After}) {
+      if (!*K)
+        continue;
+      if (!(*K)->Refusal.empty())
+        return createStringError((*K)->Refusal);
+      Warnings.push_back((*K)->Warning);
+      Loops.insert((*K)->StatedLoops.begin(), (*K)->StatedLoops.end());
+    }
+    if (C.isMatched() &&
+        C.Before->StatedLoops.size() != C.After->StatedLoops.size())
+      Warnings.push_back(formatv(
+          "--loop names {0} of {1} before and {2} after; give each build's "
+          "position",
+          counted(C.Before->StatedLoops.size(), "loop"), C.Before->Name,
+          C.After->StatedLoops.size()));
+  }
+  for (uint64_t Position : make_first_range(Costing.LoopTrips))
+    if (!Loops.count(Position))
+      return createStringError(formatv(
+          "--loop: neither side has a loop at line {0} or address {0:x}",
+          Position));
+  Assumed.warn(Warnings);
+  return Error::success();
 }
 
 static Expected<Outcome> runDiff() {
@@ -412,6 +466,8 @@ static Expected<Outcome> runDiff() {
   Expected<std::vector<Comparison>> All = compare(*Reading, *Costing);
   if (!All)
     return All.takeError();
+  if (Error E = checkFlags(*All, *Costing))
+    return E;
   if (Json)
     printAsJson(*All);
   else

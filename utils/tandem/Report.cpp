@@ -97,7 +97,7 @@ struct Output {
 
   /// How well the name in --kernel matches the kernels that were added.
   NameMatch Match = NameMatch::Partial;
-  std::vector<std::string> Symbols;
+  std::vector<std::string> Symbols, Warnings;
   /// Why one of them cannot be launched as stated, and where their loops are.
   std::string Refusal;
   std::set<uint64_t> Loops;
@@ -167,6 +167,7 @@ static Error addFile(StringRef Path, const ReadOptions &Reading,
       CostedKernel K{Object, *F, Analysis.cost(*F)};
       K.Advised = adviseOn(Object, *F, K.Cost);
       Result.add(K);
+      Result.Warnings.push_back(launchWarning(*F, Costing));
     }
     return Error::success();
   });
@@ -210,6 +211,7 @@ static Expected<Outcome> runReport() {
           Position));
   if (Error E = Disk.write(Pages))
     return E;
+  Assumed.warn(Result.Warnings);
   Result.print();
   return Outcome::Fine;
 }

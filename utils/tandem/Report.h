@@ -19,6 +19,8 @@ class CostFlags {
 public:
   explicit CostFlags(Command &Owner);
   llvm::Expected<CostOptions> options() const;
+  /// Prints each of the \p Warnings once, and one for a flag without effect.
+  void warn(llvm::ArrayRef<std::string> Warnings) const;
 
 private:
   llvm::Error addLaunch(CostOptions &Options) const;
@@ -32,6 +34,9 @@ private:
 /// Whether \p F can be launched as \p Options say.
 llvm::Error checkLaunch(const CodeObject &Object, const DecodedFunction &F,
                         const CostOptions &Options);
+
+/// Why a launch that can be costed could not run, or else empty.
+std::string launchWarning(const DecodedFunction &F, const CostOptions &Options);
 
 /// The kernels; or all functions, where there is no kernel.
 std::vector<const DecodedFunction *> entryPoints(const CodeObject &Object);

@@ -28,8 +28,9 @@ static std::string percent(double Share) {
 }
 
 static std::string duration(double Microseconds) {
-  return Microseconds < 1000 ? figure(Microseconds) + " us"
-                             : figure(Microseconds / 1000) + " ms";
+  return Microseconds < 1e3   ? figure(Microseconds) + " us"
+         : Microseconds < 1e6 ? figure(Microseconds / 1e3) + " ms"
+                              : figure(Microseconds / 1e6) + " s";
 }
 
 static void printLoops(raw_ostream &OS, const CostedKernel &K) {
@@ -43,10 +44,14 @@ static void printLoops(raw_ostream &OS, const CostedKernel &K) {
     std::string Notes = describe(L.Limit).str();
     if (L.IsDivergent)
       Notes += ", divergent";
-    if (L.TripsFrom != TripSource::Default)
+    // A mean over waves or entries is a whole number only up to rounding.
+    double Whole = std::round(L.Trips);
+    if (!L.Weight && L.TripsFrom == TripSource::Default)
+      Notes += "; not reached";
+    else if (L.TripsFrom != TripSource::Default)
       Notes += formatv("; {0} trips ({1})",
-                       L.Trips == std::floor(L.Trips) ? utostr(L.Trips)
-                                                      : figure(L.Trips),
+                       std::abs(L.Trips - Whole) < 1e-6 ? utostr(Whole)
+                                                        : figure(L.Trips),
                        describe(L.TripsFrom));
     if (std::string Source = loopSource(K, L); !Source.empty())
       Notes += "  (" + printable(Source) + ")";
