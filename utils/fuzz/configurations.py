@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from kernel_generator import FAMILIES
 
-CHIPS = ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153",
-         "gfx11-generic"]
+CLANG_19_CHIPS = ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152"]
+CHIPS = [*CLANG_19_CHIPS, "gfx1153", "gfx11-generic"]
 # llc takes the kernels as they are, opt optimises them first, and cc is tandem cc with clang.
 ROUTES = ["llc", "opt", "cc"]
 WAVE64 = "-mattr=+wavefrontsize64"
@@ -43,5 +43,7 @@ def soak_configuration(seed: int, module: int) -> Configuration:
     wave = "keep" if WAVE64 in flags else rng.choices(["keep", "auto", "64"], [6, 1, 2])[0]
     # Without the search, no step is undone for being modelled slower.
     search = rng.choices(["none", "quick", "full"], [12, 7, 1])[0]
-    return Configuration(route, CHIPS[module % len(CHIPS)], level, flags,
-                         f"wave={wave},search={search}", module + 1)
+    chip = CHIPS[module % len(CHIPS)]
+    if route == "cc" and chip not in CLANG_19_CHIPS:
+        chip = rng.choice(CLANG_19_CHIPS)
+    return Configuration(route, chip, level, flags, f"wave={wave},search={search}", module + 1)
