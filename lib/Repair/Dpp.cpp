@@ -8,12 +8,13 @@
 /// the second in an integer v_subrev, and LLVM may swap the sources to fold a
 /// constant. LLVM also gives the second source a scalar, which only gfx115x can
 /// encode. And it must be kept from folding a shuffle that goes into a tuple
-/// of VGPRs.
+/// of VGPRs, and from moving a DPP8 move to where other lanes are active.
 //===----------------------------------------------------------------------===//
 
 #include "Hiding.h"
 #include "MachineInstrs.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -126,4 +127,20 @@ void tandem::repairDppScalar(MachineInstr &MI, Repair &R) {
     R.report(MI, "moved a scalar source of a shuffle into a VGPR");
     moveToVgpr(*Sources[1]);
   }
+}
+
+/// LLVM does not mark a DPP8 move as convergent, and ignores that it reads
+/// EXEC. It does heed a read of EXEC_LO, which every change of EXEC writes too.
+void tandem::repairDpp8(MachineInstr &MI, Repair &R) {
+  MachineFunction &MF = *MI.getMF();
+  if (MF.size() == 1 || MI.isConvergent() ||
+      !MF.getSubtarget()
+           .getInstrInfo()
+           ->getName(MI.getOpcode())
+           .contains("_dpp8"))
+    return;
+  R.report(MI, "kept a DPP8 shuffle where its lanes are active");
+  MachineInstrBuilder(MF, MI).addReg(
+      bindingsOf(MF).registerFor(Operand::sgpr(sreg::ExecLo)),
+      RegState::Implicit);
 }
