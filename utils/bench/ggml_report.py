@@ -1,6 +1,7 @@
 """Sums up the results that build_ggml.py has saved, one for each source file."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import Any
@@ -36,6 +37,11 @@ def working_kernels(result: Result) -> list[Kernel]:
 def kind_of(result: Result) -> str:
     family, is_instance, _ = result["name"].partition("-instance-")
     return str(family) if is_instance else "other"
+
+
+def template_of(kernel: Kernel) -> str:
+    mangled = re.match(r"_ZL?(\d+)(.*)", kernel.name)
+    return mangled[2][:int(mangled[1])] if mangled else kernel.name
 
 
 def mean(ratios: list[float]) -> str:
@@ -81,12 +87,19 @@ def print_cycles(built: list[Result]) -> None:
     print(f"\nThe table is of Tandem's code in every file. With the fallbacks, cycles are {used}.")
     if len(costed) < len(kernels):
         print(f"{len(kernels) - len(costed)} of the compared kernels have no modelled cycles.")
+    templates: dict[str, list[tuple[float, Kernel]]] = defaultdict(list)
     for ratio, kernel in sorted(costed, key=lambda pair: -pair[0]):
-        if ratio > SLOWER:
+        templates[template_of(kernel)].append((ratio, kernel))
+    means = {name: geometric_mean(ratio for ratio, _ in pairs) for name, pairs in templates.items()}
+    print(f"With one vote for each of {len(means)} templates, they are {mean([*means.values()])}.")
+    for name, pairs in templates.items():
+        if slower := [(ratio, kernel) for ratio, kernel in pairs if ratio > SLOWER]:
+            print(f"{name}: {means[name]:.3f}, with {len(slower)} of {len(pairs)} over 2% slower")
+        for ratio, kernel in slower:
             counts = ", ".join(f"{key} {kernel.host[key]} to {kernel.tandem[key]}"
                                for key in ("instructions", "scratch"))
             note = "" if kernel.is_used else " (not used)"
-            print(f"slower: {ratio:.3f}{note}, {counts}: {kernel.file}: {kernel.name}")
+            print(f"  {ratio:.3f}{note}, {counts}: {kernel.file}: {kernel.name}")
 
 
 def print_times(built: list[Result]) -> None:
