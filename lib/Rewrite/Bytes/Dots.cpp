@@ -40,6 +40,8 @@ struct Term {
   std::optional<bool> IsSigned = std::nullopt;
   enum { Other, Product, Distance } Kind = Other;
   std::array<Factor, 2> Factors = {};
+  /// Whether it is negated, and no constant factor can take the sign.
+  bool IsSubtracted = false;
   bool IsTaken = false;
 };
 
@@ -149,9 +151,9 @@ void Sum::classify(Term &T) {
   if (!Factors)
     return;
   if (Factor &Scale = Factors->back(); T.IsNegated) {
-    if (Scale.Least != Scale.Most || Scale.Most > 128)
-      return;
-    Scale = constantFactor(-Scale.Most);
+    T.IsSubtracted = !isConstant(Scale.Field) || Scale.Most > 128;
+    if (!T.IsSubtracted)
+      Scale = constantFactor(-Scale.Most);
   }
   T.Kind = Term::Product;
   T.Factors = *Factors;
@@ -215,7 +217,7 @@ void Sum::collect(Element E, bool IsNegated, unsigned Depth) {
 /// Puts first the factor that decides the grouping: the wider field, as it is
 /// the narrower one that can be spread cheaply.
 void Sum::rankFactors(ArrayRef<Term *> Sorted) {
-  SmallDenseMap<Value *, unsigned, 8> Ranks;
+  SmallDenseMap<const void *, unsigned, 8> Ranks;
   for (Term *T : Sorted) {
     for (Factor &F : T->Factors) {
       F.At = placeOf(O, F.Field);
@@ -230,7 +232,8 @@ void Sum::rankFactors(ArrayRef<Term *> Sorted) {
 
 /// Terms with one key have their factors in the same values.
 static auto keyOf(const Term *T) {
-  return std::tuple(T->Kind, T->Factors[0].Rank, T->Factors[1].Rank);
+  return std::tuple(T->Kind, T->IsSubtracted, T->Factors[0].Rank,
+                    T->Factors[1].Rank);
 }
 
 static int64_t offsetOf(const Term *T) { return T->Factors[0].At.Offset; }
@@ -391,8 +394,12 @@ Value *Sum::build(Packer &P) {
   // So few products cannot overflow 32 bits.
   bool IsWord = SumType->isIntegerTy(32);
   Value *Total = IsWord ? Rest : Builder.getInt32(0);
-  for (const Chunk &C : Chunks)
-    Total = buildChunk(P, C, Total);
+  Value *Subtracted = Builder.getInt32(0);
+  for (const Chunk &C : Chunks) {
+    Value *&Chain = C[0]->IsSubtracted ? Subtracted : Total;
+    Chain = buildChunk(P, C, Chain);
+  }
+  Total = Builder.CreateSub(Total, Subtracted);
   return IsWord ? Total
                 : Builder.CreateAdd(Rest,
                                     Builder.CreateSExtOrTrunc(Total, SumType));
@@ -404,7 +411,7 @@ Value *tandem::formDotProducts(Instruction &I, Rewriter &R) {
       (I.hasOneUse() && adds(I.user_back()) &&
        I.user_back()->getParent() == I.getParent()))
     return nullptr;
-  Origins O(I.getDataLayout());
+  Origins O(R.Pass);
   std::deque<Sum> Sums;
   for (unsigned N = 0; N != elementCount(I.getType()); ++N)
     if (!Sums.emplace_back(O, I, N).formChunks())

@@ -12,6 +12,7 @@
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -90,26 +91,40 @@ static MaybeOp tabulate(Origins &O, Element Index, EntryReader Entry) {
   return tabulate(O.bitsOf(Index), O.rangeOf(Index), Entry);
 }
 
+/// How many bytes at \p Base can be loaded in whole words, and never change.
+static uint64_t readableBytesAt(Value *Base, const Function &F) {
+  const auto *Array = dyn_cast<Argument>(getUnderlyingObject(Base));
+  if (Base->getType()->getPointerAddressSpace() != AMDGPUAS::CONSTANT_ADDRESS &&
+      !(Array && Array->hasNoAliasAttr() && Array->onlyReadsMemory()))
+    return 0;
+  bool MayBeNull = false, MayBeFreed = false;
+  uint64_t Size = Base->getPointerDereferenceableBytes(F.getDataLayout(),
+                                                       MayBeNull, MayBeFreed);
+  if (Size && !MayBeNull)
+    return alignDown(Size, 4);
+  // An aligned block is in one page with the entry that the program reads.
+  // LLVM 22 makes loads of the entries of a vector that was loaded whole.
+  if (F.hasFnAttribute(Attribute::SanitizeAddress))
+    return 0;
+  return alignDown(
+      std::min<uint64_t>(getKnownAlignment(Base, F.getDataLayout()).value(),
+                         1 << MostIndexBits),
+      4);
+}
+
 /// An index that may leave the table keeps its load, so that a faulty program
 /// reads what it read before.
 static MaybeOp lookUpInMemory(Origins &O, LoadInst &Load, unsigned Position) {
   auto Address = tableAddressOf(Load);
-  if (!Address || !O.rangeOf(Element{Address->Index}).isAllNonNegative() ||
-      (Address->Contents.empty() &&
-       Load.getPointerAddressSpace() != AMDGPUAS::CONSTANT_ADDRESS))
+  if (!Address || !O.rangeOf(Element{Address->Index}).isAllNonNegative())
     return std::nullopt;
-  bool MayBeNull = false, MayBeFreed = false;
-  // Unknown contents are loaded in whole words.
-  uint64_t Size =
-      Address->Contents.empty()
-          ? alignDown(Address->Base->getPointerDereferenceableBytes(
-                          Load.getDataLayout(), MayBeNull, MayBeFreed),
-                      4)
-          : Address->Contents.size();
+  uint64_t Size = Address->Contents.empty()
+                      ? readableBytesAt(Address->Base, *Load.getFunction())
+                      : Address->Contents.size();
   return tabulate(
       O, {Address->Index}, [&](int64_t Index) -> std::optional<Byte> {
         uint64_t At = Address->Offset + Index * Address->Stride + Position / 8;
-        if (MayBeNull || At >= std::min<uint64_t>(Size, 1 << 20))
+        if (At >= std::min<uint64_t>(Size, 1 << 20))
           return std::nullopt;
         if (!Address->Contents.empty())
           return constantByte(Address->Contents[At]);
@@ -279,6 +294,19 @@ static void halveTable(ByteOp &Op) {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+/// LLVM writes `x >> 24 == 0` as `x < 1 << 24`. The result is whether the
+/// comparison holds if a bit of the top byte is set.
+static std::optional<bool> testsTopByte(Element Compare) {
+  auto *Limit = dyn_cast<ConstantInt>(locate(Compare.operand(1)).Whole);
+  CmpInst::Predicate Predicate = cast<ICmpInst>(Compare.Whole)->getPredicate();
+  bool IsAbove = Predicate == CmpInst::ICMP_UGT;
+  if (Limit && (IsAbove || Predicate == CmpInst::ICMP_ULT) &&
+      Limit->getBitWidth() > 8 &&
+      (Limit->getValue() + IsAbove).isOneBitSet(Limit->getBitWidth() - 8))
+    return IsAbove;
+  return std::nullopt;
+}
+
 static MaybeOp comparison(Origins &O, Element E) {
   auto *Compare = dyn_cast<ICmpInst>(E.Whole);
   if (!Compare || E.operand(0).width() < 8 || E.operand(0).width() % 8)
@@ -287,6 +315,10 @@ static MaybeOp comparison(Origins &O, Element E) {
   ByteOp Op = onLowBytes(O, ByteOp::Equal, E);
   if (E.operand(0).width() > 8 && hasUnsignedOperands(O, E)) {
     Predicate = Compare->getUnsignedPredicate();
+  } else if (auto IsSet = testsTopByte(E)) {
+    Op.Operands = {byteAt(O.bitsOf(E.operand(0)), E.operand(0).width() - 8),
+                   constantByte(0)};
+    Predicate = *IsSet ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ;
   } else if (!hasSignedOperands(O, E)) {
     // The operands may differ in one higher byte only.
     Bits A = O.bitsOf(E.operand(0)), B = O.bitsOf(E.operand(1));
@@ -365,6 +397,8 @@ static MaybeOp intrinsic(Origins &O, Element E) {
     if (opcodeOf(Difference) == Instruction::Sub && Difference.width() > 8 &&
         hasUnsignedOperands(O, Difference))
       return onLowBytes(O, ByteOp::Distance, Difference);
+    if (O.isSignedByte(E.operand(0)))
+      return ByteOp{ByteOp::Absolute, {O.lowByte(E.operand(0))}};
   }
   return std::nullopt;
 }
@@ -503,9 +537,8 @@ static Place placeOf(Origins &O, const Byte &B, unsigned Levels) {
                unsigned(count_if(ArrayRef(B).take_front(signedWidth(B)),
                                  [](Bit Each) { return Each.Source; }))};
   if (auto *Load = dyn_cast<LoadInst>(First->Source)) {
-    int64_t Offset = 0;
-    Result.Base = GetPointerBaseWithConstantOffset(
-        Load->getPointerOperand(), Offset, Load->getDataLayout());
+    auto [Base, Offset] = O.addressOf(*Load);
+    Result.Base = Base;
     Result.Offset += 8 * int64_t(int32_t(Offset));
   }
   return Result;

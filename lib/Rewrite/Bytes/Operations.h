@@ -37,6 +37,8 @@ struct ByteOp {
     SSubSat,
     UGreater,
     SGreater,
+    /// Of a signed byte.
+    Absolute,
     /// A mask, the byte where it is set, and the byte where it is not.
     Select,
     /// The operand is an index into Table.
@@ -64,7 +66,7 @@ std::optional<ByteOp> operationOf(Origins &O, const Byte &B);
 /// word can be told from others. It steers the grouping and proves nothing.
 struct Place {
   /// A value, or the base address of a load. It is null for a constant.
-  llvm::Value *Base = nullptr;
+  const void *Base = nullptr;
   /// In bits.
   int64_t Offset = 0;
   unsigned Width = 0;

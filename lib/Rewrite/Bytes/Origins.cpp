@@ -7,6 +7,7 @@
 
 #include "Origins.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -123,15 +124,22 @@ std::optional<TableAddress> bytes::tableAddressOf(LoadInst &Load) {
   unsigned Width = Layout.getIndexTypeSizeInBits(Base->getType());
   SmallMapVector<Value *, APInt, 4> Indices;
   APInt Offset(Width, 0);
-  while (auto *Step = dyn_cast<GEPOperator>(Base)) {
-    if (Indices.size() > 1 ||
-        !Step->collectOffset(Layout, Width, Indices, Offset))
+  while (Indices.empty()) {
+    auto *Offsets = dyn_cast<GEPOperator>(Base);
+    if (!Offsets || !Offsets->collectOffset(Layout, Width, Indices, Offset))
       return std::nullopt;
-    Base = Step->getPointerOperand();
+    Base = Offsets->getPointerOperand();
   }
-  if (!Load.isSimple() || Indices.size() != 1 ||
-      !isa<GlobalVariable, Argument>(Base))
+  if (!Load.isSimple() || Indices.size() != 1)
     return std::nullopt;
+  // The table may be a part of a global.
+  APInt InGlobal = Offset;
+  if (auto *Global = dyn_cast<GlobalVariable>(
+          Base->stripAndAccumulateInBoundsConstantOffsets(Layout, InGlobal));
+      Global && Global->getType() == Base->getType()) {
+    Base = Global;
+    Offset = InGlobal;
+  }
   auto &[Index, Stride] = Indices.front();
   if (!Offset.isSignedIntN(20) || !Stride.isSignedIntN(20))
     return std::nullopt;
@@ -322,7 +330,7 @@ Bits Origins::bitsOf(Element E) {
   }
   if (!Result) {
     Result.emplace();
-    KnownBits Known = knownBitsOf(E, Layout);
+    KnownBits Known = knownBitsOf(E, Pass.F.getDataLayout());
     for (unsigned N = 0, Width = E.width(); N != Width; ++N)
       Result->push_back(Known.Zero[N]  ? Zero
                         : Known.One[N] ? One
@@ -357,6 +365,27 @@ std::optional<Bit> Origins::startOf(const Byte &B) {
   if (!equal(field(Start.Source, Start.Position, 8), B))
     return std::nullopt;
   return Start;
+}
+
+std::pair<const void *, int64_t> Origins::addressOf(LoadInst &Load) {
+  // Whole words need no neighbours, so the cheaper answer will do.
+  if (Load.getType()->getPrimitiveSizeInBits() >= 32) {
+    int64_t Offset = 0;
+    const Value *Base = GetPointerBaseWithConstantOffset(
+        Load.getPointerOperand(), Offset, Load.getDataLayout());
+    return {Base, Offset};
+  }
+  ScalarEvolution &Evolution = Pass.get<ScalarEvolutionAnalysis>();
+  const SCEV *Address = Evolution.getSCEV(Load.getPointerOperand());
+  // A constant is the first term of a sum, or of the start of a recurrence.
+  const SCEV *First = Address;
+  while (isa<SCEVAddExpr, SCEVAddRecExpr>(First))
+    First = First->operands().front();
+  const auto *Offset = dyn_cast<SCEVConstant>(First);
+  if (!Offset || !Offset->getAPInt().isSignedIntN(32))
+    return {Address, 0};
+  return {Evolution.getMinusSCEV(Address, Offset),
+          Offset->getAPInt().getSExtValue()};
 }
 
 static ConstantRange rangeOfBits(ArrayRef<Bit> All) {

@@ -13,6 +13,7 @@
 #ifndef TANDEM_LIB_REWRITE_BYTES_ORIGINS_H
 #define TANDEM_LIB_REWRITE_BYTES_ORIGINS_H
 
+#include "tandem/Target/Step.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/ConstantRange.h"
@@ -81,7 +82,7 @@ std::optional<TableAddress> tableAddressOf(llvm::LoadInst &Load);
 /// It remembers its answers, so it must not outlive a change to the code.
 class Origins {
 public:
-  explicit Origins(const llvm::DataLayout &Layout) : Layout(Layout) {}
+  explicit Origins(Step &Pass) : Pass(Pass) {}
 
   Bits bitsOf(Element E);
   Bits field(llvm::Value *V, unsigned Position, unsigned Width);
@@ -96,6 +97,10 @@ public:
   /// The first bit of \p B, if all of \p B is one field of its source.
   std::optional<Bit> startOf(const Byte &B);
 
+  /// The address of \p Load as a constant offset from a base. Equal bases have
+  /// one identity, however the source spells them.
+  std::pair<const void *, int64_t> addressOf(llvm::LoadInst &Load);
+
   /// Whether a 32-bit multiplication or the extension of a vector has moved
   /// bits. LLVM does not find the short code for those, as it does for shifts.
   bool sawCostlyMove() const { return SawCostlyMove; }
@@ -108,7 +113,7 @@ private:
                                      unsigned Width);
   bool mayGoDeeper() const;
 
-  const llvm::DataLayout &Layout;
+  Step &Pass;
   using Key = std::pair<llvm::Value *, unsigned>;
   llvm::SmallVector<Bits, 0> Traced;
   llvm::SmallDenseMap<Key, unsigned, 16> TracedAt;

@@ -8,11 +8,13 @@
 
 #include "Packer.h"
 #include "../Cost.h"
+#include "tandem/Model/Parameters.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include <numeric>
 
 using namespace llvm;
@@ -108,8 +110,9 @@ bool Candidates::accepts(Origins &O, ByteOp &Op, Bit Start) const {
 }
 
 bool Candidates::isWorthGrouping() const {
+  // One v_perm_b32 reads a table of 64 bits.
   if (Ops.front().Kind == ByteOp::LookUp)
-    return Ops.size() >= 2;
+    return Ops.size() >= (Ops.front().Table.size() <= 64 ? 2 : 3);
   Element First = elementOf(Starts.front());
   bool IsOneInstruction = all_of(Starts, [&](Bit Start) {
     return Start.Source == First.Whole && elementOf(Start).Index == First.Index;
@@ -128,7 +131,8 @@ void Packer::computeTogether(Bits &Wanted) {
   SmallVector<Candidates, 0> All;
   SmallVector<Bit, 32> StartOfBit(Wanted.size()), Seen;
   for (auto [N, B] : enumerate(Wanted)) {
-    if (!isa_and_nonnull<Instruction>(B.Source))
+    if (!isa_and_nonnull<Instruction>(B.Source) ||
+        B.Source->getType()->isPointerTy())
       continue;
     // The bits of a field share their start.
     bool Continues = N % 8 && Wanted[N - 1] == Bit{B.Source, B.Position - 1} &&
@@ -175,6 +179,9 @@ void Packer::computeTogether(Bits &Wanted) {
     IsBeyondLlvm = true;
 
     for (auto [Start, Slot] : zip_equal(C.Starts, C.Slots)) {
+      // A load adds its index to a scalar base for nothing.
+      if (isa<LoadInst>(Start.Source))
+        Bonus -= 2 * param::ValuInterval;
       if (isSharedVector(Start.Source))
         Bonus += 2 * valuCycles(*cast<Instruction>(Start.Source)) /
                  elementCount(Start.Source->getType());
@@ -257,18 +264,15 @@ void Packer::mergeRun(ArrayRef<LoadInst *> Run, unsigned Size) {
 /// gathered one by one.
 void Packer::mergeLoads(Bits &Wanted) {
   using Access = std::pair<int64_t, LoadInst *>;
-  SmallMapVector<Value *, SmallVector<Access, 4>, 4> ByBase;
+  SmallMapVector<const void *, SmallVector<Access, 4>, 4> ByBase;
   SmallPtrSet<Value *, 8> Seen;
   for (Bit B : Wanted)
     if (auto *Load = dyn_cast_or_null<LoadInst>(B.Source);
         Load && Seen.insert(Load).second && Load->isSimple() &&
         (sizeOf(Load) == 8 || sizeOf(Load) == 16) &&
         !MergedLoads.contains(Load)) {
-      int64_t Offset = 0;
-      Value *Base = GetPointerBaseWithConstantOffset(
-          Load->getPointerOperand(), Offset, Root.getDataLayout());
-      if (Base->getType() == Load->getPointerOperandType())
-        ByBase[Base].emplace_back(Offset, Load);
+      auto [Base, Offset] = O.addressOf(*Load);
+      ByBase[Base].emplace_back(Offset, Load);
     }
   for (auto &[Base, Accesses] : ByBase) {
     sort(Accesses, less_first());
@@ -303,9 +307,11 @@ Value *Packer::frozen(Value *V) {
   while (isa<BitCastInst, ZExtInst, ExtractElementInst>(Source) &&
          is_contained(Draft, Source))
     Source = cast<Instruction>(Source)->getOperand(0);
-  return isa<LoadInst>(Source) || isGuaranteedNotToBePoison(V)
-             ? V
-             : Builder.CreateFreeze(V);
+  if (isa<LoadInst>(Source) || isGuaranteedNotToBePoison(V))
+    return V;
+  // It often keeps a shift and a mask from becoming one instruction.
+  Bonus -= param::ValuInterval / 2;
+  return Builder.CreateFreeze(V);
 }
 
 Value *Packer::wordOf(Value *Source, unsigned Number) {
@@ -316,9 +322,8 @@ Value *Packer::wordOf(Value *Source, unsigned Number) {
   if (Source->getType()->isPointerTy())
     return Word = Builder.CreateAlignedLoad(
                WordType, Builder.CreateConstGEP1_32(WordType, Source, Number),
-               commonAlignment(
-                   Source->getPointerAlignment(Root.getDataLayout()),
-                   4 * Number));
+               commonAlignment(getKnownAlignment(Source, Root.getDataLayout()),
+                               4 * Number));
   // A vector of conditions has no cheap form as a word.
   HasFailed |=
       Source == &Root || (Source->getType()->isVectorTy() &&

@@ -95,6 +95,12 @@ Value *Packer::addOrSubtract(const Group &Ops, bool IsSum) {
   return permute(Odd, onHalves(Builder, Opcode, A, B), OddAndEven);
 }
 
+/// Negates the bytes of \p Word where \p Mask is 0xff. None of those may be 0.
+static Value *negate(IRBuilderBase &Builder, Value *Word, Value *Mask) {
+  Value *Flipped = Builder.CreateXor(Word, Mask);
+  return Builder.CreateAdd(Flipped, Builder.CreateAnd(Mask, inEachByte(1)));
+}
+
 /// `(x ^ m) - m` is -x where the byte m is 0xff, and x where it is 0. If no x
 /// is 0 or -128, then adding 1 to ~x neither carries nor saturates.
 Value *Packer::negateWhereSet(const Group &Ops) {
@@ -113,8 +119,7 @@ Value *Packer::negateWhereSet(const Group &Ops) {
     Flips.push_back(*Flip);
   }
   Value *Mask = operand(Flips, 1);
-  Value *Flipped = Builder.CreateXor(operand(Flips, 0), Mask);
-  return Builder.CreateAdd(Flipped, Builder.CreateAnd(Mask, inEachByte(1)));
+  return negate(Builder, operand(Flips, 0), Mask);
 }
 
 /// (a + b + round) / 2 for each byte. Its top bit is the carry of the sum.
@@ -231,6 +236,11 @@ Value *Packer::compute(const Group &Ops) {
   case ByteOp::UGreater:
   case ByteOp::SGreater:
     return compare(Ops);
+  case ByteOp::Absolute: {
+    Value *Word = operand(Ops, 0);
+    return negate(Builder, Word,
+                  maskOfNonZero(Builder.CreateAnd(Word, TopBits)));
+  }
   case ByteOp::LookUp:
     return lookUp(Ops);
   default:

@@ -2,13 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// The rules whose results are the packer's words: packed bytes, bytes that are
-/// looked up side by side, and pairs of halves.
+/// The rules whose results are the packer's words: packed bytes, and bytes that
+/// are looked up side by side.
 //===----------------------------------------------------------------------===//
 
 #include "Packer.h"
 #include "tandem/Model/Parameters.h"
-#include "tandem/Repair/Fences.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -50,8 +50,12 @@ static bool completesWords(const Instruction &I) {
            (I.getOpcode() == Instruction::Or ||
             any_of(I.operands(), IsaPred<ShlOperator>));
   }
-  case Instruction::Mul:
-    return isa<Constant>(I.getOperand(1));
+  case Instruction::Mul: {
+    // A shorter multiplier takes one 24-bit instruction.
+    const APInt *Multiplier = nullptr;
+    return match(I.getOperand(1), m_APInt(Multiplier)) &&
+           !Multiplier->isSignedIntN(24);
+  }
   case Instruction::BitCast:
     return isNarrowVector(I.getOperand(0)->getType());
   case Instruction::ZExt:
@@ -68,7 +72,7 @@ static bool completesWords(const Instruction &I) {
 Value *tandem::computeWholeWords(Instruction &I, Rewriter &R) {
   if (!sizeInWords(I) || !completesWords(I))
     return nullptr;
-  Origins O(I.getDataLayout());
+  Origins O(R.Pass);
   Bits Wanted = O.field(&I, 0, 32 * sizeInWords(I));
   if (!isNarrowVector(I.getType()) && !permutesTwice(I) &&
       any_of(Wanted, [&](Bit B) { return B.Source == &I; }))
@@ -77,12 +81,20 @@ Value *tandem::computeWholeWords(Instruction &I, Rewriter &R) {
     return nullptr;
   bool HasCostlyMove = O.sawCostlyMove();
   Packer P(I, R, O);
+  // v_lshl_or_b32 packs a byte in one step.
+  if (I.getOpcode() == Instruction::Or)
+    P.Bonus -= 2 * sizeInWords(I) * param::ValuInterval;
   // Each half that is extended takes a move of its own.
   if (isa<ZExtInst>(I))
     P.Bonus += elementCount(I.getType()) * param::ValuInterval;
   Value *New = P.join(P.pack(Wanted));
   // LLVM finds v_perm_b32 for plain shifts and masks itself.
   return P.IsBeyondLlvm || HasCostlyMove ? P.acceptIfCheaper(New) : nullptr;
+}
+
+/// For the vectors that LLVM has just made of single stores.
+Value *tandem::computeStoredWords(Instruction &I, Rewriter &R) {
+  return isa<InsertElementInst>(I) ? computeWholeWords(I, R) : nullptr;
 }
 
 //===----------------------------------------------------------------------===//
@@ -138,7 +150,7 @@ static bool sharesSource(const SingleLookUp &L, const SingleLookUp &First) {
 
 Value *tandem::lookUpTogether(Instruction &I, Rewriter &R) {
   constexpr unsigned LongestScan = 128, MostEntries = 16;
-  Origins O(I.getDataLayout());
+  Origins O(R.Pass);
   auto First = singleLookUp(O, I);
   if (!First || First->Op.Table.size() > 8 * MostEntries || R.isUniform(&I))
     return nullptr;
@@ -189,128 +201,4 @@ Value *tandem::lookUpTogether(Instruction &I, Rewriter &R) {
     }
   RecursivelyDeleteTriviallyDeadInstructions(Replaced);
   return New;
-}
-
-//===----------------------------------------------------------------------===//
-// Conversions to half
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// An integer as an unsigned field less a bias.
-struct Biased {
-  Byte Field;
-  int Bias = 0;
-  /// If not 0, the field is signed and of this width. Its sign bit has yet to
-  /// be flipped.
-  unsigned SignedWidth = 0;
-};
-} // namespace
-
-static std::optional<Biased> asBiased(Origins &O, Element Integer,
-                                      bool IsSigned) {
-  if (Integer.width() < 8 || Integer.width() > 64)
-    return std::nullopt;
-  ConstantRange Range = O.rangeOf(Integer);
-  Range = IsSigned ? Range.signExtend(128) : Range.zeroExtend(128);
-  auto FitsWith = [&](int Bias) {
-    return Range.getSignedMin().sge(-Bias) &&
-           Range.getSignedMax().sle(255 - Bias);
-  };
-  Byte Low = O.lowByte(Integer);
-  // A constant that has been added can be part of the bias.
-  if (auto Op = operationOf(O, Low); Op && simplestKind(O, *Op) == ByteOp::Add)
-    if (auto Added = valueOf(Op->Operands[1]))
-      for (int Bias : {-*Added, 256 - *Added})
-        if (FitsWith(Bias))
-          return Biased{Op->Operands[0], Bias};
-  if (FitsWith(0))
-    return Biased{Low};
-  if (!FitsWith(128) || !Low.back().Source)
-    return std::nullopt;
-  unsigned Width = signedWidth(Low);
-  std::fill(Low.begin() + Width, Low.end(), Zero);
-  return Biased{Low, 1 << (Width - 1), Width};
-}
-
-/// Flips the top bit of \p Field, whose sources are words. One xor serves all
-/// fields of a word.
-static void
-flipSign(Packer &P, MutableArrayRef<Bit> Field,
-         SmallDenseMap<std::pair<Value *, uint32_t>, Value *> &Flipped) {
-  Bit Sign = Field.back();
-  uint32_t Signs = Field.size() <= 4 ? inEachByte(0x11) << Sign.Position % 4
-                                     : inEachByte(1) << Sign.Position % 8;
-  Value *&Word = Flipped[{Sign.Source, Signs}];
-  if (!Word)
-    Word = P.Builder.CreateXor(Sign.Source, Signs);
-  for (Bit &B : Field)
-    if (&B == &Field.back() ||
-        (B.Source == Sign.Source && !(Signs >> B.Position & 1)))
-      B.Source = Word;
-}
-
-/// The half with the bits 0x6400 + n is exactly 1024 + n.
-Value *tandem::convertPairsToHalf(Instruction &I, Rewriter &R) {
-  constexpr uint8_t Exponent = 0x64;
-  constexpr int Implied = 1024;
-  if (!I.getType()->isVectorTy() || !I.getType()->getScalarType()->isHalfTy() ||
-      !sizeInWords(I) || !isa<UIToFPInst, SIToFPInst, InsertElementInst>(I) ||
-      !usesSelectionDag(R.Pass.Target) ||
-      I.getFunction()->hasFnAttribute(Attribute::StrictFP))
-    return nullptr;
-  Origins O(I.getDataLayout());
-  SmallVector<Biased, 16> Lanes;
-  Bits Fields;
-  Cycles Unseen = 0;
-  for (unsigned N = 0; N != elementCount(I.getType()); ++N) {
-    Element Half = locate({&I, N});
-    if (!isa<UIToFPInst, SIToFPInst>(Half.Whole))
-      return nullptr;
-    Element Integer = Half.operand(0);
-    auto Lane = asBiased(O, Integer, isa<SIToFPInst>(Half.Whole));
-    if (!Lane)
-      return nullptr;
-    Lanes.push_back(*Lane);
-    append_range(Fields, Lane->Field);
-    // A byte is extended first, and a word is converted by way of float.
-    if (Integer.width() != 16 && !isa<LoadInst>(Integer.Whole))
-      Unseen += param::ValuInterval;
-  }
-  if (R.isUniform(&I))
-    return nullptr;
-
-  Packer P(I, R, O);
-  P.Bonus = Unseen;
-  P.moveToWords(Fields);
-  SmallDenseMap<std::pair<Value *, uint32_t>, Value *> Flipped;
-  SmallVector<Value *, 8> Words;
-  for (unsigned First = 0; First != Lanes.size(); First += 2) {
-    Bits Pair;
-    SmallVector<Constant *, 2> Offsets;
-    for (unsigned N : {First, First + 1}) {
-      auto Field = MutableArrayRef(Fields).slice(8 * N, 8);
-      if (Lanes[N].SignedWidth)
-        flipSign(P, Field.take_front(Lanes[N].SignedWidth), Flipped);
-      append_range(Pair, Field);
-      append_range(Pair, constantByte(Exponent));
-      Offsets.push_back(
-          ConstantFP::get(P.Builder.getHalfTy(), -Implied - Lanes[N].Bias));
-    }
-    Constant *Offset = ConstantVector::get(Offsets);
-    Value *Sum = P.Builder.CreateFAdd(
-        P.Builder.CreateBitCast(P.gather(Pair), Offset->getType()), Offset);
-    Words.push_back(P.Builder.CreateBitCast(Sum, P.Builder.getInt32Ty()));
-  }
-  Value *New = P.acceptIfCheaper(P.join(Words));
-  if (!New)
-    return nullptr;
-  // Under fast-math, LLVM would merge the offset with constants of the users.
-  Type *WordType = R.Builder.getInt32Ty();
-  Type *WordsType = Words.size() == 1
-                        ? WordType
-                        : FixedVectorType::get(WordType, Words.size());
-  auto *Fenced = R.Builder.Insert(
-      new BitCastInst(R.Builder.CreateBitCast(New, WordsType), I.getType()));
-  hide(Fenced->getOperandUse(0));
-  return Fenced;
 }

@@ -42,6 +42,19 @@ define i32 @mixed(i32 %a, i32 %b, i32 %start) {
 }
 
 ; RULE: byte-dot
+; WRONG: sub i32 => add i32
+define i32 @subtracted(i32 %a, i32 %b) {
+  %a.v = bitcast i32 %a to <4 x i8>
+  %x = sext <4 x i8> %a.v to <4 x i32>
+  %b.v = bitcast i32 %b to <4 x i8>
+  %y = sext <4 x i8> %b.v to <4 x i32>
+  %p = mul <4 x i32> %x, %y
+  %sum = call i32 @llvm.vector.reduce.add(<4 x i32> %p)
+  %r = sub i32 7, %sum
+  ret i32 %r
+}
+
+; RULE: byte-dot
 define i32 @two_words(i64 %a, i64 %b, i32 %start) {
   %a.v = bitcast i64 %a to <8 x i8>
   %x = sext <8 x i8> %a.v to <8 x i32>

@@ -169,6 +169,63 @@ define i32 @table_may_change(i32 noundef %a) {
 }
 
 ; RULE: byte-words
+define i32 @aligned_block(i32 noundef %a, ptr addrspace(1) noundef noalias readonly align 8 %table) {
+  %address = ptrtoint ptr addrspace(1) %table to i64
+  %low = and i64 %address, 7
+  %aligned = icmp eq i64 %low, 0
+  call void @llvm.assume(i1 %aligned)
+  %s0 = lshr i32 %a, 0
+  %i0 = and i32 %s0, 7
+  %p0 = getelementptr i8, ptr addrspace(1) %table, i32 %i0
+  %e0 = load i8, ptr addrspace(1) %p0
+  %r0 = insertelement <4 x i8> poison, i8 %e0, i32 0
+  %s1 = lshr i32 %a, 8
+  %i1 = and i32 %s1, 7
+  %p1 = getelementptr i8, ptr addrspace(1) %table, i32 %i1
+  %e1 = load i8, ptr addrspace(1) %p1
+  %r1 = insertelement <4 x i8> %r0, i8 %e1, i32 1
+  %s2 = lshr i32 %a, 16
+  %i2 = and i32 %s2, 7
+  %p2 = getelementptr i8, ptr addrspace(1) %table, i32 %i2
+  %e2 = load i8, ptr addrspace(1) %p2
+  %r2 = insertelement <4 x i8> %r1, i8 %e2, i32 2
+  %s3 = lshr i32 %a, 24
+  %i3 = and i32 %s3, 7
+  %p3 = getelementptr i8, ptr addrspace(1) %table, i32 %i3
+  %e3 = load i8, ptr addrspace(1) %p3
+  %r = insertelement <4 x i8> %r2, i8 %e3, i32 3
+  %word = bitcast <4 x i8> %r to i32
+  ret i32 %word
+}
+
+; The last entries may lie in a page that does not exist.
+; STAYS
+define i32 @unaligned_block(i32 noundef %a, ptr addrspace(1) noundef noalias readonly align 4 %table) {
+  %s0 = lshr i32 %a, 0
+  %i0 = and i32 %s0, 7
+  %p0 = getelementptr i8, ptr addrspace(1) %table, i32 %i0
+  %e0 = load i8, ptr addrspace(1) %p0
+  %r0 = insertelement <4 x i8> poison, i8 %e0, i32 0
+  %s1 = lshr i32 %a, 8
+  %i1 = and i32 %s1, 7
+  %p1 = getelementptr i8, ptr addrspace(1) %table, i32 %i1
+  %e1 = load i8, ptr addrspace(1) %p1
+  %r1 = insertelement <4 x i8> %r0, i8 %e1, i32 1
+  %s2 = lshr i32 %a, 16
+  %i2 = and i32 %s2, 7
+  %p2 = getelementptr i8, ptr addrspace(1) %table, i32 %i2
+  %e2 = load i8, ptr addrspace(1) %p2
+  %r2 = insertelement <4 x i8> %r1, i8 %e2, i32 2
+  %s3 = lshr i32 %a, 24
+  %i3 = and i32 %s3, 7
+  %p3 = getelementptr i8, ptr addrspace(1) %table, i32 %i3
+  %e3 = load i8, ptr addrspace(1) %p3
+  %r = insertelement <4 x i8> %r2, i8 %e3, i32 3
+  %word = bitcast <4 x i8> %r to i32
+  ret i32 %word
+}
+
+; RULE: byte-words
 ; WRONG: 117901063 => 252645135
 define i32 @shifted_register(i32 noundef %a, i64 noundef %table) {
   %s0 = lshr i32 %a, 0

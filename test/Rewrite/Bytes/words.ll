@@ -299,6 +299,14 @@ define i32 @distance(i32 %a, i32 %b) {
 }
 
 ; RULE: byte-words
+define i32 @absolute(i32 %a) {
+  %a.v = bitcast i32 %a to <4 x i8>
+  %r = call <4 x i8> @llvm.abs(<4 x i8> %a.v, i1 false)
+  %word = bitcast <4 x i8> %r to i32
+  ret i32 %word
+}
+
+; RULE: byte-words
 define i32 @multiply(i32 %a) {
   %a.v = bitcast i32 %a to <4 x i8>
   %r = mul <4 x i8> %a.v, <i8 3, i8 5, i8 -7, i8 9>
@@ -391,6 +399,25 @@ define i32 @borrowing_differences(i32 %a, i32 %b) {
   %a3 = and i32 %a, u0xff000000
   %d3 = sub i32 %a3, %b
   %r3 = and i32 %d3, u0xff000000
+  %o1 = or disjoint i32 %r0, %r1
+  %o2 = or disjoint i32 %o1, %r2
+  %o3 = or disjoint i32 %o2, %r3
+  ret i32 %o3
+}
+
+; RULE: byte-words
+define i32 @scalar_masks(i32 noundef %a) {
+  %a0 = and i32 %a, u0xff
+  %c0 = icmp eq i32 %a0, 0
+  %r0 = select i1 %c0, i32 0, i32 u0xff
+  %a1 = and i32 %a, u0xff00
+  %c1 = icmp eq i32 %a1, 0
+  %r1 = select i1 %c1, i32 0, i32 u0xff00
+  %a2 = and i32 %a, u0xff0000
+  %c2 = icmp eq i32 %a2, 0
+  %r2 = select i1 %c2, i32 0, i32 u0xff0000
+  %c3 = icmp ult i32 %a, u0x1000000
+  %r3 = select i1 %c3, i32 0, i32 u0xff000000
   %o1 = or disjoint i32 %r0, %r1
   %o2 = or disjoint i32 %o1, %r2
   %o3 = or disjoint i32 %o2, %r3

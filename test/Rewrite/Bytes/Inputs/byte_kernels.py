@@ -31,6 +31,7 @@ def look_up(index: str) -> str:
     return random.choice([
         f"(int){name}[{index} & {size - 1}]",
         f"(int)(char){name}[{index} & {size - 1}]",
+        f"(int)bytes[{index} & 15]",
         f"(int)(as_ulong(b) >> 8 * ({index} & 7) & 255)",
         f"(int)(0x9d3c7a51u >> 4 * ({index} & 7) & 15)",
     ])
@@ -63,8 +64,11 @@ def kernel(number: int) -> str:
         ("uchar4", f"r[k] = {x}"),
         ("uint", f"r |= (uint)({x} & 255) << 8 * k"),
         ("half4", f"r[k] = {x}"),
+        ("half4", f"r[k] = ((half){x} - {random.choice([1, 8, 128, 600])}) * as_half2(b.x).x"),
+        ("uchar", f"out[4 * t + k] = {x}"),
+        ("half", f"out[4 * t + k] = (half)(float){x} * as_half2(b.x).x"),
         ("float4", f"r[k] = {look_up(field())}"),
-        (wide, f"r += {x} * {y}"),
+        (wide, f"r {random.choice('++-')}= {x} * {y}"),
         (wide, f"r {random.choice('+-')}= {x} * (k * {random.choice([0, 1, 60])} + 1)"),
     ])
     return f"""
@@ -76,7 +80,7 @@ void k{number}(__global const uint4 *restrict in, __global {kind} *restrict out)
   {kind} r = 0;
 #pragma unroll
   for (int k = 0; k < 4; ++k) {step};
-  out[t] = r;
+  {"" if step.startswith("out") else "out[t] = r;"}
 }}"""
 
 
