@@ -7,7 +7,9 @@
 // RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s -Rpass=tandem-repair 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not="in 'sound'"
 // RUN: %{run} | FileCheck %s
-// RUN: %cl -mcpu=gfx1151 -mwavefrontsize64 -w -S %s -o %t.s && %{run} | FileCheck %s
+// The rewrites would form these dot products before LLVM does.
+// RUN: env TANDEM_OPTIONS=rewrite=off %cl -mcpu=gfx1151 -mwavefrontsize64 -w -S %s -o %t.s
+// RUN: %{run} | FileCheck %s
 // RUN: FileCheck %s --check-prefix=KEPT < %t.s
 // KEPT-LABEL: sound:
 // KEPT: v_dot4_u32_u8
