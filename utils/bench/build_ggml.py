@@ -177,7 +177,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("checkout", type=Path, metavar="CHECKOUT")
-    parser.add_argument("--only", type=re.compile, default="", metavar="REGEX",
+    parser.add_argument("--only", default="", metavar="REGEX",
                         help="compile only the files whose names, without .cu, match")
     parser.add_argument("--timed-every", type=int, default=0, metavar="N",
                         help="also time every Nth file, plain and with the launcher's defaults")
@@ -192,6 +192,10 @@ def main() -> int:
     args = parser.parse_args()
     if min(args.timed_every, args.equiv) < 0:
         parser.error("--timed-every and --equiv cannot be negative")
+    try:
+        only = re.compile(args.only)
+    except re.error as error:
+        parser.error(f"--only: {error}")
     tools = Toolchain.from_arguments(args)
     work = (args.work or tools.build / "bench/ggml-hip").resolve()
     rocm = install_rocm((args.cache or tools.build / "bench/cache").resolve())
@@ -199,9 +203,9 @@ def main() -> int:
     builder = Builder(tools, work, args.options)
 
     if not args.report:
-        chosen = [source for source in sources if args.only.search(source.name)]
+        chosen = [source for source in sources if only.search(source.name)]
         if not chosen:
-            raise ToolError(f"no file's name matches {args.only.pattern}")
+            raise ToolError(f"no file's name matches {args.only}")
         timed = chosen[::args.timed_every] if args.timed_every else []
         # A run that is stopped early has then built a fair sample of each kind.
         random.Random(0).shuffle(chosen)

@@ -67,7 +67,7 @@ def table_row(label: str, results: list[Result]) -> dict[str, object]:
             [kernel.tandem["instructions"] / kernel.host["instructions"] for kernel in kernels]),
         "Kernels with scratch (count)": "{}, now {}".format(
             *(sum(map(bool, sizes)) for sizes in scratch)),
-        "Scratch bytes (count)": "{}, now {}".format(*map(sum, scratch)),
+        "Scratch bytes (count)": "{}, now {}".format(*(sum(sizes) for sizes in scratch)),
     }
 
 
