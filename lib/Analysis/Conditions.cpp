@@ -158,7 +158,7 @@ Scalar WaveValues::computeLogic(const DecodedInst &I, const Rule &R,
       Result.From = std::max(Result.From, Source.From);
   bool IsMask = R.Kind == Rule::SaveExec || In[0].Mask || In[1].Mask ||
                 any_of(Srcs, [](Operand Src) { return Src.isExec(); });
-  if (IsMask)
+  if (IsMask && MakesMasks)
     setMask(Result, combineMasks(R, Srcs, Dword));
   return Result;
 }

@@ -22,8 +22,9 @@ static constexpr unsigned MaxIterations = 40;
 /// After this many steps, and this many for each instruction, every loop that
 /// is still to come counts as open.
 static constexpr uint64_t FreeSteps = 50'000, StepsPerInstruction = 30;
-/// The further undecided branches that the look at one side goes through.
-static constexpr unsigned MaxForks = 3;
+/// How far the look at one side of a branch goes: in blocks, and in further
+/// undecided branches.
+static constexpr unsigned MaxBlocks = 10, MaxForks = 3;
 
 /// A measure of \p Op by which paths are compared. It leaves out what differs
 /// between two builds of one source: pairs, copies, spills, waits and delays.
@@ -44,10 +45,12 @@ PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
                        double TripCount)
     : F(F), Flow(Flow), TripCount(TripCount), Work(Flow.Blocks.size()),
       Remaining(Flow.Blocks.size()), Exits(Flow.Loops.size(), None),
-      Written(Flow.Loops.size()) {
+      Written(Flow.Loops.size()), Choices(Flow.Blocks.size()) {
   for (auto [B, Sum] : zip_equal(Flow.Blocks, Work))
     for (uint32_t Index : seq(B.Begin, B.End))
       Sum += workOf(F.Insts[Index]) + workOf(F.Insts[Index].Y);
+  for (uint32_t Index : seq(Flow.Blocks.size()))
+    StepsInAll += steps(Index);
   // The first pass finds the exits, and the second counts what follows them.
   measureRemainders();
   measureRemainders();
@@ -62,6 +65,12 @@ PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
     if (L.Parent != None)
       Written[L.Parent] |= Regs;
   }
+}
+
+/// Going by work lets two builds of one kernel reach a limit at the same place.
+uint64_t PathFinder::steps(uint32_t Block) const {
+  const ControlFlow::Block &B = Flow.Blocks[Block];
+  return std::max<uint64_t>(Work[Block], divideCeil(B.End - B.Begin, 8));
 }
 
 void PathFinder::measureRemainders() {
@@ -135,9 +144,9 @@ struct Frame {
 
 class PathFinder::Walk {
 public:
-  Walk(const PathFinder &Finder, WaveValues &Values)
+  Walk(PathFinder &Finder, WaveValues &Values)
       : Finder(Finder), Flow(Finder.Flow), Values(Values),
-        Budget(FreeSteps + StepsPerInstruction * Finder.F.Insts.size()) {
+        Budget(FreeSteps + StepsPerInstruction * Finder.StepsInAll) {
     Result.Blocks.resize(Flow.Blocks.size());
     Result.Loops.resize(Flow.Loops.size());
   }
@@ -154,7 +163,8 @@ private:
     double Length = 0;
     bool LeavesLoop = false;
   };
-  Outlook lookAhead(uint32_t From, uint32_t Next, unsigned Forks = MaxForks);
+  Outlook lookAhead(uint32_t From, uint32_t Next, unsigned Blocks = MaxBlocks,
+                    unsigned Forks = MaxForks);
   bool jumps(uint32_t Index);
 
   void enterLoops(uint32_t Index);
@@ -167,7 +177,7 @@ private:
   void closeOpenLoop(Frame &Top);
   bool repeat(Frame &Top);
 
-  const PathFinder &Finder;
+  PathFinder &Finder;
   const ControlFlow &Flow;
   WaveValues &Values;
   Path Result;
@@ -219,7 +229,7 @@ void PathFinder::Walk::sample(uint32_t Index) {
 void PathFinder::Walk::runBlock(uint32_t Index) {
   const ControlFlow::Block &B = Flow.Blocks[Index];
   count(Result.Blocks[Index].Runs);
-  Result.Steps += B.End - B.Begin;
+  Result.Steps += Finder.steps(Index);
   for (uint32_t At : seq(B.Begin, B.End)) {
     const DecodedInst &I = Finder.F.Insts[At];
     Values.execute(I);
@@ -237,16 +247,16 @@ void PathFinder::Walk::runBlock(uint32_t Index) {
 /// LLVM often turns a branch into a flag that a later branch tests, so the
 /// longest path in the graph may be one that no wave can take. This follows the
 /// scalar instructions of a few blocks to rule such paths out.
-PathFinder::Walk::Outlook
-PathFinder::Walk::lookAhead(uint32_t From, uint32_t Next, unsigned Forks) {
-  constexpr unsigned MaxBlocks = 8;
+PathFinder::Walk::Outlook PathFinder::Walk::lookAhead(uint32_t From,
+                                                      uint32_t Next,
+                                                      unsigned Blocks,
+                                                      unsigned Forks) {
   SaveAndRestore Registers(Values.Sgprs);
   uint32_t Loop = Flow.Blocks[From].Loop;
   double Length = 0,
          Weight = loopWeight(Loop == None ? 0 : Flow.Loops[Loop].Depth);
-  for (unsigned Count = 0; Count != MaxBlocks && Next != None && Next > From &&
-                           Flow.Blocks[Next].Loop == Loop;
-       ++Count) {
+  while (Next != None && Next > From && Flow.Blocks[Next].Loop == Loop &&
+         Blocks--) {
     const ControlFlow::Block &B = Flow.Blocks[Next];
     for (uint32_t At : seq(B.Begin, B.End))
       Values.executeScalarPart(Finder.F.Insts[At]);
@@ -257,8 +267,8 @@ PathFinder::Walk::lookAhead(uint32_t From, uint32_t Next, unsigned Forks) {
       break;
     Length += Weight * Finder.Work[Next];
     if (!Jumps) {
-      Outlook Taken = lookAhead(Next, B.Target, Forks - 1),
-              NotTaken = lookAhead(Next, B.Fallthrough, Forks - 1);
+      Outlook Taken = lookAhead(Next, B.Target, Blocks, Forks - 1),
+              NotTaken = lookAhead(Next, B.Fallthrough, Blocks, Forks - 1);
       return {Length + std::max(Taken.Length, NotTaken.Length)};
     }
     From = std::exchange(Next, *Jumps ? B.Target : B.Fallthrough);
@@ -299,14 +309,16 @@ bool PathFinder::Walk::jumps(uint32_t Index) {
   }
   if (Decided)
     return *Decided;
-  Outlook Taken = lookAhead(Index, B.Target),
-          NotTaken = lookAhead(Index, B.Fallthrough);
-  if (Taken.LeavesLoop != NotTaken.LeavesLoop) {
-    Frames.back().IsOpen = true;
-    return NotTaken.LeavesLoop;
+  std::optional<Choice> &Chosen = Finder.Choices[Index];
+  if (!Chosen) {
+    Outlook Taken = lookAhead(Index, B.Target),
+            NotTaken = lookAhead(Index, B.Fallthrough);
+    bool MayLeave = Taken.LeavesLoop != NotTaken.LeavesLoop;
+    Chosen = {MayLeave ? NotTaken.LeavesLoop : Taken.Length > NotTaken.Length,
+              MayLeave};
   }
-  Result.HasOpenBranch = true;
-  return Taken.Length > NotTaken.Length;
+  (Chosen->MayLeaveLoop ? Frames.back().IsOpen : Result.HasOpenBranch) = true;
+  return Chosen->Jumps;
 }
 
 void PathFinder::Walk::enterLoops(uint32_t Index) {
@@ -515,6 +527,6 @@ Path PathFinder::Walk::run() {
   return std::move(Result);
 }
 
-Path PathFinder::follow(WaveValues &Values) const {
+Path PathFinder::follow(WaveValues &Values) {
   return Walk(*this, Values).run();
 }

@@ -52,7 +52,7 @@ struct Path {
   /// By the index of the instruction.
   std::map<uint32_t, AccessSample> Accesses;
   bool HasOpenBranch = false;
-  /// The instructions that it took to find it.
+  /// About the instructions that it took to find it.
   uint64_t Steps = 0;
 };
 
@@ -63,11 +63,12 @@ public:
   PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
              double TripCount);
 
-  Path follow(WaveValues &Values) const;
+  Path follow(WaveValues &Values);
 
 private:
   class Walk;
 
+  uint64_t steps(uint32_t Block) const;
   void measureRemainders();
 
   const DecodedFunction &F;
@@ -75,10 +76,17 @@ private:
   double TripCount;
   /// For each block, its work, and that of the longest path from it to the end.
   std::vector<double> Work, Remaining;
+  uint64_t StepsInAll = 0;
   /// For each loop, the block at which an open one is left, and the SGPRs
   /// that it writes.
   std::vector<uint32_t> Exits;
   std::vector<std::bitset<sreg::Count>> Written;
+  /// For each block that ends in an undecided uniform branch, the side that
+  /// the first wave to reach it chose.
+  struct Choice {
+    bool Jumps, MayLeaveLoop;
+  };
+  std::vector<std::optional<Choice>> Choices;
 };
 
 } // namespace tandem

@@ -9,6 +9,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <cmath>
 
 using namespace llvm;
@@ -273,11 +274,9 @@ WrittenPart WaveValues::partWritten(const DecodedInst &I) {
 
 void WaveValues::setLanes(unsigned Vgpr, const Lanewise &Value,
                           unsigned Dword) {
-  Vector New;
-  New.Low = New.High = Dword ? Value.Whole : Value.Low;
-  for (unsigned Lane = 0; Lane != F.WaveSize; ++Lane)
-    New.Lanes[Lane] = Value.Lanes[Lane] >> 32 * Dword;
-  Vgprs.write(Vgpr, New);
+  if (Vector *New = Vgprs.overwrite(Vgpr, Dword ? Value.Whole : Value.Low))
+    for (unsigned Lane = 0, End = F.WaveSize; Lane != End; ++Lane)
+      New->Lanes[Lane] = Value.Lanes[Lane] >> 32 * Dword;
 }
 
 void WaveValues::setHalf(unsigned Vgpr, WrittenPart Part, const Lanewise &Value,
@@ -454,11 +453,10 @@ void WaveValues::executeScalarPart(const DecodedInst &I) {
       I.Op->is(OpId::WriteLane) && Vgprs.spilledSgprs(I.Defs[0].Value);
   bool IsReload = I.Op->is(OpId::ReadLane) && I.Srcs[0].isVgpr() &&
                   Vgprs.spilledSgprs(I.Srcs[0].Value);
+  SaveAndRestore Plain(MakesMasks, false);
   if (R || IsSpill || IsReload)
     executeRule(I, R ? *R : *ruleFor(*I.Op));
-  else if (I.Op->is(OpId::Compare, OpId::CompareToExec))
-    forget(I);
-  else
+  else if (!I.Op->is(OpId::CompareToExec))
     for (Operand Def : I.Defs)
       for (unsigned Dword = 0; Def.isSgpr() && Dword != Def.Width; ++Dword)
         setScalar(Def.Value + Dword, {});

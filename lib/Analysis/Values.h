@@ -203,6 +203,8 @@ private:
   llvm::DenseMap<uint64_t, unsigned> StackSlots;
   /// The clock of Vgprs at the last store that may have hit any slot.
   uint64_t StackChangedAt = 0;
+  /// A look ahead does without diagrams, which cost most of the time.
+  bool MakesMasks = true;
 };
 
 } // namespace tandem

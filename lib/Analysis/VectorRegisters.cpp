@@ -97,9 +97,13 @@ void VectorRegisters::write(unsigned Number, const Vector &Value) {
         .weaken(LaneBases::of(Basis::Unknown, ~Active));
 }
 
-void VectorRegisters::forget(unsigned Number) {
-  if (Number < size() && Active)
-    startWrite(Number, Exec).weaken({});
+Vector *VectorRegisters::overwrite(unsigned Number, const LaneBases &From) {
+  if (Number >= size() || !Active)
+    return nullptr;
+  Vector &Value = startWrite(Number, Exec);
+  Value.Low = Value.High = From | LaneBases::of(Basis::Unknown, ~Active);
+  Value.IsLowConstant = false;
+  return &Value;
 }
 
 VectorRegisters::Contents VectorRegisters::copyFrom(unsigned Number) {

@@ -104,7 +104,9 @@ public:
   /// undecided branch took is a guess.
   const Vector &read(unsigned Number);
   void write(unsigned Number, const Vector &Value);
-  void forget(unsigned Number);
+  /// The caller fills in the lanes, unless the result is null.
+  Vector *overwrite(unsigned Number, const LaneBases &From);
+  void forget(unsigned Number) { overwrite(Number, {}); }
 
   /// A copy moves the values of all paths, so it is as good as no copy.
   Contents copyFrom(unsigned Number);
