@@ -5,8 +5,7 @@
 /// Splits an action that generates gfx11 code into three steps:
 ///
 /// 1. The same action with -emit-llvm gives the IR as clang's back end would
-/// get
-///    it. The front end and the optimiser run once, and are the host's.
+///    get it. The front end and the optimiser run once, and are the host's.
 /// 2. comgr generates its own code from that IR.
 /// 3. `tandem compile` generates code too, and chooses between the two.
 ///
@@ -64,7 +63,8 @@ static std::optional<std::string> hostCode(const Action &A,
   return std::move(Host->Relocatables[Index].Bytes);
 }
 
-static Verdict compile(const Action &A, Outputs &Result) {
+/// Gives nothing if comgr fails in one of the steps.
+static std::optional<Verdict> compile(const Action &A, Outputs &Result) {
   std::optional<ActionKinds> Kinds = A.Comgr.actionKinds();
   if (!Kinds) {
     static const Verdict Unknown = decline(
@@ -88,15 +88,16 @@ static Verdict compile(const Action &A, Outputs &Result) {
   Options->push_back("-emit-llvm");
   std::optional<Outputs> IR = A.Comgr.run(A.Kind, A.Info, *Options, A.Inputs);
   if (!IR)
-    return Verdict::Declined;
+    return std::nullopt;
   Result.Logs = std::move(IR->Logs);
   for (const File &Bitcode : IR->Relocatables) {
     CacheEntry Entry(A.Comgr, CodeGen->Tandem, Bitcode);
     std::optional<std::string> Code = Entry.load();
     if (!Code) {
       Code = hostCode(A, *CodeGen, Bitcode, Result.Relocatables.size());
-      Verdict Answer =
-          Code ? runTandem(CodeGen->Tandem, Bitcode, *Code) : Verdict::Declined;
+      if (!Code)
+        return std::nullopt;
+      Verdict Answer = runTandem(CodeGen->Tandem, Bitcode, *Code);
       if (Answer != Verdict::Chosen)
         return Answer;
       Entry.store(*Code);
@@ -115,9 +116,16 @@ Status tandem::comgr::doAction(const Library &Comgr, int Kind, Handle Info,
 
   Active = true;
   Outputs Made;
-  Verdict Answer = compile({Comgr, Kind, Info, Inputs}, Made);
+  std::optional<Verdict> Answer = compile({Comgr, Kind, Info, Inputs}, Made);
   Status Result = Failure;
-  if (Answer == Verdict::Declined) {
+  if (!Answer) {
+    // Most often the source is wrong, and comgr's own message is enough.
+    Result = Comgr.Original(Kind, Info, Inputs, Results);
+    if (Result == Success &&
+        decline("comgr cannot stop at the IR of this compile") ==
+            Verdict::Failed)
+      Result = Failure;
+  } else if (Answer == Verdict::Declined) {
     Result = Comgr.Original(Kind, Info, Inputs, Results);
   } else if (Answer == Verdict::Failed) {
     // Programs read the log of a failed action, and some fail without one.

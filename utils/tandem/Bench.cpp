@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "BenchResult.h"
+#include "Exec.h"
 #include "HookFlags.h"
-#include "Installation.h"
 #include "OutputFiles.h"
 #include "Progress.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -135,7 +135,10 @@ Error Runner::readPatterns() {
     return createStringError("give --time or --rate, not both");
   auto Check = [](const Regex &Pattern, StringRef Text) -> Error {
     std::string Problem;
-    if (Pattern.isValid(Problem))
+    // POSIX takes these for plain letters, so the pattern would never match.
+    if (Regex(R"((^|[^\\])(\\\\)*\\[dswb])", Regex::IgnoreCase).match(Text))
+      Problem = R"(POSIX has no \d, \s, \w or \b; a digit is [0-9])";
+    else if (Pattern.isValid(Problem))
       return Error::success();
     return createStringError("bad pattern '" + Text + "': " + Problem);
   };
@@ -165,7 +168,9 @@ Error Runner::readOutput(BenchRun &Run) const {
     std::string Text = contentsOf(*Path);
     for (StringRef Line : split(Text, '\n')) {
       SmallVector<StringRef> Groups;
-      if (Figure && Figure->match(Line, &Groups))
+      if (Path == &Errors && Line.consume_front("tandem: warning: "))
+        Run.Warnings.push_back(Line.str());
+      else if (Figure && Figure->match(Line, &Groups))
         Figures.push_back(Groups[1].trim().str());
       else if (Path == &Output && !Line.empty() &&
                none_of(Ignored, [&](const Regex &Pattern) {
@@ -230,15 +235,16 @@ static Expected<std::array<Side, 2>> makeSides(const HookSettings &Settings) {
   if (Error E = findProgram(StockProgram.empty() ? Ours : StockProgram)
                     .moveInto(Stock))
     return E;
-  std::array<Side, 2> Sides = {
-      Side{"without Tandem", {Stock}},
-      Side{"with Tandem", {programPath(), "exec", "--", Ours}}};
+  std::array<Side, 2> Sides = {Side{"without Tandem", {Stock}},
+                               Side{"with Tandem", {Ours}}};
   for (Side &Each : Sides)
     append_range(Each.Words, Program.Words.drop_front());
   // The program may enable Tandem itself.
   setenv("TANDEM_OPTIONS", "off", /*overwrite=*/1);
   Sides[0].Environment = environment();
-  Settings.exportToEnvironment();
+  // To run `tandem exec` itself would add its start to one side's time.
+  if (Error E = hookChildren(Settings))
+    return E;
   Sides[1].Environment = environment();
   return Sides;
 }
@@ -261,6 +267,8 @@ static Expected<BenchRuns> runByTurns(const Runner &Timer,
       Expected<BenchRun> Run = Timer.run(Sides[Which]);
       if (!Run)
         return Run.takeError();
+      // With a cache, only the warm-up compiles, and warns.
+      Runs.Warnings.insert(Run->Warnings.begin(), Run->Warnings.end());
       if (Round >= NumWarmups)
         (Which ? Runs.Tandem : Runs.Stock).push_back(std::move(*Run));
     }

@@ -20,6 +20,7 @@ using namespace tandem;
 
 /// Keeps the saved file small. The kernels that change most come first.
 static constexpr size_t MostKernels = 100;
+static constexpr size_t MostWarnings = 10;
 
 /// Student's t for a two-sided interval of 95%.
 static double studentT(size_t Degrees) {
@@ -101,13 +102,16 @@ static json::Object agreementOf(const BenchRuns &Runs) {
           return Quote(Stock) + " without Tandem, " + Quote(Tandem) +
                  " with it";
         });
+  int64_t VaryingLines = Result.Varying;
   for (size_t Index : seq(Runs.FileNames.size()))
     Result.compare(
         [&](const BenchRun &Run) { return Run.Files[Index]; },
         [&](auto, auto) { return "the file " + Runs.FileNames[Index]; });
+  // A named file holds the result, so equal lines cannot make up for it.
+  bool IsConclusive = Result.Compared && Result.Varying == VaryingLines;
   return json::Object{{"verdict", !Result.FirstDifference.empty() ? "different"
-                                  : Result.Compared ? "same"
-                                                    : "inconclusive"},
+                                  : IsConclusive ? "same"
+                                                 : "inconclusive"},
                       {"compared", Result.Compared},
                       {"varying", Result.Varying},
                       {"first_difference", jsonText(Result.FirstDifference)}};
@@ -160,7 +164,12 @@ static json::Object predictionsOf(StringRef Log) {
 }
 
 json::Object tandem::summarize(const BenchRuns &Runs) {
+  json::Array Warnings;
+  for (StringRef Warning : Runs.Warnings)
+    if (Warnings.size() < MostWarnings)
+      Warnings.push_back(jsonText(Warning));
   return json::Object{{"speed", speedOf(Runs)},
+                      {"warnings", std::move(Warnings)},
                       {"outputs", agreementOf(Runs)},
                       {"predictions", predictionsOf(Runs.Log)}};
 }
@@ -193,7 +202,10 @@ void tandem::printSummary(const json::Object &Summary, raw_ostream &Out) {
   if (outputsDiffer(Summary))
     Out << printable(*Outputs.getString("first_difference"));
   else
-    Out << *Outputs.getInteger("compared") << " lines or files compared";
+    Out << *Outputs.getInteger("compared")
+        << (Outputs.getInteger("compared") == 1 ? " line or file"
+                                                : " lines or files")
+        << " compared";
   if (int64_t Varying = *Outputs.getInteger("varying"))
     Out << "; " << Varying << " left out, as they vary without Tandem too";
 
@@ -209,4 +221,6 @@ void tandem::printSummary(const json::Object &Summary, raw_ostream &Out) {
                    "{1}, however often each runs)\n",
                    *Ratio,
                    counted(*Predictions.getInteger("modelled"), "kernel"));
+  for (const json::Value &Warning : *Summary.getArray("warnings"))
+    Out << "warning    " << printable(*Warning.getAsString()) << '\n';
 }

@@ -9,6 +9,7 @@
 #define TANDEM_UTILS_TANDEM_BENCHRESULT_H
 
 #include "llvm/Support/JSON.h"
+#include <set>
 
 namespace tandem {
 
@@ -20,6 +21,8 @@ struct BenchRun {
   std::vector<std::string> Lines;
   /// A hash of each file that is compared.
   std::vector<uint64_t> Files;
+  /// Tandem's own, from standard error.
+  std::vector<std::string> Warnings;
 };
 
 struct BenchRuns {
@@ -30,9 +33,11 @@ struct BenchRuns {
   std::vector<BenchRun> Stock, Tandem;
   /// The text of the log of compiles.
   std::string Log;
+  /// Those of all runs, the warm-ups included.
+  std::set<std::string> Warnings;
 };
 
-/// The fields "speed", "outputs" and "predictions" of the command's JSON.
+/// The command's JSON: "speed", "outputs", "predictions" and "warnings".
 llvm::json::Object summarize(const BenchRuns &Runs);
 
 bool outputsDiffer(const llvm::json::Object &Summary);

@@ -32,7 +32,7 @@ static Expected<Outcome> runCc() {
   Launch Request;
   if (Error E = Hook.settings().moveInto(Request.Settings))
     return E;
-  if (Error E = Hook.exportToEnvironment())
+  if (Error E = exportForChildren(Request.Settings))
     return E;
   Request.Words.assign(Compiler.Words.begin(), Compiler.Words.end());
   Request.Tandem = programPath();

@@ -6,6 +6,7 @@
 /// environment, and then becomes the program.
 //===----------------------------------------------------------------------===//
 
+#include "Exec.h"
 #include "HookFlags.h"
 #include "Installation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -98,12 +99,21 @@ static void separateCaches() {
     AddKey("MIOPEN_CUSTOM_CACHE_DIR", "/");
 }
 
-static Expected<Outcome> runExec() {
-  if (Error E = Hook.exportToEnvironment())
+Error tandem::hookChildren(const HookSettings &Settings) {
+  if (Error E = exportForChildren(Settings))
     return E;
   if (Error E = exportHooks())
     return E;
   separateCaches();
+  return Error::success();
+}
+
+static Expected<Outcome> runExec() {
+  Expected<HookSettings> Settings = Hook.settings();
+  if (!Settings)
+    return Settings.takeError();
+  if (Error E = hookChildren(*Settings))
+    return E;
   std::vector<const char *> Words(Program.Words.begin(), Program.Words.end());
   Words.push_back(nullptr);
   execvp(Words[0], const_cast<char **>(Words.data()));

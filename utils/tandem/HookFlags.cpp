@@ -78,14 +78,11 @@ Expected<HookSettings> HookFlags::settings() const {
   return Result;
 }
 
-Error HookFlags::exportToEnvironment() const {
-  Expected<HookSettings> Settings = settings();
-  if (!Settings)
-    return Settings.takeError();
-  Expected<std::string> Key = cacheKey(*Settings);
+Error tandem::exportForChildren(const HookSettings &Settings) {
+  Expected<std::string> Key = cacheKey(Settings);
   if (!Key)
     return Key.takeError();
-  Settings->exportToEnvironment();
+  Settings.exportToEnvironment();
   setenv("TANDEM_COMMAND", programPath().c_str(), /*overwrite=*/1);
   setenv("TANDEM_CACHE_KEY", Key->c_str(), /*overwrite=*/1);
   return Error::success();

@@ -21,15 +21,15 @@ public:
   /// The environment's settings, with the flags laid over them.
   llvm::Expected<HookSettings> settings() const;
 
-  /// Puts the settings, TANDEM_COMMAND and TANDEM_CACHE_KEY into the
-  /// environment of this process, for its children to inherit.
-  llvm::Error exportToEnvironment() const;
-
 private:
   llvm::cl::list<std::string> OptionStrings;
   llvm::cl::opt<bool> Strict, Always;
   llvm::cl::opt<std::string> TimeLimit, Log, Keep;
 };
+
+/// Puts the settings, TANDEM_COMMAND and TANDEM_CACHE_KEY into the environment
+/// of this process, for its children to inherit.
+llvm::Error exportForChildren(const HookSettings &Settings);
 
 /// Differs whenever a compile of the same IR could end differently: with
 /// Tandem's version, its build, its LLVM and the settings.

@@ -6,6 +6,7 @@ from pathlib import Path
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
+from triton.language.extra import libdevice
 
 
 @triton.jit
@@ -26,12 +27,20 @@ def product(a, b, c, steps):
     tl.store(c + tl.program_id(0) * 1024 + tile, total)
 
 
+@triton.jit
+def gamma(data):
+    places = data + tl.program_id(0) * 256 + tl.arange(0, 256)
+    tl.store(places, libdevice.lgamma(tl.load(places)))
+
+
 TENT = tent, ["*fp32", "fp32", "fp32", "i32"]
 VARIANTS = {
     "fused": (*TENT, "gfx1100", {}),
     "unfused": (*TENT, "gfx1100", {"enable_fp_fusion": False}),
     "rdna2": (*TENT, "gfx1030", {}),
     "product": (product, ["*fp16", "*fp16", "*fp32", "i32"], "gfx1100", {}),
+    "gamma": (gamma, ["*fp64"], "gfx1100", {}),
+    "crowded": (*TENT, "gfx1100", {"num_warps": 64}),
 }
 
 

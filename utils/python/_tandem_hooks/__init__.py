@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The host's module, and the module and function here that patch it.
 _PATCHES = {
+    "triton.backends": ("triton_hook", "check_patched"),
     "triton.backends.amd.compiler": ("triton_hook", "patch"),
     "tinygrad.runtime.support.compiler_llvm": ("tinygrad_hook", "patch_llvm"),
     "tinygrad.runtime.support.compiler_amd": ("tinygrad_hook", "patch_hip"),

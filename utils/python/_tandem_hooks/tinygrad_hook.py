@@ -74,6 +74,10 @@ def patch_llvm(module: Any) -> None:
 
 def patch_hip(module: Any) -> None:
     """The comgr shim does the work. After tandem.enable() it is not preloaded, so load it."""
+    # Older versions keep both compilers here, and patch_llvm() is never called.
+    if getattr(vars(module).get("AMDLLVMCompiler"), "__module__", "") == module.__name__:
+        backend.decline("tinygrad", _UNKNOWN)
+        return
     try:
         comgr, library, compiler = module.comgr, vars(module.comgr.dll), module.HIPCompiler
     except AttributeError as error:
