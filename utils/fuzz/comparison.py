@@ -50,7 +50,7 @@ def count_remarks(records: str) -> Counter[str]:
     for record in re.findall(r"^--- !Passed\n(.*?)^\.\.\.$", records, re.M | re.S):
         fields = dict(re.findall(r"^(Pass|Name|Function): +(\S+)", record, re.M))
         rule = re.search(r"\(([a-z0-9-]+)\)'\n\Z", record)
-        if rule and fields["Pass"].endswith("rewrite"):
+        if rule and fields["Pass"].startswith("tandem-rewrite"):
             name = f"tandem-rewrite-{rule[1]}"
             fired.add((name, fields["Function"]))
         elif fields["Pass"] == "tandem-pair":

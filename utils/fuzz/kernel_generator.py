@@ -13,6 +13,7 @@ from functools import partial
 from emitter import F16, F32, F64, GLOBAL, I32, I64, LOCAL, PRIVATE, V2F16, V4F32
 from pattern_builder import EDGE_TABLE, PatternBuilder
 from patterns import PATTERNS
+from patterns.floats import between_product_and_sum
 from statements import Body, Position
 
 GENERAL = "general"
@@ -79,7 +80,11 @@ class Kernel(PatternBuilder):
         self.seed_uniform_words()
         others = [each for family in PATTERNS if family != "wmma" for each in PATTERNS[family]]
         chosen = self.rng.choices(PATTERNS[self.family], k=8) + self.rng.choices(others, k=3)
-        self.extras = [*self.extras[:1], *(partial(pattern, self) for pattern in chosen)]
+        self.extras = [*self.extras[:1], *(partial(self.add_pattern, each) for each in chosen)]
+
+    def add_pattern(self, pattern: Callable[[PatternBuilder], None]) -> None:
+        with between_product_and_sum(self):
+            pattern(self)
 
     def choose_extras(self) -> None:
         chances: list[tuple[Callable[[], None], float]] = [
@@ -210,7 +215,7 @@ class Kernel(PatternBuilder):
                 f"{mode * (self.flushes and not self.helpers)} "
                 f"!reqd_work_group_size !{{i32 {self.group}, i32 1, i32 1}} {{")
         return lds * (self.share_through_lds in self.extras) + "\n".join(
-            [*self.globals, head, *self.lines, "}"])
+            [*self.globals, head, self.lines[0], *self.allocas, *self.lines[1:], "}"])
 
 
 def module_text(kernels: Iterable[Kernel]) -> str:

@@ -84,6 +84,7 @@ class PatternBuilder(Body):
         # The work-item's number in its group and in the launch.
         self.item = self.index = self.group_id = ""
         self.globals: list[str] = []
+        self.allocas: list[str] = []
         self.attributes = ""
         self.lds_bytes = 0
 

@@ -1,6 +1,6 @@
 """Work on the bytes and nibbles of words: products, sums, look-ups and conversions."""
 
-from emitter import F16, F32, I32, I64, constant
+from emitter import F16, F32, I32, I64, PRIVATE, constant
 from pattern_builder import CONSTANT, Operand, PatternBuilder, bits_in, literal, vector_of
 
 LANE_MASKS = [0x03, 0x0F, 0x0F, 0x1F, 0x3F, 0x3F, 0x7F, 0x7F, 0x80, 0xF0, 0xFE]
@@ -124,12 +124,12 @@ def pack(k: PatternBuilder, parts: list[str], element: str) -> None:
 
 
 def look_up(k: PatternBuilder) -> None:
-    """Fields of a word pick entries of a table, in constant memory or in registers."""
-    place = k.rng.choice(["memory", "memory", "integer", "vector"])
+    """Fields of a word pick entries of a table, in constant or private memory or in registers."""
+    place = k.rng.choice(["memory", "memory", "integer", "vector", "private"])
     element = k.rng.choice(["i8"] * 5 + ["i16"])
     index_bits = k.rng.choice([1, 2, 3, 3, 4, 4, 5])
     if place != "memory":
-        index_bits = min(index_bits, (4 if place == "vector" else 3) - (element == "i16"))
+        index_bits = min(index_bits, (3 if place == "integer" else 4) - (element == "i16"))
     length, size = 1 << index_bits, bits_in(element)
     if place == "memory":
         # The index may start within the table, and the table may go on past its reach.
@@ -143,6 +143,10 @@ def look_up(k: PatternBuilder) -> None:
     else:
         kind = f"i{length * size}" if place == "integer" else vector_of(length, element)
         table = k.bits(kind, k.chance(0.3))
+    if place == "private":
+        contents, table = table, k.fresh("%table.")
+        k.allocas.append(f"  {table} = alloca [{length} x {element}], align 16, addrspace(5)")
+        k.do(f"store {kind} {contents}, {PRIVATE} {table}")
     codes, spacing = k.word(), k.rng.choice([8, 8, 8, index_bits, 4])
     first, spelling = k.rng.choice([0, 0, 8 - index_bits, 1]), k.rng.randrange(3)
     order = list(range(k.rng.choice([4, 4, 4, 4, 1, 2, 3])))
@@ -155,6 +159,9 @@ def look_up(k: PatternBuilder) -> None:
         if place == "memory":
             entry = k.at(table, k.resize(index, I32, I64), element, I64, CONSTANT)
             parts.append(k.let(f"load {element}, {CONSTANT} {entry}"))
+        elif place == "private":
+            entry = k.at(table, index, element, I32, PRIVATE)
+            parts.append(k.let(f"load {element}, {PRIVATE} {entry}"))
         elif place == "vector":
             parts.append(k.element(kind, table, index))
         else:

@@ -1,6 +1,10 @@
 """Float operations that LLVM fuses or not, by the blocks that they are in."""
 
-from emitter import F16, F32, constant
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from emitter import F16, F32, F64, I32, constant
 from pattern_builder import PatternBuilder, bits_in, is_float, repeat, shape, vector_of
 
 
@@ -33,8 +37,19 @@ def accumulate(k: PatternBuilder, kind: str, value: str) -> None:
     """Uses a loaded value as a kernel might."""
     if not is_float(kind) and k.chance(0.7):
         return k.fold(kind, value)
-    number = to_float(k, kind, value)
-    k.assign(F32, product(k, number) if k.chance(0.6) else number)
+    value = to_float(k, kind, value)
+    k.assign(F32, product(k, value) if k.chance(0.6) else value)
+
+
+@contextmanager
+def between_product_and_sum(k: PatternBuilder) -> Iterator[None]:
+    """Shows if the code inside gains or loses a branch. A first use keeps the product in place."""
+    early = product(k) if k.math_flags and k.chance(0.4) else None
+    if early and k.chance(0.7):
+        k.rng.choice([k.fold, k.assign])(F32, early)
+    yield
+    if early:
+        k.assign(F32, early)
 
 
 def split_products(k: PatternBuilder) -> None:
@@ -79,3 +94,48 @@ def mixed_precision(k: PatternBuilder) -> None:
         if k.chance(0.2):
             k.fold(F16, k.cast("fptrunc", total, F32, F16))
     k.fold(F32, total)
+
+
+def number(value: float) -> str:
+    """The nearest f32, as a constant."""
+    rounded, = struct.unpack("f", struct.pack("f", value))
+    return "0x" + struct.pack(">d", rounded).hex().upper()
+
+
+def powers(k: PatternBuilder) -> None:
+    """log2 and exp2, of operands that a test or a limit may keep from denormals."""
+    name = k.rng.choice(["log2", "exp2"])
+    if name == "log2":
+        x, limits = k.bits(F32), [0.0, 1e-39, 2.0 ** -126, 0.008, -1.0]
+    else:
+        x = k.op("fmul", k.cast("sitofp", k.op("ashr", k.noise(), 20), I32, F32), "0.125", F32)
+        limits = [-125.0, -126.0, -126.5, -140.0, 0.0]
+    limit, way = number(k.rng.choice(limits)), k.rng.randrange(6)
+    test = k.op("fcmp " + k.rng.choice(["ogt", "oge", "ugt", "olt", "ule"]), x, limit, F32)
+    if way == 0:
+        x = k.call(k.rng.choice(["maxnum", "maxnum", "minnum"]), F32, x, limit)
+    elif way == 1:
+        x = k.float_op("fadd", F32, k.call("fabs", F32, x), limit)
+    if way == 2:
+        with k.when(test):
+            k.fold(F32, k.call(name, F32, x))
+        return
+    result = k.call(name, F32, x)
+    if k.chance(0.5):
+        other = k.rng.choice(["1.0", number(1e-38), number(2.0 ** -100), product(k)])
+        result = k.float_op(k.rng.choice(["fadd", "fadd", "fmul"]), F32, result, other)
+    if way in (3, 4):
+        a, b = k.rng.sample([result, "0.5"], 2)
+        result = k.select(test, a, b, F32)
+    # Relaxed operations may give a zero either sign.
+    k.fold(F32, k.op("fadd", result, "0.0", F32))
+
+
+def needless_double(k: PatternBuilder) -> None:
+    if k.chance(0.5):
+        wide = k.cast("fpext", k.bits(F32), F32, F64)
+        return k.assign(I32, k.intrinsic(I32, "amdgcn.frexp.exp.i32.f64", (F64, wide)))
+    signed = k.chance(0.5)
+    x = k.cast("sitofp" if signed else "uitofp", k.word(), I32, F32)
+    wide = k.cast("fpext", k.op("fmul", x, "0.75", F32), F32, F64)
+    k.assign(I32, k.cast("fptosi" if signed else "fptoui", wide, F64, I32))

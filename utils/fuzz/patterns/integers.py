@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from emitter import I32, I64
 from pattern_builder import Operand, PatternBuilder, bits_in, repeat, shape
+from patterns.floats import between_product_and_sum
 
 SIZES = [4, 8, 8, 12, 15, 16, 16, 17, 22, 23, 23, 24, 24, 24, 25, 25, 31, 32]
 FACTORS = [3, 5, 9, 12, 18, 34, 36, 144, 255, 257, 4100, 0xFFFF, 0x7FFFFF, 0x800000, 0xFFFFFF,
@@ -101,13 +102,26 @@ def ranged_arithmetic(k: PatternBuilder) -> None:
     combine(k, *k.rng.sample([a, b], 2))
 
 
+def constant_division(k: PatternBuilder) -> None:
+    signed = k.chance(0.4)
+    dividend = ranged(k, k.rng.choice(SIZES), signed != k.chance(0.1))
+    divisor = k.rng.choice([*FACTORS, 7, 10, 641, k.rng.randrange(3, 1 << k.rng.randint(3, 23))])
+    divisor = 7 if divisor == -1 else divisor
+    quotient = k.op("us"[signed] + "div", dividend, divisor)
+    for use in k.rng.sample(["quotient", "remainder", "difference"], k.rng.randint(1, 2)):
+        k.assign(I32, quotient if use == "quotient"
+                 else k.op("us"[signed] + "rem", dividend, divisor) if use == "remainder"
+                 else k.op("sub", dividend, k.op("mul", quotient, divisor)))
+
+
 def divisions(k: PatternBuilder) -> None:
     """A loop that divides by one value, which is mostly uniform."""
-    element, signed = k.rng.choice([I32] * 8 + [I64, "i16"]), k.chance(0.4)
+    element, signed = k.rng.choice([I32] * 6 + [I64, I64, "i16"]), k.chance(0.4)
     kind = k.rng.choice([element] * 4 + ["<2 x i32>"] * (element == I32))
     divisor = k.bits(element, uniform=k.chance(0.9))
-    if k.chance(0.2):
-        divisor = k.op("lshr", divisor, k.rng.choice([1, 8, bits_in(element) // 2]), element)
+    narrowing = k.rng.choice([0, 0, 0, 8, bits_in(element) // 2 - 1, bits_in(element) // 2])
+    if narrowing:
+        divisor = k.op("ashr" if signed else "lshr", divisor, narrowing, element)
     is_usable = k.op("icmp ne", divisor, 0, element)
     # Zero is replaced, or skips the loop, or only the division.
     protection = k.rng.choice(["select", "loop", "division"])
@@ -120,8 +134,11 @@ def divisions(k: PatternBuilder) -> None:
         stack.enter_context(repeat(k, k.below(3, k.chance(0.7))))
         if protection == "division":
             stack.enter_context(k.when(is_usable))
+        stack.enter_context(between_product_and_sum(k))
         for _ in range(1 if element == I64 else k.rng.randint(1, 3)):
             dividend = k.bits(kind)
+            if narrowing:
+                dividend = k.op("ashr" if signed else "lshr", dividend, narrowing, kind)
             if k.chance(0.3):
                 # At a multiple of the divisor, or just below it.
                 multiple = k.op("mul", k.op("and", dividend, 7, kind), divisors, kind)
