@@ -132,6 +132,7 @@ class PatternBuilder(Body):
         seed = self.op("add", self.op("xor", loaded, "%n"), self.group_id)
         self.uniforms[I32] = [self.op("lshr", self.op("mul", seed, factor), 9)
                               for factor in (0x9E3779B1, 0x85EBCA6B)]
+        self.uniforms[F32] = [self.from_bits(F32, word) for word in self.uniforms[I32]]
 
     def noise(self, uniform: bool = False) -> str:
         """An i32 with random high bits."""

@@ -25,7 +25,9 @@ def to_float(k: PatternBuilder, kind: str, value: str) -> str:
 
 def product(k: PatternBuilder, factor: str | None = None) -> str:
     """A rounded result that an addition of the same block might take in unrounded."""
-    a, b = factor or k.variable(F32), k.rng.choice(k.uniforms[F32] + [constant(k.rng, F32)])
+    # In a loop, only the writable variables change from trip to trip.
+    a = factor or k.values[k.rng.choice([v for v in k.writable if v[0] == F32])]
+    b = k.rng.choice(3 * k.uniforms[F32] + [constant(k.rng, F32)])
     if k.chance(0.1):
         halves = [k.cast("fptrunc", each, F32, F16) for each in (a, b)]
         return k.cast("fpext", k.float_op("fmul", F16, *halves), F16, F32)
