@@ -72,7 +72,7 @@ bool Rewriter::isUniform(const Value *V) {
 /// The cycles of \p Root and of all that only it needs, apart from \p Kept.
 static Cycles exclusiveCycles(Rewriter &R, Instruction &Root,
                               const Value *Kept) {
-  constexpr unsigned MostInstructions = 256;
+  constexpr unsigned MostInstructions = 2048;
   SmallSetVector<Instruction *, 16> Dying;
   Dying.insert(&Root);
   SmallDenseMap<Instruction *, unsigned, 16> DyingUses;

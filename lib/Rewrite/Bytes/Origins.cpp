@@ -369,7 +369,7 @@ std::optional<Bit> Origins::startOf(const Byte &B) {
 
 std::pair<const void *, int64_t> Origins::addressOf(LoadInst &Load) {
   // Whole words need no neighbours, so the cheaper answer will do.
-  if (Load.getType()->getPrimitiveSizeInBits() >= 32) {
+  if (Load.getType()->getScalarSizeInBits() >= 32) {
     int64_t Offset = 0;
     const Value *Base = GetPointerBaseWithConstantOffset(
         Load.getPointerOperand(), Offset, Load.getDataLayout());

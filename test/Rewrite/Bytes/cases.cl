@@ -90,3 +90,14 @@ static uint tuned_byte_perm(uint2 table, uint codes) {
 }
 #define ONCE(f) f(a, b.x)
 BOTH(byte_perm, uint2, uint, ONCE)
+
+// A long sum of single loads is rewritten in pieces, and none is left over.
+// EXPECT: new["long_sum"].count("v_dot4") == 24 and new["long_sum"].count("v_mul|v_mad") == 0
+static __constant char levels[16] = {-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
+__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void
+long_sum(__global const uchar *restrict codes, __global const char *restrict x, __global int *restrict out) {
+  uint t = __builtin_amdgcn_workitem_id_x();
+  int sum = 0;
+  UNROLL for (int k = 0; k < 96; ++k) sum += levels[codes[128 * t + k] & 15] * x[128 * t + k];
+  out[t] = sum;
+}
