@@ -19,8 +19,9 @@ static constexpr uint32_t None = ControlFlow::None;
 /// A loop that has run this often without an end in sight counts as open. It
 /// is enough for one that doubles or halves a counter.
 static constexpr unsigned MaxIterations = 40;
-/// After this many steps, and this many for each instruction, every loop that
-/// is still to come counts as open.
+/// After this many steps, and this many for each instruction, a loop runs only
+/// twice, which still shows a constant bound. After twice as many, it runs
+/// once.
 static constexpr uint64_t FreeSteps = 50'000, StepsPerInstruction = 30;
 /// How far the look at one side of a branch goes: in blocks, and in further
 /// undecided branches.
@@ -31,7 +32,7 @@ static constexpr unsigned MaxBlocks = 10, MaxForks = 3;
 static double workOf(const Operation &Op) {
   // A dword takes memory longer than an operation takes the VALU.
   constexpr double LdsWorkPerByte = 0.5, MemoryWorkPerByte = 2;
-  if (!Op.Op || copiedVgpr(Op) ||
+  if (!Op.Op || copiedVgpr(Op) || Op.Op->is(OpId::Mov) ||
       Op.Op->is(OpId::ScratchAccess, OpId::ReadLane, OpId::WriteLane))
     return 0;
   if (Op.Op->AccessBytes)
@@ -461,7 +462,12 @@ void PathFinder::Walk::closeOpenLoop(Frame &Top) {
   double Trips = assumedTrips(Top);
   // A loop with a `break` runs no longer than its constant bound.
   std::optional<int64_t> Bound = iterationsToFlip(Top);
-  if (Top.HasExactExit && Bound && Top.Iterations + *Bound < Trips)
+  // The wave is at the start of another iteration.
+  if (Bound == 0)
+    Bound = 1;
+  bool OnlyBoundEnds = !Top.IsOpen && Top.Followed != MaxIterations;
+  if (Top.HasExactExit && Bound &&
+      (OnlyBoundEnds || Top.Iterations + *Bound < Trips))
     Trips = Top.Iterations + *Bound;
   else
     Result.Loops[Top.Loop].IsOpen = true;
@@ -486,8 +492,9 @@ bool PathFinder::Walk::repeat(Frame &Top) {
     return Flow.Loops[Top.Loop].IsDivergent && Left &&
            Top.Iterations + *Left < assumedTrips(Top);
   };
-  if ((Top.IsOpen && Top.Followed >= 2 && !MayEndSoon()) ||
-      Top.Followed == MaxIterations || Result.Steps > Budget) {
+  bool HasSeenEnough = Result.Steps > Budget || (Top.IsOpen && !MayEndSoon());
+  if ((Top.Followed >= 2 && HasSeenEnough) || Top.Followed == MaxIterations ||
+      Result.Steps > 2 * Budget) {
     closeOpenLoop(Top);
     return false;
   }

@@ -12,7 +12,7 @@
 using namespace llvm;
 using namespace tandem;
 
-/// A register with more writes than this merges its two oldest.
+/// A register with more writes than this forgets an old one.
 static constexpr unsigned MaxWrites = 24;
 
 static void copyLanes(Vector &To, const Vector &From, uint64_t Lanes) {
@@ -83,9 +83,15 @@ Vector &VectorRegisters::startWrite(unsigned Number, MaskId Mask) {
     return Writes.back().Value;
   while (!Writes.empty() && Masks.covers(Mask, Writes.back().Exec))
     Writes.pop_back();
+  // A write that covers this one may be what an `else` still has to read.
   if (Writes.size() == MaxWrites) {
-    copyLanes(Writes[0].Value, Writes[1].Value, Masks.assumed(Writes[1].Exec));
-    Writes.erase(&Writes[1]);
+    auto *Aside = find_if(
+        Writes, [&](const Write &W) { return !Masks.covers(W.Exec, Mask); });
+    if (Aside == Writes.end()) {
+      Aside = &Writes[1];
+      copyLanes(Writes[0].Value, Aside->Value, Masks.assumed(Aside->Exec));
+    }
+    Writes.erase(Aside);
   }
   Writes.push_back({Mask, {}});
   return Writes.back().Value;

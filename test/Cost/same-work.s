@@ -292,3 +292,38 @@ begin equal_forms
 // RUN: cat %S/Inputs/variable.s > %t.long.s && echo '.text; .fill 5000, 4, 0xbf800000' | tr ';' '\n' >> %t.long.s
 // RUN: tandem report --json %S/Inputs/variable.s | %python %S/Inputs/show.py > %t.short
 // RUN: tandem report --json %t.long.s --kernel=f | %python %S/Inputs/show.py | diff - %t.short
+
+// The wave runs out of steps within this nest. Where that happens must not decide the counts.
+// CHECK-LABEL: kernel deep_nest
+// CHECK-COUNT-5: loop: 3 trips, code
+begin deep_nest
+  .irp counter, 1, 2, 3, 4, 5
+    s_mov_b32 s\counter, 0
+\counter:
+  .endr
+  .rept 260
+    v_add_f32 v30, v30, v30
+  .endr
+  .irp counter, 5, 4, 3, 2, 1
+    s_add_i32 s\counter, s\counter, 1
+    s_cmp_lt_u32 s\counter, 3
+    s_cbranch_scc1 \counter\()b
+  .endr
+  s_endpgm
+
+// The first side reuses the register in more branches than the model keeps writes.
+// CHECK-LABEL: kernel many_reuses
+// CHECK-NEXT: lds: known, 32 passes
+begin many_reuses
+  if_unknown s2
+  v_mov_b32 v4, v3
+  if_unknown s0
+  s_xor_b32 s0, exec_lo, s0
+  .rept 60
+    if_unknown s1
+    v_exp_f32 v4, v30
+    s_or_b32 exec_lo, exec_lo, s1
+  .endr
+  else_of s0
+  show v4
+  s_endpgm
