@@ -7,10 +7,11 @@ Each page gets a folder of its own, with build/, examples/ and utils/ in it.
   order. Numbers and spacing may differ, and "..." stands for any text.
 - `<!-- exact -->` before such a block makes its numbers count.
 - `<!-- file: NAME -->` before a block saves it as a file.
-- `<!-- not run: REASON -->` before a block skips it.
+- `<!-- not run: REASON -->` before a block skips it. The files of the project that the reason names
+  must exist, and the flags of tandem and of the scripts in utils/ must be in their --help.
+- Any other block must be a listing, in one of the languages of LISTINGS.
 
-The commands that build and test Tandem are skipped, since this test is run by them. The scripts
-in utils/ take long, so only their flags are checked, against their --help.
+The README's test command is skipped, since it runs this test.
 """
 
 import os
@@ -18,13 +19,18 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
-BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n+)?```(\w*)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^(?: *<!-- ([^\n]*) -->\n+)? *(```+|~~~+)([^\n]*)\n(.*?)^ *\2", re.M | re.S)
+LISTINGS = {"asm", "c", "cmake", "cpp", "diff", "json", "llvm", "text"}
+RUNS_THIS_TEST = "ninja -C build check"
 BUILDS_TANDEM = re.compile(r"(\w+=\S+ )*(utils/setup.sh|\.ci/run|cmake -S \. |ninja -C build|sudo)")
 SCRIPT = re.compile(r"(?:\w+=\S+ )*(?:python3 )?(utils/[\w/]+\.py)")
+SUBCOMMAND = re.compile(r"(?:\w+=\S+ )*tandem (\w+)")
 REPORTS_FINDINGS = re.compile(r"tandem (check|diff) ")
 
 
@@ -34,7 +40,7 @@ class Mismatch(Exception):
 
 def commands(language: str, text: str) -> Iterator[tuple[str, list[str]]]:
     """Each command, with the lines of output that the page shows for it."""
-    text = text.replace("\\\n", "")
+    text = textwrap.dedent(text).replace("\\\n", "")
     if language == "sh":
         yield from ((line, []) for line in text.splitlines() if line.strip())
     elif language == "console":
@@ -56,16 +62,34 @@ def check_output(shown: list[str], output: str, exact: bool) -> None:
             raise Mismatch(f"the output lacks '{line}':\n{output}")
 
 
-def check_flags(script: str, command: str) -> None:
-    def help_of(*words: str) -> str:
-        call = [sys.executable, str(ROOT / script), *words, "--help"]
-        return subprocess.run(call, capture_output=True, text=True).stdout
+def check_flags(command: str) -> None:
+    """All that can be checked of a command that is not run."""
 
-    arguments = re.split(r"[#|;&]", command.partition(script)[2])[0]
-    usage = help_of() + help_of(*arguments.split()[:1])
-    for word in ["usage", *re.findall(r"(?<= )--?[a-z][a-z-]*", arguments)]:
-        if word not in usage:
-            raise Mismatch(f"the help of {script} lacks '{word}'")
+    def help_of(*words: str) -> str:
+        return subprocess.run([*words, "--help"], capture_output=True, text=True).stdout
+
+    if script := SCRIPT.match(command):
+        arguments = re.split(r"[#|;&]", command[script.end() :])[0]
+        program = [sys.executable, str(ROOT / script[1])]
+        usage = help_of(*program) + help_of(*program, *arguments.split()[:1])
+    elif subcommand := SUBCOMMAND.match(command):
+        # Later flags may be those of a compiler or a program.
+        flags = re.match(r"( +-[-\w](?:'[^']*'|\S)+)*", command[subcommand.end() :])
+        arguments = flags[0] if flags else ""
+        usage = help_of("tandem", subcommand[1])
+    else:
+        return
+    for word in ["usage:", *re.findall(r"(?<= )--?[a-z][a-z-]*", arguments)]:
+        if word not in usage.lower():
+            raise Mismatch(f"the help lacks '{word}'")
+
+
+def check_reason(reason: str) -> None:
+    if not reason.strip():
+        raise Mismatch("'not run' needs a reason")
+    for path in re.findall(r"\b(?:test|utils)/[\w./-]*\w", reason):
+        if not (ROOT / path).exists():
+            raise Mismatch(f"{path} does not exist")
 
 
 def run(command: str, shown: list[str], folder: Path, exact: bool) -> None:
@@ -96,26 +120,40 @@ def prepare(folder: Path, build: Path) -> None:
 
 
 def run_page(page: Path, folder: Path) -> tuple[int, int]:
-    """The numbers of commands that were tried and that failed."""
-    tried = failed = 0
-    for note, language, text in BLOCK.findall(page.read_text()):
+    """The numbers of commands that were run, and of failures."""
+    ran = failed = 0
+
+    @contextmanager
+    def counting_failure(subject: str) -> Iterator[None]:
+        nonlocal failed
+        try:
+            yield
+        except Mismatch as error:
+            failed += 1
+            print(f"{page.name}: {subject}\n{error}")
+
+    for note, _, language, text in BLOCK.findall(page.read_text()):
         if note.startswith("file: "):
             (folder / note.removeprefix("file: ")).write_text(text)
-        if note.startswith(("file: ", "not run: ")):
             continue
+        is_skipped = note.startswith("not run:")
+        with counting_failure(text.partition("\n")[0]):
+            if is_skipped:
+                check_reason(note.removeprefix("not run:"))
+            elif language not in {"sh", "console", *LISTINGS}:
+                raise Mismatch(f"a block of '{language}' is no listing, and is not marked")
         for command, shown in commands(language, text):
-            if BUILDS_TANDEM.match(command):
-                continue
-            tried += 1
-            try:
-                if script := SCRIPT.match(command):
-                    check_flags(script[1], command)
+            with counting_failure(command):
+                if is_skipped:
+                    check_flags(command)
+                elif command == RUNS_THIS_TEST:
+                    continue
+                elif SCRIPT.match(command) or BUILDS_TANDEM.match(command):
+                    raise Mismatch("a test cannot run this; mark the block 'not run'")
                 else:
+                    ran += 1
                     run(command, shown, folder, note == "exact")
-            except Mismatch as error:
-                failed += 1
-                print(f"{page.name}: {command}\n{error}")
-    return tried, failed
+    return ran, failed
 
 
 def main() -> int:
@@ -123,8 +161,8 @@ def main() -> int:
     failures = 0
     for page in pages:
         prepare(scratch / page.stem, build)
-        tried, failed = run_page(page, scratch / page.stem)
-        print(f"{page.name}: {tried} commands, {failed} failed")
+        ran, failed = run_page(page, scratch / page.stem)
+        print(f"{page.name}: {ran} commands, {failed} failed")
         failures += failed
     return int(failures > 0)
 
