@@ -80,6 +80,7 @@ bool tandem::dependsOnlyOnOperands(const Instruction &I) {
   if (const auto *Load = dyn_cast<LoadInst>(&I))
     return Load->isSimple() &&
            (Load->hasMetadata(LLVMContext::MD_invariant_load) ||
+            Load->hasMetadata("amdgpu.noclobber") ||
             AMDGPU::isConstantAddressSpace(Load->getPointerAddressSpace()));
   if (const auto *Call = dyn_cast<CallBase>(&I))
     if (!isa<IntrinsicInst>(Call) || Call->isConvergent())

@@ -337,9 +337,8 @@ void LoadOverlapper::run() {
 
 void tandem::overlapLoads(Step &S) {
   unsigned Blocks = count_if(S.F, [](const BasicBlock &Block) {
-    return any_of(Block, [](const Instruction &I) {
-      return I.mayReadFromMemory() && !dependsOnlyOnOperands(I);
-    });
+    return any_of(Block,
+                  [](const Instruction &I) { return I.mayReadFromMemory(); });
   });
   if (Blocks > 1)
     LoadOverlapper(S).run();

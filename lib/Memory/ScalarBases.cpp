@@ -11,6 +11,10 @@
 ///
 /// The step runs after loop strength reduction, which would put the two parts
 /// together again.
+///
+/// An offset that may need more than 32 bits cannot have this form. If a loop
+/// does not change it, it is still computed only once, and each trip adds the
+/// scalar base to it.
 //===----------------------------------------------------------------------===//
 
 #include "AddressParts.h"
@@ -39,8 +43,9 @@ void useScalarBases(Step &S);
 static constexpr unsigned ImmediateBits = 13;
 /// Costs are in scalar instructions, of which two count as one VALU cycle.
 static constexpr int ValuCost = 2, TripsPerLoop = 8, MaxWeightedDepth = 3;
-/// The VGPRs that a group must free in a function that is about to spill.
-static constexpr int LeastRelief = 4;
+/// A function that is about to spill is changed only for this share of its
+/// work.
+static constexpr int LeastGainPercent = 2;
 
 namespace {
 /// Accesses that can share one offset register.
@@ -48,6 +53,8 @@ struct OffsetGroup {
   AddressParts Parts;
   /// The least value of the lane terms, if it is negative. The base takes it.
   int64_t Bias;
+  /// The offset takes 64 bits, and the VALU adds the base.
+  bool IsWide;
   SmallVector<Use *> Addresses;
   /// The instructions that compute the addresses, and are no earlier group's.
   SmallVector<Widened> Sums;
@@ -71,7 +78,7 @@ private:
   int weightOf(const Instruction &I) const;
   Instruction *placeOfOffset(const OffsetGroup &Group) const;
   int gainOf(const OffsetGroup &Group);
-  bool takeRegisters(const OffsetGroup &Group);
+  bool takeSgprs(const OffsetGroup &Group);
   Value *hiddenConstant(IRBuilder<> &Builder, uint64_t Constant);
   void rewrite(const OffsetGroup &Group);
 
@@ -143,7 +150,14 @@ void BaseFinder::addToGroup(Use &Address) {
     return;
   AddressParts Parts = Splitter.split({Address, Extension::Zero});
   int64_t Bias = 0;
-  if (Parts.Lanes.empty() || !fitsOffset(Parts.Lanes, Bias))
+  const Loop *L =
+      Loops.getLoopFor(cast<Instruction>(Address.getUser())->getParent());
+  bool IsWide = !fitsOffset(Parts.Lanes, Bias);
+  if (Parts.Lanes.empty() ||
+      (IsWide && !all_of(Parts.Lanes, [&](const LaneTerm &Term) {
+         Value *V = Term.Of.getPointer();
+         return L && L->isLoopInvariant(V) && V->getType()->isIntegerTy();
+       })))
     return;
   unsigned Hash = 0;
   for (const LaneTerm &Term : Parts.Lanes)
@@ -154,7 +168,7 @@ void BaseFinder::addToGroup(Use &Address) {
   });
   if (Same == Similar.end()) {
     Same = &Similar.emplace_back(Groups.size());
-    Groups.push_back({Parts, Bias, {}, {}});
+    Groups.push_back({Parts, IsWide ? 0 : Bias, IsWide, {}, {}});
   }
   Groups[*Same].Addresses.push_back(&Address);
   collectSums({Address, Extension::Zero}, Groups[*Same]);
@@ -225,7 +239,19 @@ int BaseFinder::gainOf(const OffsetGroup &Group) {
   int OffsetCycles = int(Group.Parts.Lanes.size()) - 1 + (Group.Bias != 0);
   for (const LaneTerm &Term : Group.Parts.Lanes)
     OffsetCycles += Term.Scale != 1;
+  if (Group.IsWide)
+    OffsetCycles = 2 * OffsetCycles + Group.Parts.Lanes.size();
   int Gain = -ValuCost * OffsetCycles * weightOf(*placeOfOffset(Group));
+  DenseSet<std::pair<BasicBlock *, Value *>> Added;
+  for (Use *Address : Group.Addresses) {
+    auto &Access = *cast<Instruction>(Address->getUser());
+    APInt Immediate(64, 0);
+    Value *Sum = Address->get()->stripAndAccumulateConstantOffsets(
+        S.F.getDataLayout(), Immediate, /*AllowNonInbounds=*/true);
+    if (Group.IsWide && (!Immediate.isSignedIntN(ImmediateBits) ||
+                         Added.insert({Access.getParent(), Sum}).second))
+      Gain -= 2 * ValuCost * weightOf(Access);
+  }
 
   for (Widened Sum : Group.Sums) {
     auto &I = *cast<Instruction>(Sum.getPointer());
@@ -256,9 +282,8 @@ int BaseFinder::gainOf(const OffsetGroup &Group) {
 }
 
 /// A scalar base needs two SGPRs wherever its address lived on in two VGPRs.
-bool BaseFinder::takeRegisters(const OffsetGroup &Group) {
+bool BaseFinder::takeSgprs(const OffsetGroup &Group) {
   MapVector<const BasicBlock *, int> Needed;
-  int FreedVgprs = -1;
   for (Widened Sum : Group.Sums) {
     auto &I = *cast<Instruction>(Sum.getPointer());
     SmallSetVector<const BasicBlock *, 4> Readers;
@@ -267,16 +292,10 @@ bool BaseFinder::takeRegisters(const OffsetGroup &Group) {
           isa<PHINode>(I) ||
           (Reader->getParent() != I.getParent() && !isa<PHINode>(Reader)))
         Readers.insert(Reader->getParent());
-    if (!Readers.empty() && Dead.contains(&I))
-      FreedVgprs += dwordsOf(I, S.F.getDataLayout());
     if (Splitter.split(Sum).HasUniform)
       for (const BasicBlock *Block : Readers)
         Needed[Block] += 2;
   }
-  if (!Room)
-    Room.emplace(S);
-  if (Room->isNearSpilling() && FreedVgprs < LeastRelief)
-    return false;
   if (any_of(Needed, [&](const auto &Need) {
         return (*Room)[Need.first].Sgprs < Need.second;
       }))
@@ -303,15 +322,17 @@ Value *BaseFinder::hiddenConstant(IRBuilder<> &Builder, uint64_t Constant) {
 
 void BaseFinder::rewrite(const OffsetGroup &Group) {
   IRBuilder<> Builder(placeOfOffset(Group));
-  // The sum fits 32 bits, so it does not matter if its terms wrap.
+  // The sum fits its width, so it does not matter if its terms wrap.
   Value *Offset =
       Group.Bias ? Builder.getInt32(uint32_t(-Group.Bias)) : nullptr;
+  unsigned Bits = Group.IsWide ? 64 : 32;
   for (const LaneTerm &Term : Group.Parts.Lanes) {
     Value *Part =
-        Builder.CreateIntCast(Term.Of.getPointer(), Builder.getInt32Ty(),
+        Builder.CreateIntCast(Term.Of.getPointer(), Builder.getIntNTy(Bits),
                               Term.Of.getInt() == Extension::Sign);
     if (Term.Scale != 1)
-      Part = Builder.CreateMul(Part, Builder.getInt32(uint32_t(Term.Scale)));
+      Part = Builder.CreateMul(
+          Part, Builder.getInt(APInt(64, Term.Scale).trunc(Bits)));
     Offset = Offset ? Builder.CreateAdd(Part, Offset) : Part;
   }
 
@@ -333,7 +354,7 @@ void BaseFinder::rewrite(const OffsetGroup &Group) {
   size_t Count = Group.Addresses.size();
   S.report(*cast<Instruction>(Group.Addresses.front()->getUser()),
            "gave " + Twine(Count) + (Count == 1 ? " access" : " accesses") +
-               " a scalar base and a 32-bit offset");
+               " a scalar base and a " + Twine(Bits) + "-bit offset");
 }
 
 /// A phi and its increment use each other, so they are erased as a set.
@@ -355,10 +376,21 @@ void BaseFinder::run(ArrayRef<Use *> Addresses) {
   for (Use *Address : Addresses)
     addToGroup(*Address);
   findDeadSums(Groups);
+  int64_t Gain = 0, Work = 0;
   erase_if(Groups, [&](const OffsetGroup &Group) {
-    if (gainOf(Group) <= 0)
-      return true;
-    if (takeRegisters(Group))
+    int Own = gainOf(Group);
+    Gain += std::max(Own, 0);
+    return Own <= 0;
+  });
+  if (Groups.empty())
+    return;
+  for (const Instruction &I : instructions(S.F))
+    if (!isRenaming(I))
+      Work += ValuCost * weightOf(I) * dwordsOf(I, S.F.getDataLayout());
+  bool IsTooRisky =
+      Room.emplace(S).isNearSpilling() && 100 * Gain < LeastGainPercent * Work;
+  erase_if(Groups, [&](const OffsetGroup &Group) {
+    if (!IsTooRisky && takeSgprs(Group))
       return false;
     S.decline(*cast<Instruction>(Group.Addresses.front()->getUser()),
               "addresses stay in VGPRs: too few free registers");

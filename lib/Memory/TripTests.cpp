@@ -13,6 +13,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -20,6 +21,47 @@ using namespace llvm::PatternMatch;
 using namespace tandem;
 
 static constexpr unsigned MaxTests = 3;
+
+PHINode *tandem::narrowCounter(PHINode &Phi, const Loop &L) {
+  BasicBlock *Latch = L.getLoopLatch(), *Before = L.getLoopPredecessor();
+  if (!Latch || !Before || Phi.getNumIncomingValues() != 2 ||
+      !Phi.getType()->isIntegerTy(64) || !Phi.hasOneUse())
+    return nullptr;
+  Value *Next = Phi.getIncomingValueForBlock(Latch), *Step = nullptr;
+  Instruction *Cut = nullptr;
+  auto Signed = m_AShr(m_OneUse(m_Shl(m_Specific(&Phi), m_SpecificInt(32))),
+                       m_SpecificInt(32));
+  auto Unsigned = m_And(m_Specific(&Phi), m_SpecificInt(UINT32_MAX));
+  if (!match(Next, m_c_Add(m_CombineAnd(m_CombineOr(Signed, Unsigned),
+                                        m_Instruction(Cut)),
+                           m_Value(Step))) ||
+      !L.isLoopInvariant(Step))
+    return nullptr;
+
+  IRBuilder<> Builder(Before->getTerminator());
+  Type *Int = Builder.getInt32Ty();
+  Value *First = Builder.CreateTrunc(Phi.getIncomingValueForBlock(Before), Int);
+  Step = Builder.CreateTrunc(Step, Int);
+  Builder.SetInsertPoint(&Phi);
+  PHINode *Counter = Builder.CreatePHI(Int, 2, "counter");
+  Builder.SetInsertPoint(cast<Instruction>(Next));
+  Value *Sum = Builder.CreateAdd(Counter, Step);
+  Counter->addIncoming(First, Before);
+  Counter->addIncoming(Sum, Latch);
+
+  SmallVector<WeakTrackingVH> MaybeDead;
+  for (User *U : Next->users())
+    if (isa<TruncInst>(U) && U->getType() == Int) {
+      U->replaceAllUsesWith(Sum);
+      MaybeDead.push_back(U);
+    }
+  Builder.SetInsertPoint(Cut);
+  Cut->replaceAllUsesWith(Builder.CreateIntCast(
+      Counter, Phi.getType(), Cut->getOpcode() == Instruction::AShr));
+  MaybeDead.push_back(Cut);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(MaybeDead);
+  return Counter;
+}
 
 /// Adds the tests that together say whether \p Condition is \p Wanted.
 static bool collect(Value *Condition, bool Wanted, const Loop &L,

@@ -44,6 +44,12 @@ struct TripTest {
   llvm::Value *Limit = nullptr;
 };
 
+/// In OpenCL, `int i; i += get_global_size(0)` leaves a 64-bit phi that is cut
+/// to 32 bits in each trip. Makes \p Phi a plain counter, if it is one of
+/// these.
+/// \returns the new phi, or null.
+llvm::PHINode *narrowCounter(llvm::PHINode &Phi, const llvm::Loop &L);
+
 /// All that the latch of \p L tests, in order. Empty if any part is no
 /// TripTest.
 llvm::SmallVector<TripTest, 2> tripTestsOf(const llvm::Loop &L,

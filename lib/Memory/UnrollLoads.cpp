@@ -69,6 +69,7 @@ private:
   void findEarlyLoads();
   bool mayOverlap(Instruction &Writer, Instruction &Load) const;
   bool addOverlapCheck(Instruction &Writer, Instruction &Load);
+  bool staysTogether() const;
   bool keepsFusions() const;
   unsigned chooseCopies(const RegisterRoom::Registers &Room) const;
 
@@ -98,8 +99,9 @@ void LoopCandidate::findEarlyLoads() {
   for (size_t Known = 0; std::exchange(Known, Late.size()) != Late.size();)
     for (Instruction *I : Body) {
       bool IsCarried = isa<PHINode>(I) && I->getParent() == L.getHeader();
-      if (ReadsLate(I) ||
-          !(IsCarried || isa<BranchInst>(I) || dependsOnlyOnOperands(*I)))
+      bool IsSteadyLoad = isa<LoadInst>(I) && Writers.empty();
+      if (ReadsLate(I) || !(IsCarried || IsSteadyLoad || isa<BranchInst>(I) ||
+                            dependsOnlyOnOperands(*I)))
         Late.insert(I);
     }
   const DominatorTree &Dominators = S.get<DominatorTreeAnalysis>();
@@ -159,6 +161,26 @@ bool LoopCandidate::addOverlapCheck(Instruction &Writer, Instruction &Load) {
   // A constant distance is most often a recurrence through memory.
   const auto *Known = dyn_cast<SCEVConstant>(Checks.back().Distance);
   return !Known || !Known->getAPInt().isStrictlyPositive();
+}
+
+/// Lanes with the same step and bound make nearly the same number of trips, so
+/// they lose little by leaving the main loop together. Its branches are then
+/// scalar, and each trip has the lanes that it had before, as a cross-lane
+/// operation needs.
+bool LoopCandidate::staysTogether() const {
+  bool IsDivergent =
+      S.get<UniformityInfoAnalysis>().hasDivergentTerminator(*L.getLoopLatch());
+  bool IsRegular = all_of(Plan.Tests, [&](const TripTest &Test) {
+    return isUniform(Test.Step) && isUniform(Test.Bound);
+  });
+  bool ChecksDiverge = any_of(Checks, [&](const OverlapCheck &Check) {
+    return !isUniform(Check.Distance) || !isUniform(Check.Step);
+  });
+  bool CrossesLanes = any_of(Body, [](Instruction *I) {
+    auto *Call = dyn_cast<CallBase>(I);
+    return Call && Call->isConvergent();
+  });
+  return (IsDivergent && IsRegular) || ChecksDiverge || CrossesLanes;
 }
 
 /// Of two products, LLVM fuses the one with fewer uses. So no copy may change
@@ -245,15 +267,16 @@ bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room) {
   if (Loads.empty() || Loads.size() > MaxLoads)
     return false;
 
-  if (hasUnrollTransformation(&L) & (TM_Disable | TM_Force))
+  // A bare `#pragma unroll` that is still here is one that LLVM could not meet.
+  if ((hasUnrollTransformation(&L) & TM_Disable) ||
+      getOptionalIntLoopAttribute(&L, "llvm.loop.unroll.count"))
     return decline("its unrolling is already settled, by a pragma or by LLVM");
   if (any_of(Body, [](Instruction *I) {
         auto *Call = dyn_cast<CallBase>(I);
         return stopsLoads(*I) || isa<AllocaInst>(I) ||
-               (Call && (Call->isConvergent() || Call->cannotDuplicate()));
+               (Call && Call->cannotDuplicate());
       }))
-    return decline("it has a cross-lane, volatile or atomic operation, a "
-                   "barrier or a call");
+    return decline("it has a volatile or atomic access, a barrier or a call");
   Plan.Tests = tripTestsOf(L, S.get<ScalarEvolutionAnalysis>());
   if (Plan.Tests.empty())
     return decline("its end cannot be told ahead");
@@ -283,14 +306,7 @@ bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room) {
     Needed.append({Test.First, Test.Step, Test.Bound});
   for (const OverlapCheck &Check : Checks)
     Needed.append({Check.Distance, Check.Step});
-  // Lanes with the same step and bound make nearly the same number of trips.
-  Plan.StaysTogether =
-      S.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Latch) &&
-      all_of(Plan.Tests, [&](const TripTest &Test) {
-        return isUniform(Test.Step) && isUniform(Test.Bound);
-      });
-  Plan.StaysTogether |= any_of(
-      Checks, [&](const OverlapCheck &C) { return !isUniform(C.Distance); });
+  Plan.StaysTogether = staysTogether();
   Plan.WaveSize = waveSizeOf(S.F, &S.Target);
   return all_of(Needed, [&](const SCEV *Expression) {
     return Expander.isSafeToExpandAt(Expression,
@@ -348,15 +364,27 @@ void LoopCandidate::emitEntry() {
                Twine(Plan.Copies * Loads.size()) + " loads in flight");
 }
 
+/// Comes before all analyses of values, which it would outdate.
+static void narrowCounters(Step &S, const Loop &L) {
+  for (WeakVH &Phi :
+       SmallVector<WeakVH>(make_pointer_range(L.getHeader()->phis())))
+    if (PHINode *Counter =
+            Phi ? narrowCounter(*cast<PHINode>(Phi), L) : nullptr)
+      S.report(*Counter, "made a loop's counter 32 bits wide");
+}
+
 void tandem::unrollLoads(Step &S) {
   // GlobalISel has no fence to keep the copies from fusing.
   if (S.F.hasOptSize() || !usesSelectionDag(S.Target) || S.F.size() == 1)
     return;
   std::optional<RegisterRoom> Room;
   std::vector<LoopCandidate> Chosen;
-  for (Loop *L : S.get<LoopAnalysis>().getLoopsInPreorder())
-    if (LoopCandidate Candidate(S, *L);
-        L->isInnermost() && Candidate.analyse(Room))
+  SmallVector<Loop *, 4> Loops = S.get<LoopAnalysis>().getLoopsInPreorder();
+  erase_if(Loops, [](Loop *L) { return !L->isInnermost(); });
+  for (Loop *L : Loops)
+    narrowCounters(S, *L);
+  for (Loop *L : Loops)
+    if (LoopCandidate Candidate(S, *L); Candidate.analyse(Room))
       Chosen.push_back(std::move(Candidate));
 
   // One loop's entry test may read another's results, so the order matters.
