@@ -22,6 +22,9 @@ using namespace tandem;
 /// These keep the step linear, and the code that it adds short.
 static constexpr unsigned MaxWalk = 1000, MaxMembers = 32, MaxWriters = 32,
                           MaxSlice = 40, MaxGuardEdges = 16;
+/// For one condition or address: the instructions that were under a guard, and
+/// that all lanes would run.
+static constexpr unsigned MaxSpeculated = 10;
 
 namespace {
 class BatchFinder {
@@ -45,6 +48,8 @@ private:
   void simplify(Guard &When) const;
   bool canCompute(Value *V, const BasicBlock *Guarded,
                   SmallPtrSetImpl<Value *> &Slice) const;
+  bool speculatesLittle(const SmallPtrSetImpl<Value *> &Slice,
+                        const BasicBlock *Guarded) const;
   bool canCompute(const Guard &When, SmallPtrSetImpl<Value *> &Branches) const;
   bool canStartEarly(Instruction &Load, const Guard &When) const;
 
@@ -76,6 +81,14 @@ bool BatchFinder::canCompute(Value *V, const BasicBlock *Guarded,
          });
 }
 
+bool BatchFinder::speculatesLittle(const SmallPtrSetImpl<Value *> &Slice,
+                                   const BasicBlock *Guarded) const {
+  return count_if(Slice, [&](Value *V) {
+           BasicBlock *Block = cast<Instruction>(V)->getParent();
+           return Block != Guarded && !States.lookup(Block).When.empty();
+         }) <= MaxSpeculated;
+}
+
 bool BatchFinder::canCompute(const Guard &When,
                              SmallPtrSetImpl<Value *> &Branches) const {
   return all_of(When, [&](const BranchEdge &Edge) {
@@ -83,6 +96,7 @@ bool BatchFinder::canCompute(const Guard &When,
     return !Branches.insert(Edge.Branch).second ||
            (Branches.size() <= MaxGuardEdges &&
             canCompute(Edge.Branch->getCondition(), nullptr, Slice) &&
+            speculatesLittle(Slice, nullptr) &&
             canCompute(Batch.BranchGuards.at(Edge.Branch), Branches));
   });
 }
@@ -98,6 +112,7 @@ bool BatchFinder::canStartEarly(Instruction &Load, const Guard &When) const {
                 [&](Value *Operand) {
                   return canCompute(Operand, Load.getParent(), Slice);
                 }) &&
+         speculatesLittle(Slice, Load.getParent()) &&
          canCompute(When, Branches) && none_of(Writers, Clobbers);
 }
 

@@ -23,8 +23,10 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -74,11 +76,14 @@ public:
 private:
   Instruction *tryFrom(Instruction &Start);
   bool fit(LoadBatch &Batch);
+  void retireLoads();
 
   Step &S;
   BatchContext Context;
   std::optional<RegisterRoom> Room;
   MovedLoads Moved;
+  /// The last guarded load of each batch that is in a loop.
+  SmallVector<WeakVH> LastInLoops;
   SmallVector<WeakTrackingVH> MaybeDead;
 };
 } // namespace
@@ -302,8 +307,33 @@ Instruction *LoadOverlapper::tryFrom(Instruction &Start) {
                       " before the first wait");
   RegisterRoom::Registers Left = (*Room)[Home];
   BatchEmitter(Batch, Context, Moved, MaybeDead).run();
+  if (Context.Loops.getLoopFor(Home) && !Batch.Members.back().When.empty())
+    LastInLoops.push_back(Moved.Casts.back());
   (*Room)[Start.getParent()] = Left;
   return Batch.NextStart;
+}
+
+/// If a load's users stay under a guard, LLVM takes it to be in flight ever
+/// after. In the next trip it would then wait before each reuse of a register,
+/// that is before each load. One wait behind the users prevents that.
+void LoadOverlapper::retireLoads() {
+  // s_waitcnt vmcnt(0), with the other counters at their largest.
+  constexpr unsigned WaitForLoads = 0x3f7;
+  if (LastInLoops.empty())
+    return;
+  PostDominatorTree PostDominators(S.F);
+  for (Value *Cast : LastInLoops) {
+    if (!Cast)
+      continue;
+    BasicBlock *Users = cast<Instruction>(Cast)->getParent();
+    BasicBlock *Join = PostDominators.findNearestCommonDominator(
+        Users, Moved.Phis.lookup(Cast)->getParent());
+    if (Join && Join != Users) {
+      IRBuilder<> Builder(Join, Join->getFirstInsertionPt());
+      Builder.CreateIntrinsic(Intrinsic::amdgcn_s_waitcnt,
+                              Builder.getInt32(WaitForLoads));
+    }
+  }
 }
 
 void LoadOverlapper::run() {
@@ -333,6 +363,7 @@ void LoadOverlapper::run() {
 
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(MaybeDead);
   flattenEmptiedBranches(Moved);
+  retireLoads();
 }
 
 void tandem::overlapLoads(Step &S) {

@@ -24,13 +24,17 @@
 #include "tandem/Target/Step.h"
 #include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/Local.h"
+
+#define DEBUG_TYPE "tandem-scalar-bases"
 
 using namespace llvm;
 using namespace tandem;
@@ -43,9 +47,11 @@ void useScalarBases(Step &S);
 static constexpr unsigned ImmediateBits = 13;
 /// Costs are in scalar instructions, of which two count as one VALU cycle.
 static constexpr int ValuCost = 2, TripsPerLoop = 8, MaxWeightedDepth = 3;
-/// A function that is about to spill is changed only for this share of its
-/// work.
-static constexpr int LeastGainPercent = 2;
+/// In a longer block, a few freed registers can send LLVM's scheduler another
+/// way. In a function that is about to spill, they can do so to its allocator.
+static constexpr unsigned MaxCalmBlock = 200;
+/// Either risk is taken only to save one part in so many of a function's work.
+static constexpr int RiskyGainRatio = 200;
 
 namespace {
 /// Accesses that can share one offset register.
@@ -58,6 +64,7 @@ struct OffsetGroup {
   SmallVector<Use *> Addresses;
   /// The instructions that compute the addresses, and are no earlier group's.
   SmallVector<Widened> Sums;
+  int Gain = 0;
 };
 
 class BaseFinder {
@@ -78,7 +85,8 @@ private:
   int weightOf(const Instruction &I) const;
   Instruction *placeOfOffset(const OffsetGroup &Group) const;
   int gainOf(const OffsetGroup &Group);
-  bool takeSgprs(const OffsetGroup &Group);
+  bool takeRegisters(const OffsetGroup &Group, RegisterRoom &Room);
+  void dropRiskyGroups();
   Value *hiddenConstant(IRBuilder<> &Builder, uint64_t Constant);
   void rewrite(const OffsetGroup &Group);
 
@@ -87,7 +95,7 @@ private:
   const DominatorTree &Dominators;
   const LoopInfo &Loops;
   const UniformityInfo &Uniformity;
-  std::optional<RegisterRoom> Room;
+
   std::vector<OffsetGroup> Groups;
   /// The groups by the sum of their terms' hashes.
   DenseMap<unsigned, SmallVector<unsigned, 1>> GroupsByHash;
@@ -282,8 +290,12 @@ int BaseFinder::gainOf(const OffsetGroup &Group) {
 }
 
 /// A scalar base needs two SGPRs wherever its address lived on in two VGPRs.
-bool BaseFinder::takeSgprs(const OffsetGroup &Group) {
-  MapVector<const BasicBlock *, int> Needed;
+/// A wide offset needs two VGPRs, unless the loop held as many before.
+bool BaseFinder::takeRegisters(const OffsetGroup &Group, RegisterRoom &Room) {
+  MapVector<const BasicBlock *, RegisterRoom::Registers> Needed;
+  if (Group.IsWide)
+    for (const Use *Address : Group.Addresses)
+      Needed[cast<Instruction>(Address->getUser())->getParent()].Vgprs = 2;
   for (Widened Sum : Group.Sums) {
     auto &I = *cast<Instruction>(Sum.getPointer());
     SmallSetVector<const BasicBlock *, 4> Readers;
@@ -292,17 +304,60 @@ bool BaseFinder::takeSgprs(const OffsetGroup &Group) {
           isa<PHINode>(I) ||
           (Reader->getParent() != I.getParent() && !isa<PHINode>(Reader)))
         Readers.insert(Reader->getParent());
-    if (Splitter.split(Sum).HasUniform)
-      for (const BasicBlock *Block : Readers)
-        Needed[Block] += 2;
+    for (const BasicBlock *Block : Readers) {
+      Needed[Block].Sgprs += 2 * Splitter.split(Sum).HasUniform;
+      if (Dead.contains(&I))
+        Needed[Block].Vgprs -= int(dwordsOf(I, S.F.getDataLayout()));
+    }
   }
-  if (any_of(Needed, [&](const auto &Need) {
-        return (*Room)[Need.first].Sgprs < Need.second;
-      }))
-    return false;
-  for (auto [Block, Sgprs] : Needed)
-    (*Room)[Block].Sgprs -= Sgprs;
+  for (auto [Block, Need] : Needed)
+    if (Need.Sgprs > std::max(Room[Block].Sgprs, 0) ||
+        Need.Vgprs > std::max(Room[Block].Vgprs, 0))
+      return false;
+  for (auto [Block, Need] : Needed) {
+    Room[Block].Sgprs -= Need.Sgprs;
+    Room[Block].Vgprs -= Need.Vgprs;
+  }
   return true;
+}
+
+static bool isInCalmBlocks(const OffsetGroup &Group) {
+  return all_of(Group.Addresses, [](const Use *Address) {
+    return hasNItemsOrLess(*cast<Instruction>(Address->getUser())->getParent(),
+                           MaxCalmBlock);
+  });
+}
+
+void BaseFinder::dropRiskyGroups() {
+  RegisterRoom Room(S);
+  auto DropIf = [&](function_ref<bool(const OffsetGroup &)> IsRisky) {
+    erase_if(Groups, [&](const OffsetGroup &Group) {
+      if (!IsRisky(Group))
+        return false;
+      S.decline(*cast<Instruction>(Group.Addresses.front()->getUser()),
+                "addresses stay in VGPRs: too few free registers for the gain");
+      return true;
+    });
+  };
+  DropIf([&](const OffsetGroup &Group) {
+    return ((Room.isNearSpilling() || Group.IsWide) &&
+            !isInCalmBlocks(Group)) ||
+           !takeRegisters(Group, Room);
+  });
+
+  int64_t Gain = 0, Work = 0;
+  for (const OffsetGroup &Group : Groups)
+    Gain += Group.Gain;
+  for (const Instruction &I : instructions(S.F))
+    if (!isRenaming(I))
+      Work +=
+          int64_t(ValuCost) * weightOf(I) * dwordsOf(I, S.F.getDataLayout());
+  LLVM_DEBUG(dbgs() << S.F.getName() << ": gain " << Gain << " of " << Work
+                    << '\n');
+  if (RiskyGainRatio * Gain < Work)
+    DropIf([&](const OffsetGroup &Group) {
+      return Room.isNearSpilling() || !isInCalmBlocks(Group);
+    });
 }
 
 /// LLVM would move a constant that it can see to the end of the sum, which is
@@ -376,45 +431,58 @@ void BaseFinder::run(ArrayRef<Use *> Addresses) {
   for (Use *Address : Addresses)
     addToGroup(*Address);
   findDeadSums(Groups);
-  int64_t Gain = 0, Work = 0;
-  erase_if(Groups, [&](const OffsetGroup &Group) {
-    int Own = gainOf(Group);
-    Gain += std::max(Own, 0);
-    return Own <= 0;
+  erase_if(Groups, [&](OffsetGroup &Group) {
+    Group.Gain = gainOf(Group);
+    return Group.Gain <= 0;
   });
   if (Groups.empty())
     return;
-  for (const Instruction &I : instructions(S.F))
-    if (!isRenaming(I))
-      Work += ValuCost * weightOf(I) * dwordsOf(I, S.F.getDataLayout());
-  bool IsTooRisky =
-      Room.emplace(S).isNearSpilling() && 100 * Gain < LeastGainPercent * Work;
-  erase_if(Groups, [&](const OffsetGroup &Group) {
-    if (!IsTooRisky && takeSgprs(Group))
-      return false;
-    S.decline(*cast<Instruction>(Group.Addresses.front()->getUser()),
-              "addresses stay in VGPRs: too few free registers");
-    return true;
-  });
+  dropRiskyGroups();
   for (const OffsetGroup &Group : Groups)
     rewrite(Group);
   for (auto [Address, New] : Replacements)
     Address->set(New);
-  if (S.Changed)
+  if (!Groups.empty())
     eraseUnusedSums();
 }
 
-/// Instruction selection knows this bound, but the IR's analyses do not.
-static void boundWorkitemIds(Function &Kernel) {
-  ConstantRange Ids(APInt::getZero(32),
-                    APInt(32, workgroupSizesOf(Kernel).Max));
-  for (Instruction &I : instructions(Kernel))
-    if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-        Call && is_contained({Intrinsic::amdgcn_workitem_id_x,
-                              Intrinsic::amdgcn_workitem_id_y,
-                              Intrinsic::amdgcn_workitem_id_z},
-                             Call->getIntrinsicID()))
-      Call->addRangeRetAttr(Ids.intersectWith(Call->getRange().value_or(Ids)));
+static bool feedsOnlyAddresses(Instruction &Start) {
+  constexpr unsigned MaxUsers = 256;
+  SmallSetVector<User *, 16> Users(from_range, Start.users());
+  for (unsigned Next = 0; Next != Users.size(); ++Next) {
+    User *U = Users[Next];
+    if (isa<GetElementPtrInst>(U))
+      continue;
+    if (Next == MaxUsers ||
+        !isa<BinaryOperator, ZExtInst, SExtInst, TruncInst>(U))
+      return false;
+    Users.insert_range(U->users());
+  }
+  return true;
+}
+
+/// Instruction selection knows that ids are less than the workgroup's size, but
+/// the IR's analyses do not. To them `id / 128` differs by lane, even if it is
+/// 0.
+static void boundWorkitemIds(Step &S) {
+  ConstantRange Ids(APInt::getZero(32), APInt(32, workgroupSizesOf(S.F).Max));
+  for (Instruction &I : instructions(S.F)) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    if (!Call || !is_contained({Intrinsic::amdgcn_workitem_id_x,
+                                Intrinsic::amdgcn_workitem_id_y,
+                                Intrinsic::amdgcn_workitem_id_z},
+                               Call->getIntrinsicID()))
+      continue;
+    Call->addRangeRetAttr(Ids.intersectWith(Call->getRange().value_or(Ids)));
+    for (User *U : Call->users())
+      if (auto *Part = dyn_cast<BinaryOperator>(U);
+          Part && !Part->use_empty() &&
+          computeKnownBits(Part, S.F.getDataLayout()).isZero() &&
+          feedsOnlyAddresses(*Part)) {
+        S.report(*Part, "found that a part of the work-item's id is 0");
+        Part->replaceAllUsesWith(Constant::getNullValue(Part->getType()));
+      }
+  }
 }
 
 void tandem::useScalarBases(Step &S) {
@@ -425,6 +493,6 @@ void tandem::useScalarBases(Step &S) {
   if (Addresses.empty())
     return;
   if (S.F.getCallingConv() == CallingConv::AMDGPU_KERNEL)
-    boundWorkitemIds(S.F);
+    boundWorkitemIds(S);
   BaseFinder(S).run(Addresses);
 }

@@ -37,7 +37,7 @@ static constexpr unsigned DefaultCopies = 4, MaxCopies = 16;
 /// Of the main loop, with the default number of copies. A longer body hides
 /// the latency with the work of other waves.
 static constexpr unsigned MaxInstructions = 160, MaxLoads = 16;
-static constexpr unsigned MaxOverlapChecks = 4;
+static constexpr unsigned FewLoads = 3, MaxOverlapChecks = 4;
 
 namespace {
 /// A store and a load that take the same steps through memory.
@@ -71,6 +71,7 @@ private:
   bool addOverlapCheck(Instruction &Writer, Instruction &Load);
   bool staysTogether() const;
   bool keepsFusions() const;
+  uint64_t likelyMostTrips() const;
   unsigned chooseCopies(const RegisterRoom::Registers &Room) const;
 
   Step &S;
@@ -200,6 +201,25 @@ bool LoopCandidate::keepsFusions() const {
   });
 }
 
+/// A guess: a window from x - 1 to x + 1 has no bound if x may overflow.
+uint64_t LoopCandidate::likelyMostTrips() const {
+  ScalarEvolution &Evolution = S.get<ScalarEvolutionAnalysis>();
+  uint64_t Most = Evolution.getSmallConstantMaxTripCount(&L);
+  if (!Most)
+    Most = UINT32_MAX;
+  for (const TripTest &Test : Plan.Tests) {
+    const auto *Step = dyn_cast<SCEVConstant>(Test.Step);
+    const auto *Way =
+        dyn_cast<SCEVConstant>(Evolution.getMinusSCEV(Test.Bound, Test.First));
+    if (Step && Way && Test.Predicate != ICmpInst::ICMP_NE)
+      Most = std::min(Most, 2 + Way->getAPInt()
+                                    .abs()
+                                    .udiv(Step->getAPInt())
+                                    .getLimitedValue(Most));
+  }
+  return Most;
+}
+
 unsigned
 LoopCandidate::chooseCopies(const RegisterRoom::Registers &Room) const {
   unsigned Wanted = std::min<uint64_t>(
@@ -208,20 +228,15 @@ LoopCandidate::chooseCopies(const RegisterRoom::Registers &Room) const {
   unsigned Scale = divideCeil(Wanted, DefaultCopies);
   unsigned Size =
       count_if(Body, [](Instruction *I) { return !isRenaming(*I); });
-  // Such a loop has most likely been unrolled, by its author or by LLVM.
-  if (any_of(Loads, [&](Instruction *Load) {
-        return count_if(Loads, [&](Instruction *Other) {
-                 return Other->getType() == Load->getType();
-               }) >= std::max(Wanted, DefaultCopies);
-      }))
+  // More loads overlap well enough, unless the search wants to try.
+  if (Loads.size() > FewLoads && !S.F.hasFnAttribute(UnrollLimitAttribute))
     return 1;
   // Each load in flight holds its data, and often an address.
   int Dwords = 0;
   for (Instruction *Load : Loads)
     Dwords += dwordsOf(*Load, S.F.getDataLayout()) + 1;
-  unsigned MostTrips =
-      S.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
-  unsigned Copies = bit_floor(MostTrips ? std::min(Wanted, MostTrips) : Wanted);
+  unsigned Copies =
+      bit_floor(std::min<uint64_t>(Wanted, likelyMostTrips() / 2));
   while (Copies > 1 && (Copies * Size > Scale * MaxInstructions ||
                         Copies * Loads.size() > Scale * MaxLoads ||
                         int(Copies - 1) * Dwords > Room.Vgprs))
