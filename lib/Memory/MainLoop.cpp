@@ -111,6 +111,15 @@ void MainLoopEmitter::addCopy(ArrayRef<Value *> Carried, bool IsFirst) {
         EarlyLoads.push_back(Copy);
       MaybeDead.push_back(Copy);
     }
+  for (const TripTest &Test : Plan.Tests) {
+    if (!Test.Increment)
+      continue;
+    auto *Sum = cast<Instruction>(Copies[Test.Increment]);
+    if (ICmpInst::isSigned(Test.Predicate))
+      Sum->setHasNoSignedWrap();
+    else
+      Sum->setHasNoUnsignedWrap();
+  }
   Builder.SetInsertPoint(cast<BasicBlock>(Copies[Latch]));
 }
 

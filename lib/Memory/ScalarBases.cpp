@@ -12,6 +12,9 @@
 /// The step runs after loop strength reduction, which would put the two parts
 /// together again.
 ///
+/// That pass also drops the nsw flags which allow a 32-bit index to be split.
+/// So tandem-split-indices does the same before it, for such indices alone.
+///
 /// An offset that may need more than 32 bits cannot have this form. If a loop
 /// does not change it, it is still computed only once, and each trip adds the
 /// scalar base to it.
@@ -20,18 +23,14 @@
 #include "AddressParts.h"
 #include "Loads.h"
 #include "RegisterRoom.h"
+#include "TargetRanges.h"
 #include "tandem/Repair/Fences.h"
 #include "tandem/Target/Step.h"
-#include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/Debug.h"
-#include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 #define DEBUG_TYPE "tandem-scalar-bases"
@@ -40,6 +39,7 @@ using namespace llvm;
 using namespace tandem;
 
 namespace tandem {
+void splitIndices(Step &S);
 void useScalarBases(Step &S);
 } // namespace tandem
 
@@ -54,6 +54,8 @@ static constexpr unsigned MaxCalmBlock = 200;
 static constexpr int RiskyGainRatio = 200;
 
 namespace {
+enum class Stage : uint8_t { BeforeLoopPasses, BeforeSelection };
+
 /// Accesses that can share one offset register.
 struct OffsetGroup {
   AddressParts Parts;
@@ -69,8 +71,9 @@ struct OffsetGroup {
 
 class BaseFinder {
 public:
-  explicit BaseFinder(Step &S)
-      : S(S), Splitter(S), Dominators(S.get<DominatorTreeAnalysis>()),
+  BaseFinder(Step &S, Stage When)
+      : S(S), When(When), Splitter(S),
+        Dominators(S.get<DominatorTreeAnalysis>()),
         Loops(S.get<LoopAnalysis>()),
         Uniformity(S.get<UniformityInfoAnalysis>()) {}
   void run(ArrayRef<Use *> Addresses);
@@ -79,6 +82,7 @@ private:
   bool fitsOffset(ArrayRef<LaneTerm> Terms, int64_t &Bias);
   bool hasScalarBase(const Use &Address);
   void addToGroup(Use &Address);
+  bool needsFlags(const OffsetGroup &Group);
   void collectSums(Widened V, OffsetGroup &Group);
   void findDeadSums(ArrayRef<OffsetGroup> ToRewrite);
   void eraseUnusedSums();
@@ -91,6 +95,7 @@ private:
   void rewrite(const OffsetGroup &Group);
 
   Step &S;
+  Stage When;
   AddressSplitter Splitter;
   const DominatorTree &Dominators;
   const LoopInfo &Loops;
@@ -161,11 +166,13 @@ void BaseFinder::addToGroup(Use &Address) {
   const Loop *L =
       Loops.getLoopFor(cast<Instruction>(Address.getUser())->getParent());
   bool IsWide = !fitsOffset(Parts.Lanes, Bias);
-  if (Parts.Lanes.empty() ||
-      (IsWide && !all_of(Parts.Lanes, [&](const LaneTerm &Term) {
-         Value *V = Term.Of.getPointer();
-         return L && L->isLoopInvariant(V) && V->getType()->isIntegerTy();
-       })))
+  auto SuitsWideOffset = [&](const LaneTerm &Term) {
+    Value *V = Term.Of.getPointer();
+    // Later steps may yet split a term that the loop changes.
+    return L && V->getType()->isIntegerTy() &&
+           (When == Stage::BeforeLoopPasses || L->isLoopInvariant(V));
+  };
+  if (Parts.Lanes.empty() || (IsWide && !all_of(Parts.Lanes, SuitsWideOffset)))
     return;
   unsigned Hash = 0;
   for (const LaneTerm &Term : Parts.Lanes)
@@ -189,6 +196,15 @@ void BaseFinder::collectSums(Widened V, OffsetGroup &Group) {
   Group.Sums.push_back(V);
   for (const LaneTerm &Input : Parts.Inputs)
     collectSums(Input.Of, Group);
+}
+
+/// Whether a loop changes a narrow sum of a uniform and a per-lane part.
+bool BaseFinder::needsFlags(const OffsetGroup &Group) {
+  return any_of(Group.Sums, [&](Widened Sum) {
+    auto &I = *cast<Instruction>(Sum.getPointer());
+    return I.getType()->isIntegerTy(32) && Splitter.split(Sum).HasUniform &&
+           Loops.getLoopFor(I.getParent());
+  });
 }
 
 /// Starts from all sums, so that a phi and its increment can die together.
@@ -268,21 +284,27 @@ int BaseFinder::gainOf(const OffsetGroup &Group) {
     AddressParts Parts = Splitter.split(Sum);
     bool IsWide = I.getType()->isPointerTy() || I.getType()->isIntegerTy(64);
     int Cycles = isa<CastInst>(I), Scalars = 0, Addends = 0, UniformAddends = 0;
-    bool HasConstant = false;
+    bool HasConstant = false, IsFar = false;
     for (const LaneTerm &Input : Parts.Inputs) {
-      if (isa<ConstantInt>(Input.Of.getPointer())) {
+      if (auto *Number = dyn_cast<ConstantInt>(Input.Of.getPointer())) {
         HasConstant = true;
+        IsFar |= !isInt<ImmediateBits>(
+            int64_t(Input.Scale * Number->getSExtValue()));
         continue;
       }
       Cycles += productCost(Input.Scale, IsWide) + (Addends++ ? 1 + IsWide : 0);
-      if (Splitter.split(Input.Of).HasUniform)
-        Scalars += productCost(Input.Scale, false) + (UniformAddends++ ? 2 : 0);
+      AddressParts Part = Splitter.split(Input.Of);
+      bool IsExtended = Part.Inputs.empty() &&
+                        Input.Of.getPointer()->getType()->isIntegerTy(32);
+      if (Part.HasUniform)
+        Scalars += IsExtended + productCost(Input.Scale, false) +
+                   (UniformAddends++ ? 2 : 0);
     }
     // A constant is free as an immediate offset, but not as a loop's step.
-    bool IsStep = any_of(I.users(), IsaPred<PHINode>);
-    if (HasConstant && (IsStep || !I.getType()->isPointerTy()))
+    bool IsAdded = IsFar || any_of(I.users(), IsaPred<PHINode>);
+    if (HasConstant && (IsAdded || !I.getType()->isPointerTy()))
       Cycles += 1 + IsWide;
-    if (HasConstant && IsStep)
+    if (HasConstant && IsAdded)
       Scalars += 2;
     Gain += weightOf(I) * (Dead.contains(&I) * ValuCost * Cycles - Scalars);
   }
@@ -363,7 +385,7 @@ void BaseFinder::dropRiskyGroups() {
 /// LLVM would move a constant that it can see to the end of the sum, which is
 /// in VGPRs.
 Value *BaseFinder::hiddenConstant(IRBuilder<> &Builder, uint64_t Constant) {
-  if (!usesSelectionDag(S.Target))
+  if (When == Stage::BeforeLoopPasses || !usesSelectionDag(S.Target))
     return Builder.getInt64(Constant);
   Instruction *&Hidden = HiddenConstants[{Builder.GetInsertBlock(), Constant}];
   if (Hidden && Hidden->comesBefore(&*Builder.GetInsertPoint()))
@@ -385,9 +407,11 @@ void BaseFinder::rewrite(const OffsetGroup &Group) {
     Value *Part =
         Builder.CreateIntCast(Term.Of.getPointer(), Builder.getIntNTy(Bits),
                               Term.Of.getInt() == Extension::Sign);
-    if (Term.Scale != 1)
-      Part = Builder.CreateMul(
-          Part, Builder.getInt(APInt(64, Term.Scale).trunc(Bits)));
+    APInt Scale = APInt(64, Term.Scale).trunc(Bits);
+    if (!Scale.isPowerOf2())
+      Part = Builder.CreateMul(Part, Builder.getInt(Scale));
+    else if (!Scale.isOne())
+      Part = Builder.CreateShl(Part, Scale.logBase2());
     Offset = Offset ? Builder.CreateAdd(Part, Offset) : Part;
   }
 
@@ -430,11 +454,16 @@ void BaseFinder::eraseUnusedSums() {
 void BaseFinder::run(ArrayRef<Use *> Addresses) {
   for (Use *Address : Addresses)
     addToGroup(*Address);
-  findDeadSums(Groups);
-  erase_if(Groups, [&](OffsetGroup &Group) {
-    Group.Gain = gainOf(Group);
-    return Group.Gain <= 0;
-  });
+  if (When == Stage::BeforeLoopPasses)
+    erase_if(Groups, [&](const OffsetGroup &G) { return !needsFlags(G); });
+  // Twice, as a group that stays may keep the sums of another alive.
+  for (unsigned Round = 0; Round != 2; ++Round) {
+    findDeadSums(Groups);
+    erase_if(Groups, [&](OffsetGroup &Group) {
+      Group.Gain = gainOf(Group);
+      return Group.Gain <= 0;
+    });
+  }
   if (Groups.empty())
     return;
   dropRiskyGroups();
@@ -446,53 +475,18 @@ void BaseFinder::run(ArrayRef<Use *> Addresses) {
     eraseUnusedSums();
 }
 
-static bool feedsOnlyAddresses(Instruction &Start) {
-  constexpr unsigned MaxUsers = 256;
-  SmallSetVector<User *, 16> Users(from_range, Start.users());
-  for (unsigned Next = 0; Next != Users.size(); ++Next) {
-    User *U = Users[Next];
-    if (isa<GetElementPtrInst>(U))
-      continue;
-    if (Next == MaxUsers ||
-        !isa<BinaryOperator, ZExtInst, SExtInst, TruncInst>(U))
-      return false;
-    Users.insert_range(U->users());
-  }
-  return true;
-}
-
-/// Instruction selection knows that ids are less than the workgroup's size, but
-/// the IR's analyses do not. To them `id / 128` differs by lane, even if it is
-/// 0.
-static void boundWorkitemIds(Step &S) {
-  ConstantRange Ids(APInt::getZero(32), APInt(32, workgroupSizesOf(S.F).Max));
-  for (Instruction &I : instructions(S.F)) {
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    if (!Call || !is_contained({Intrinsic::amdgcn_workitem_id_x,
-                                Intrinsic::amdgcn_workitem_id_y,
-                                Intrinsic::amdgcn_workitem_id_z},
-                               Call->getIntrinsicID()))
-      continue;
-    Call->addRangeRetAttr(Ids.intersectWith(Call->getRange().value_or(Ids)));
-    for (User *U : Call->users())
-      if (auto *Part = dyn_cast<BinaryOperator>(U);
-          Part && !Part->use_empty() &&
-          computeKnownBits(Part, S.F.getDataLayout()).isZero() &&
-          feedsOnlyAddresses(*Part)) {
-        S.report(*Part, "found that a part of the work-item's id is 0");
-        Part->replaceAllUsesWith(Constant::getNullValue(Part->getType()));
-      }
-  }
-}
-
-void tandem::useScalarBases(Step &S) {
+static void findBases(Step &S, Stage When) {
   SmallVector<Use *> Addresses;
   for (Instruction &I : instructions(S.F))
-    if (Use *Address = globalAddressOf(I))
+    if (Use *Address = globalAddressOf(I);
+        Address && (When == Stage::BeforeSelection ||
+                    S.get<LoopAnalysis>().getLoopFor(I.getParent())))
       Addresses.push_back(Address);
   if (Addresses.empty())
     return;
-  if (S.F.getCallingConv() == CallingConv::AMDGPU_KERNEL)
-    boundWorkitemIds(S);
-  BaseFinder(S).run(Addresses);
+  noteTargetRanges(S);
+  BaseFinder(S, When).run(Addresses);
 }
+
+void tandem::splitIndices(Step &S) { findBases(S, Stage::BeforeLoopPasses); }
+void tandem::useScalarBases(Step &S) { findBases(S, Stage::BeforeSelection); }

@@ -63,6 +63,20 @@ PHINode *tandem::narrowCounter(PHINode &Phi, const Loop &L) {
   return Counter;
 }
 
+/// \p Counter, if it is the next value of a phi and no flag forbids a wrap.
+static Instruction *wrappingIncrement(Value *Counter, bool IsSigned,
+                                      const Loop &L) {
+  auto *Sum = dyn_cast<AddOperator>(Counter);
+  if (!Sum || Sum->getType()->getIntegerBitWidth() >= 64 ||
+      (IsSigned ? Sum->hasNoSignedWrap() : Sum->hasNoUnsignedWrap()))
+    return nullptr;
+  bool Advances = any_of(L.getHeader()->phis(), [&](PHINode &Phi) {
+    return Phi.getIncomingValueForBlock(L.getLoopLatch()) == Sum &&
+           is_contained(Sum->operand_values(), &Phi);
+  });
+  return Advances ? cast<Instruction>(Sum) : nullptr;
+}
+
 /// Adds the tests that together say whether \p Condition is \p Wanted.
 static bool collect(Value *Condition, bool Wanted, const Loop &L,
                     ScalarEvolution &Evolution,
@@ -99,6 +113,9 @@ static bool collect(Value *Condition, bool Wanted, const Loop &L,
     Step = Evolution.getNegativeSCEV(Step);
   Tests.push_back({Compare, CounterIndex, Predicate, Counter->getStart(), Step,
                    Bound, GoesDown});
+  if (Predicate != ICmpInst::ICMP_NE && !GoesDown)
+    Tests.back().Increment = wrappingIncrement(
+        Compare->getOperand(CounterIndex), ICmpInst::isSigned(Predicate), L);
   return !Evolution.isKnownNonPositive(Step);
 }
 
@@ -152,6 +169,14 @@ Value *TripTest::emitEntry(IRBuilder<> &Builder, SCEVExpander &Expander,
         Builder.CreateICmp(ICmpInst::getNonStrictPredicate(Predicate), Limit,
                            End),
         NothingWraps);
+  if (Increment) {
+    // One step before the first tested value, and one past the bound.
+    ICmpInst::Predicate AtMost = ICmpInst::getNonStrictPredicate(Predicate);
+    for (Value *From : {Builder.CreateSub(Start, Size), End})
+      NothingWraps = Builder.CreateAnd(
+          Builder.CreateICmp(AtMost, From, Builder.CreateAdd(From, Size)),
+          NothingWraps);
+  }
   return Builder.CreateAnd(
       emitTest(Builder, *this, Start, End, LimitAfter(Trips - 2)),
       NothingWraps);

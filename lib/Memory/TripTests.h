@@ -42,6 +42,9 @@ struct TripTest {
 
   /// What emitAgain() compares with.
   llvm::Value *Limit = nullptr;
+  /// If set, emitEntry() also makes sure that this step of the counter never
+  /// wraps in the main loop. An address can then be split across it.
+  llvm::Instruction *Increment = nullptr;
 };
 
 /// In OpenCL, `int i; i += get_global_size(0)` leaves a 64-bit phi that is cut

@@ -4,14 +4,14 @@
 // RUN: %opencl -mcpu=gfx1100 -emit-llvm -c %s -o %t.bc
 // RUN: %compare llc -mcpu=gfx1100 -O3 %t.bc
 // RUN: %llc -mcpu=gfx1100 -global-isel %t.bc -o %t.isel.s
-// CHECK: 7 same, 0 different
+// CHECK: 9 same, 0 different
 #include "kernels.h"
 #define WG __builtin_amdgcn_workgroup_id_x()
 
 // Tuned by hand: 5 VALU instructions a trip, 26 VGPRs and 88 instructions.
 // EXPECT: stock["rows"].loop.slots > 20 and new["rows"].loop.slots <= 5
 // EXPECT: new["rows"].vgprs <= 26 and len(new["rows"].lines) <= 88
-// EXPECT: all(new[k].count(r"global_.*off\b|v_add_co") == 0 < stock[k].count("v_add_co") for k in ("rows", "signed_index", "backwards", "whole_rows"))
+// EXPECT: all(new[k].count(r"global_.*off\b|v_add_co") == 0 < stock[k].count("v_add_co") for k in ("rows", "signed_index", "some_rows", "backwards", "whole_rows"))
 KERNEL(256) rows(__global const float *restrict m, __global const float *restrict x,
                  __global float *restrict out, ulong pitch, int blocks) {
   __global const float *top = m + WG * 8 * pitch;
@@ -28,6 +28,22 @@ KERNEL(256) rows(__global const float *restrict m, __global const float *restric
 KERNEL(64) signed_index(__global const float *restrict x, __global float *restrict out, int n, int s) {
   float sum = 0;
   REPEAT(n) sum += x[trip * s + (int)LID];
+  out[LID] = sum;
+}
+
+// Loop strength reduction would lose that, if it came first.
+KERNEL(64) some_rows(__global const float *restrict x, __global float *restrict out, int n, int first) {
+  float sum = 0;
+  REPEAT(n) if (trip & 5) sum += x[(first + trip) * n + (int)LID];
+  out[LID] = sum;
+}
+
+// An offset that may need 64 bits is at least computed only once.
+// EXPECT: stock["any_column"].loop.count("b64") == 1 and new["any_column"].loop.count("b64") == 0
+KERNEL(64) any_column(__global const float *restrict x, __global float *restrict out, int n, uint first) {
+  float sum = 0;
+  int column = first + LID;
+  REPEAT(n) sum += x[trip * n + column];
   out[LID] = sum;
 }
 
