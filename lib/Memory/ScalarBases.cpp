@@ -362,8 +362,11 @@ void BaseFinder::dropRiskyGroups() {
     });
   };
   DropIf([&](const OffsetGroup &Group) {
+    bool IsHot = any_of(Group.Addresses, [&](const Use *Address) {
+      return weightOf(*cast<Instruction>(Address->getUser())) > 1;
+    });
     return ((Room.isNearSpilling() || Group.IsWide) &&
-            !isInCalmBlocks(Group)) ||
+            !(IsHot && isInCalmBlocks(Group))) ||
            !takeRegisters(Group, Room);
   });
 
