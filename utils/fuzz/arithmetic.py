@@ -122,8 +122,13 @@ class Arithmetic(Emitter):
                                    (I32, "273"), (I32, "15"), (I32, "15"), no)
             return self.overloaded(I32, "amdgcn.strict.wwm", self.let(f"add i32 {filled}, {moved}"))
 
+        def ballot() -> str:
+            kind = f"i{self.wave_size}"
+            mask = self.intrinsic(kind, f"amdgcn.ballot.{kind}", ("i1", self.condition()))
+            return mask if kind == I32 else self.let(f"trunc i64 {mask} to i32")
+
         choices: list[Callable[[], str]] = [
-            lambda: self.intrinsic(I32, "amdgcn.ballot.i32", ("i1", self.condition())),
+            ballot,
             lambda: self.intrinsic(I32, "amdgcn.readfirstlane.i32", value),
             lambda: self.intrinsic(I32, "amdgcn.mbcnt.lo", value, zero),
             lambda: dpp(value),

@@ -44,6 +44,11 @@ def digest(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:24]
 
 
+def write_module(kernels: Sequence[Kernel], path: Path) -> Path:
+    path.write_text(module_text(kernels))
+    return path
+
+
 def count_remarks(records: str) -> Counter[str]:
     """Reads LLVM's YAML. A rule's remark ends with its name."""
     fired = set()
@@ -120,9 +125,13 @@ class Comparer:
         return [str(self.tools.tandem), "equiv", f"--seed={how.input_seed}", *self.equiv_flags,
                 str(first), str(second)]
 
+    def optimise(self, how: Configuration, source: Path) -> Path:
+        if how.route == "llc":
+            return source
+        run_bounded([*self.optimiser(how), source, "-o", source.with_suffix(".bc")])
+        return source.with_suffix(".bc")
+
     def build_stock(self, how: Configuration, source: Path, ir: Path) -> Path:
-        if ir != source:
-            run_bounded([*self.optimiser(how), source, "-o", ir])
         command, fresh = [*self.llc(how), *SOUND_STOCK_FLAGS], source.with_suffix(".stock.o")
         key = digest(self.version, command, how.route, self.clang, source.read_text())
         cached = self.work / "stock" / f"{key}.o"
@@ -138,7 +147,7 @@ class Comparer:
         if how.route == "cc":
             run_bounded([*self.ours(how, f"--log={log}"), source, "-o", output])
             return Counter() if json.loads(log.read_text())["used"] == "tandem" else None
-        passes = "|".join([*self.steps, "tandem-search", "tandem-repair-.*"])
+        passes = "|".join([*self.steps, "tandem-search", "tandem-lower-wmma", "tandem-repair-.*"])
         run_bounded([*self.ours(how, f"-pass-remarks-output={log}",
                                 f"-pass-remarks-filter=^({passes})$"), ir, "-o", output])
         return count_remarks(log.read_text())
@@ -155,10 +164,11 @@ class Comparer:
                     kernel["reason"] = f"only Tandem's code reads %table + {reads['offset']}"
         return {kernel["name"]: kernel for kernel in kernels}
 
-    def explained_by_repairs(self, how: Configuration, ir: Path, stock: Path, ours: Path,
-                             names: list[str]) -> list[str]:
+    def explained_by_repairs(self, how: Configuration, kernels: list[Kernel], stock: Path,
+                             ours: Path) -> list[str]:
         """Kernels that agree with repaired stock code, which differs by its repairs alone."""
-        safe = ir.with_suffix(".safe.o")
+        names, safe = [kernel.name for kernel in kernels], ours.with_name("safe.o")
+        ir = self.optimise(how, write_module(kernels, ours.with_name("different.ll")))
         unrepaired = [*SOUND_STOCK_FLAGS, "-tandem-disable-repair=all"]
         checks: list[tuple[list[str], Path, Path]] = [([], safe, ours), (unrepaired, stock, safe)]
         for flags, first, second in checks:
@@ -170,10 +180,10 @@ class Comparer:
 
     def compare(self, kernels: Sequence[Kernel], how: Configuration) -> Outcome:
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
-            source, ours = Path(folder, "kernels.ll"), Path(folder, "tandem.o")
-            source.write_text(module_text(kernels))
-            ir = source if how.route == "llc" else source.with_suffix(".bc")
+            source = write_module(kernels, Path(folder, "kernels.ll"))
+            ours = source.with_name("tandem.o")
             try:
+                ir = self.optimise(how, source)
                 stock = self.build_stock(how, source, ir)
             except ToolError as error:
                 return Outcome(Counter(refused_by_stock=len(kernels)),
@@ -183,10 +193,9 @@ class Comparer:
                 if counts is None:
                     return Outcome(Counter(left_to_clang=len(kernels)))
                 results = self.verdicts(how, stock, ours)
-                different = [name for name in results if results[name]["verdict"] == "different"]
-                for name in self.explained_by_repairs(how, ir, stock, ours, different):
-                    results[name]["verdict"] = "repaired"
-                    different.remove(name)
+                if suspects := [k for k in kernels if results[k.name]["verdict"] == "different"]:
+                    for name in self.explained_by_repairs(how, suspects, stock, ours):
+                        results[name]["verdict"] = "repaired"
             except ToolError as error:
                 return Outcome(Counter(failed=len(kernels)), str(error))
         for kernel in results.values():
@@ -195,4 +204,4 @@ class Comparer:
             counts.update(kernel["b"]["coverage"])
         return Outcome(counts, "\n".join(f"{name}, {how}: {k['verdict']}: {k['reason']}"
                                          for name, k in results.items() if k["verdict"] != "same"),
-                       different)
+                       [name for name, k in results.items() if k["verdict"] == "different"])

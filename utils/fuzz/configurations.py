@@ -3,8 +3,6 @@
 import random
 from dataclasses import dataclass
 
-from kernel_generator import FAMILIES
-
 CLANG_19_CHIPS = ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152"]
 CHIPS = [*CLANG_19_CHIPS, "gfx1153", "gfx11-generic"]
 # llc takes the kernels as they are, opt optimises them first, and cc is tandem cc with clang.
@@ -25,10 +23,9 @@ class Configuration:
     def __str__(self) -> str:
         return " ".join([self.route, self.mcpu, f"-O{self.level}", *self.flags, self.options])
 
-    def family_of(self, number: int, families: list[str]) -> str:
-        """The families take turns. The WMMA patterns are for wave32."""
-        family = families[number % len(families)]
-        return FAMILIES[0] if family == "wmma" and WAVE64 in self.flags else family
+    @property
+    def wave_size(self) -> int:
+        return 64 if any("+wavefrontsize64" in flag for flag in self.flags) else 32
 
 
 def soak_configuration(seed: int, module: int) -> Configuration:
@@ -42,7 +39,7 @@ def soak_configuration(seed: int, module: int) -> Configuration:
         route != "cc" and rng.random() < chance))
     wave = "keep" if WAVE64 in flags else rng.choices(["keep", "auto", "64"], [6, 1, 2])[0]
     # Without the search, no step is undone for being modelled slower.
-    search = rng.choices(["none", "quick", "full"], [12, 7, 1])[0]
+    search = rng.choices(["none", "quick", "full"], [32, 17, 1])[0]
     chip = CHIPS[module % len(CHIPS)]
     if route == "cc" and chip not in CLANG_19_CHIPS:
         chip = rng.choice(CLANG_19_CHIPS)

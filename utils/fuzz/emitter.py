@@ -36,6 +36,7 @@ class Emitter:
         self.values: dict[Variable, str] = {}
         self.uniforms: dict[str, list[str]] = {}
         self.math_flags = ""
+        self.wave_size = 32
 
     def fresh(self, prefix: str) -> str:
         self.names += 1

@@ -33,8 +33,9 @@ class Helper:
 
 
 class HelperBody(Body):
-    def __init__(self, seed: int, helper: Helper) -> None:
+    def __init__(self, seed: int, helper: Helper, wave_size: int) -> None:
         super().__init__(random.Random(f"{seed} {helper.name}"), frozenset())
+        self.wave_size = wave_size
         self.values = {(F32, 0): "%a", (F32, 1): "%b", (F32, 2): "%c", (I32, 0): "%k"}
         self.writable = list(self.values)
         if helper.crosses_lanes:
@@ -52,13 +53,13 @@ class HelperBody(Body):
 
 
 class Kernel(PatternBuilder):
-    def __init__(self, seed: int, number: int, family: str = GENERAL,
+    def __init__(self, seed: int, number: int, family: str = GENERAL, wave_size: int = 32,
                  dropped: Set[Position] = frozenset()) -> None:
         super().__init__(random.Random(f"{seed} {number}"), dropped, f"k{number}")
-        self.seed, self.number, self.family = seed, number, family
+        self.seed, self.number, self.family, self.wave_size = seed, number, family, wave_size
         self.helpers: dict[Helper, HelperBody] = {}
         self.group = self.rng.choice([32, 48, 64, 64, 64, 64, 96, 128])
-        self.all_lanes = self.group % 32 == 0
+        self.all_lanes = self.group % wave_size == 0
         self.crosses_lanes = self.rng.random() < 0.2 and family == GENERAL
         self.flushes = self.rng.random() < 0.3
         self.choose_extras()
@@ -73,7 +74,7 @@ class Kernel(PatternBuilder):
         self.store_variables()
 
     def choose_patterns(self) -> None:
-        """Mostly those of its family. WMMA stays in its own, since it fixes the wave size."""
+        """Mostly those of its family. WMMA stays in its own, since it bars a change of wave size."""
         self.nest_chance, self.extra_chance, self.brevity = 0.2, 0.7, 7
         self.math_flags = self.rng.choice(["", "contract", "contract", "contract",
                                            "reassoc nsz arcp contract"])
@@ -167,7 +168,7 @@ class Kernel(PatternBuilder):
 
     def call_helper(self) -> None:
         helper = Helper(self.number // 32 * 2 + self.rng.randrange(2), self.crosses_lanes)
-        body = self.helpers.setdefault(helper, HelperBody(self.seed, helper))
+        body = self.helpers.setdefault(helper, HelperBody(self.seed, helper, self.wave_size))
         floats = ", ".join(f"float {self.operand(F32)}" for _ in range(3))
         self.assign(F32, self.let(
             f"call {body.convention}float @{helper.name}({floats}, i32 {self.variable(I32)})"))

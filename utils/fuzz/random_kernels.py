@@ -46,8 +46,8 @@ def configurations(args: argparse.Namespace, number: int) -> list[Configuration]
 
 
 def generate(args: argparse.Namespace, numbers: range) -> list[Kernel]:
-    return [Kernel(args.seed, number,
-                   configurations(args, number)[0].family_of(number, args.families))
+    return [Kernel(args.seed, number, args.families[number % len(args.families)],
+                   configurations(args, number)[0].wave_size)
             for number in numbers]
 
 
@@ -81,7 +81,7 @@ class Campaign:
             paths = kernel.paths
             for start in range(0, len(paths), size):
                 attempt = dropped | set(paths[start:start + size])
-                smaller = Kernel(kernel.seed, kernel.number, kernel.family, attempt)
+                smaller = Kernel(kernel.seed, kernel.number, kernel.family, how.wave_size, attempt)
                 if (smaller.paths != kernel.paths
                         and self.comparer.compare([smaller], how).failure == failure):
                     dropped, kernel = attempt, smaller

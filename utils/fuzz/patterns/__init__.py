@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pattern_builder import PatternBuilder
-from patterns import addresses, byte_lanes, floats, integers, lds, loads, loops, shuffles
+from patterns import addresses, byte_lanes, floats, integers, lds, loads, loops, shuffles, wmma
 
 PATTERNS: dict[str, list[Callable[[PatternBuilder], None]]] = {
     "loads": [loads.guarded_loads, loads.guarded_loads, loads.aliasing_accesses],
@@ -17,5 +17,5 @@ PATTERNS: dict[str, list[Callable[[PatternBuilder], None]]] = {
     "floats": [floats.mixed_precision, floats.mixed_precision, floats.split_products,
                floats.powers, floats.powers, floats.needless_double],
     "shuffles": [shuffles.shuffle, shuffles.reduction],
-    "wmma": [lds.matrix_product],
+    "wmma": [wmma.matrix_product],
 }

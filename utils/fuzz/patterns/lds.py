@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from emitter import F32, GLOBAL, I32, I64, LOCAL
-from pattern_builder import Operand, PatternBuilder, bits_in, mangled, repeat, shape, vector_of
+from pattern_builder import Operand, PatternBuilder, bits_in, repeat, shape, vector_of
 
 # Few VGPRs make a small kernel spill.
 FEW_REGISTERS = '"amdgpu-waves-per-eu"="16,16" '
@@ -112,7 +112,7 @@ def tile_product(k: PatternBuilder) -> None:
     array = None if k.diverged else k.lds_array(4 * 16 * max(k.group, 64))
     if not array:
         return
-    rows, columns = k.rng.choice([(2, 2), (2, 4), (4, 2), (4, 4), (4, 4), (4, 8), (8, 8)])
+    rows, columns = k.rng.choice([(2, 2), (2, 4), (4, 4), (4, 8), (8, 4), (8, 8), (8, 8)])
     depth, unrolled = k.rng.choice([2, 4, 8]), rows * columns <= 8 or k.chance(0.2)
     part = vector_of(min(k.rng.choice([1, 2, 4, 4]), rows, columns), F32)
     way, source = k.rng.choice(["fma", "fmuladd", "apart"]), k.table_part()
@@ -141,35 +141,3 @@ def tile_product(k: PatternBuilder) -> None:
         k.barrier()
         loop.following.update(zip(phis, totals))
     use_totals(k, F32, totals)
-
-
-def matrix_product(k: PatternBuilder) -> None:
-    """WMMA for wave32, on fragments that both halves of a wave load from LDS or global memory."""
-    array = k.lds_array(4096 + 16 * k.group) if k.all_lanes and not k.diverged else None
-    if not array:
-        return
-    is_integer, source = k.chance(0.4), k.table_part()
-    fragment, result = ("<4 x i32>", "<8 x i32>") if is_integer else ("<16 x half>", "<8 x float>")
-    pointer, base = k.rng.choice([(LOCAL, array), (LOCAL, array), (GLOBAL, source)])
-    if pointer == LOCAL:
-        fill(k, array, -(-256 // k.group), source)
-        k.barrier()
-    line = k.at(base, k.op("and", k.item, 15), f"[{k.rng.choice([32, 48])} x i8]", I32, pointer)
-
-    def step(number: Operand, totals: list[str]) -> list[str]:
-        start = k.at(line, number, "[768 x i8]", I32, pointer)
-        factors = [k.let(f"load {fragment}, {pointer} {k.at(start, 16 * n, 'i8', I32, pointer)}, "
-                         "align 16") for n in k.rng.sample(range(48), 3)]
-        if k.chance(0.2):
-            k.fold(shape(fragment)[1], k.element(fragment, factors[0], 3))
-        name = "i32.16x16x16.iu8" if is_integer else "f32.16x16x16.f16"
-        sign = [("i1", k.rng.choice(["true", "false"]))] * is_integer
-        return [k.intrinsic(result, f"amdgcn.wmma.{name}.{mangled(result)}.{mangled(fragment)}",
-                            *sign, (fragment, factors[2]), *sign, (fragment, factor),
-                            (result, total), *[("i1", "false")] * is_integer)
-                for factor, total in zip(factors, totals)]
-
-    first = ["zeroinitializer"] * k.rng.randint(1, 2)
-    for total in iterate(k, k.rng.randint(1, 3), k.chance(0.4), result, first, step):
-        k.fold(result, total)
-    k.barrier()
