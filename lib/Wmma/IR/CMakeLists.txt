@@ -1,1 +1,1 @@
-tandem_add_library(WmmaIR USES Target Model)
+tandem_add_library(WmmaIR USES Memory Target Model)

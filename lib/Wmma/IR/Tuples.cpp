@@ -11,6 +11,7 @@
 
 #include "Steps.h"
 #include "WmmaCall.h"
+#include "tandem/Memory/Fusion.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "llvm/ADT/MapVector.h"
@@ -295,6 +296,42 @@ static BasicBlock *joinOfArms(BasicBlock &Head) {
   return ArePlain && Join != &Head ? Join : nullptr;
 }
 
+/// With the arms in sequence, what only the second arm and the code after both
+/// need can sink out of \p Head. Says whether that may part a product from its
+/// sum.
+static bool sequencingMayChangeFusion(const BasicBlock &Head) {
+  enum : unsigned { InSecond = 1, Later = 2, Stays = 4 };
+  const BasicBlock *First = Head.getTerminator()->getSuccessor(0),
+                   *Second = Head.getTerminator()->getSuccessor(1);
+  DenseMap<const Instruction *, unsigned> NeededAt;
+  auto PlaceOf = [&](const Use &U) -> unsigned {
+    const auto *User = cast<Instruction>(U.getUser());
+    const BasicBlock *Block = User->getParent();
+    if (const auto *Phi = dyn_cast<PHINode>(User)) {
+      Block = Phi->getIncomingBlock(U);
+      if (Block == First)
+        return InSecond | Later;
+    }
+    return Block == &Head    ? NeededAt.lookup_or(User, Stays)
+           : Block == First  ? Stays
+           : Block == Second ? InSecond
+                             : Later;
+  };
+  for (const Instruction &I : reverse(Head)) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (I.isTerminator() || isa<PHINode>(I) || I.mayHaveSideEffects() ||
+        (Call && Call->isConvergent()))
+      continue;
+    unsigned Places = 0;
+    for (const Use &U : I.uses())
+      Places |= PlaceOf(U);
+    if (Places == (InSecond | Later) && takesPartInFusion(I))
+      return true;
+    NeededAt[&I] = Places;
+  }
+  return false;
+}
+
 static bool runsWmma(BasicBlock *Block) {
   return any_of(*Block, [](Instruction &I) { return WmmaCall::match(&I); });
 }
@@ -306,7 +343,8 @@ bool tandem::separateAccumulators(Function &F,
   SmallVector<BasicBlock *> Heads;
   for (BasicBlock &Block : F)
     if (joinOfArms(Block) && !Uniformity.hasDivergentTerminator(Block) &&
-        any_of(successors(&Block), runsWmma))
+        any_of(successors(&Block), runsWmma) &&
+        !sequencingMayChangeFusion(Block))
       Heads.push_back(&Block);
 
   bool Changed = splitWidePhis(F);
