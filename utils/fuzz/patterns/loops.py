@@ -6,6 +6,7 @@ from emitter import F32, GLOBAL, I32, I64
 from pattern_builder import Loop, PatternBuilder, bits_in
 from patterns.floats import accumulate, product, to_float
 from patterns.loads import LOADED_TYPES, OwnedMemory, load
+from patterns.shuffles import shuffle
 
 PRAGMAS = ["", "", "mustprogress", "mustprogress", "mustprogress", "unroll.disable"]
 
@@ -35,6 +36,10 @@ class LoopBody:
                 is_guarded = k.chance(0.1)
                 if is_guarded:
                     guard.enter_context(k.when(k.condition()))
+                if k.chance(0.1):
+                    # A uniform load picks the row.
+                    row = k.let(f"load i32, {GLOBAL} {k.at('%in', k.below(4, True), I32, I32)}")
+                    base = k.at(base, k.op("and", row, 3), "[65536 x i8]", I32)
                 value = load(k, kind, k.at(base, index, kind))
                 if self.first_product and not is_guarded:
                     previous = loop.carry(F32, self.first_product)
@@ -42,6 +47,9 @@ class LoopBody:
                     loop.following[previous] = product(k, to_float(k, kind, value))
                 else:
                     accumulate(k, kind, value)
+        if k.chance(0.15):
+            # Each trip must keep its lanes.
+            shuffle(k)
         if self.memory:
             k.fold(I32, self.memory.load(I32))
             self.memory.store()
@@ -105,6 +113,10 @@ def counted_loop(k: PatternBuilder) -> None:
         if tests_first:
             loop.leave_unless(k.op(test, counter, bound, kind))
         index = counter if is_direct else k.op("sub", counter, start, kind)
+        if kind == I32 and k.chance(0.4):
+            # Only a distance from the start cannot wrap.
+            name = "add nsw" if not is_direct and k.chance(0.7) else "add"
+            index, lane = k.op(name, index, k.item), "0"
         index = k.resize(index, kind, I64, k.chance(0.5) if is_direct else True)
         body.emit(loop, k.op("add", index, lane, I64) if k.chance(0.85) else index)
         following = loop.following[counter] = k.op("add" + flag, counter, step, kind)
@@ -123,10 +135,20 @@ def strided_loop(k: PatternBuilder) -> None:
     start, bound = k.op("add", k.item, origin), k.op("add", length, origin)
     step = str(k.group) if k.chance(0.7) else k.op("sub", k.group, k.below(1, uniform=True))
     test = "icmp slt" if signed else "icmp ult"
+    wide_start, wide_step = (k.resize(each, I32, I64) for each in (start, step))
     with k.when(k.op(test, start, bound)):
         loop = Loop(k)
-        counter = loop.carry(I32, start)
-        body.emit(loop, k.resize(counter, I32, I64, signed))
-        flag = (" nsw" if signed else " nuw") * k.chance(0.7)
-        loop.following[counter] = k.op("add" + flag, counter, step)
-        loop.close(k.op(test, loop.following[counter], bound), k.rng.choice(PRAGMAS))
+        if k.chance(0.3):
+            # OpenCL's `int i; i += get_local_size(0)` has a phi of 64 bits.
+            phi = loop.carry(I64, wide_start)
+            index = (k.op("ashr exact", k.op("shl", phi, 32, I64), 32, I64) if signed
+                     else k.op("and", phi, 0xFFFFFFFF, I64))
+            body.emit(loop, index)
+            loop.following[phi] = k.op("add", index, wide_step, I64)
+            following = k.resize(loop.following[phi], I64, I32)
+        else:
+            counter = loop.carry(I32, start)
+            body.emit(loop, k.resize(counter, I32, I64, signed))
+            flag = (" nsw" if signed else " nuw") * k.chance(0.7)
+            following = loop.following[counter] = k.op("add" + flag, counter, step)
+        loop.close(k.op(test, following, bound), k.rng.choice(PRAGMAS))
