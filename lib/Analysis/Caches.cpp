@@ -22,6 +22,8 @@ using namespace llvm;
 using namespace tandem;
 
 using Access = Behaviour::Access;
+/// The first address, and one past the last.
+using Range = std::pair<uint64_t, uint64_t>;
 
 static constexpr uint32_t None = ControlFlow::None;
 static constexpr double LineBytes = param::CacheLineBytes;
@@ -168,19 +170,19 @@ void CacheModel::pass(Access &A, unsigned Level, Misses M) {
 /// For gathers and scratch, a cache holds a fixed part of their whole range.
 void CacheModel::passAtRandom(Access &A, unsigned Level) {
   const Addresses &At = A.Sample->First;
-  double Range = 0;
+  double Span = 0;
   if (At.IsScratch) {
-    Range = double(Launch.F.Kernel ? Launch.F.Kernel->ScratchBytes : 0) *
-            Launch.groupSize() * Launch.Resident.Groups * Levels[Level].Wgps;
+    Span = double(Launch.F.Kernel ? Launch.F.Kernel->ScratchBytes : 0) *
+           Launch.groupSize() * Launch.Resident.Groups * Levels[Level].Wgps;
   } else {
     for (unsigned Lane = 0; Lane != Launch.F.WaveSize; ++Lane)
       for (unsigned Other = 0; Other != Lane; ++Other)
         if (At.Active >> Lane & At.Active >> Other & 1)
-          Range = std::max<double>(
-              Range, std::abs(int64_t(At.Lanes[Lane] - At.Lanes[Other])));
+          Span = std::max<double>(
+              Span, std::abs(int64_t(At.Lanes[Lane] - At.Lanes[Other])));
   }
   double Missed =
-      Range > Levels[Level].Bytes ? 1 - Levels[Level].Bytes / Range : 0;
+      Span > Levels[Level].Bytes ? 1 - Levels[Level].Bytes / Span : 0;
   pass(A, Level,
        {Missed, At.IsScratch ? Missed : 1 - std::pow(1 - Missed, A.Lines)});
 }
@@ -219,42 +221,60 @@ void CacheModel::findStreams(ArrayRef<Access *> Known) {
   }
 }
 
+/// Joins ranges of addresses that are less than \p Gap bytes apart.
+static SmallVector<Range> join(SmallVector<Range> Pieces, uint64_t Gap) {
+  sort(Pieces);
+  SmallVector<Range> Runs;
+  for (auto [Begin, End] : Pieces)
+    if (Runs.empty() || Begin >= Runs.back().second + Gap)
+      Runs.emplace_back(Begin, End);
+    else
+      Runs.back().second = std::max(Runs.back().second, End);
+  return Runs;
+}
+
 void CacheModel::measure(Stream &S) const {
-  SmallVector<std::pair<uint64_t, unsigned>> Pieces;
+  SmallVector<Range> InGroup;
   DenseSet<uint64_t> Lines;
   for (const Access *A : S.Members) {
     const Addresses &At = A->Sample->First;
     size_t Before = Lines.size();
+    SmallVector<Range> InWave;
     for (unsigned Lane = 0; Lane != Launch.F.WaveSize; ++Lane)
       if (At.Active >> Lane & 1) {
-        Pieces.emplace_back(At.Lanes[Lane],
-                            Launch.F.Insts[A->Index].Op->AccessBytes);
+        InWave.emplace_back(At.Lanes[Lane],
+                            At.Lanes[Lane] +
+                                Launch.F.Insts[A->Index].Op->AccessBytes);
         Lines.insert(At.Lanes[Lane] / param::CacheLineBytes);
       }
+    for (auto [Begin, End] : join(std::move(InWave), param::CacheLineBytes))
+      for (uint64_t Start : A->InWaves)
+        InGroup.emplace_back(Begin + Start - A->InWaves[0],
+                             End + Start - A->InWaves[0]);
     S.IsFirstTouch.push_back(Lines.size() != Before);
     S.Requested +=
         Result.Blocks[A->Block].Share * A->Traffic[0] * Launch.groupSize();
   }
 
-  // Pieces with no whole line between them form one run.
-  sort(Pieces);
+  // Pieces with no whole line between them form one run. Joining those of all
+  // waves first gives the same runs for either wave size.
   SmallVector<uint64_t> Starts;
-  uint64_t End = 0;
-  for (auto [Address, Bytes] : Pieces) {
-    if (Starts.empty() || Address >= End + param::CacheLineBytes)
-      Starts.push_back(End = Address);
-    S.Iteration.RunBytes += std::max(Address + Bytes, End) - End;
-    End = std::max(Address + Bytes, End);
+  for (auto [Begin, End] : join(std::move(InGroup), param::CacheLineBytes)) {
+    Starts.push_back(Begin);
+    S.Iteration.RunBytes += End - Begin;
   }
   S.Iteration.RunBytes /= Starts.size();
   S.Iteration.repeatAt(Starts);
+
   // The copies in an unrolled loop lie as the iterations of the loop would.
-  if (!S.Loops.empty() && S.Members.size() > 1)
-    for (Repetition &Copies : S.Iteration.Repetitions)
-      if (Repetition &Loop = S.Loops.front().second;
-          Loop.IsApart && Copies.Stride * Copies.Count == Loop.Stride)
-        Loop.IsApart = Copies.IsApart = Copies.Stride >= GuessedArgument;
-  S.Iteration.repeatAt(S.Members[0]->InWaves);
+  if (S.Loops.empty())
+    return;
+  Repetition &Loop = S.Loops.front().second;
+  Loop.IsApart &= Loop.Stride >= S.Iteration.RunBytes + LineBytes;
+  for (Repetition &Copies : S.Iteration.Repetitions)
+    if (S.Members.size() > 1 && Loop.IsApart &&
+        Copies.Stride * Copies.Count == Loop.Stride)
+      Loop.IsApart = Copies.IsApart = Copies.Stride >= GuessedArgument;
 }
 
 /// Loads of one line that are close together hit, however long the iteration.

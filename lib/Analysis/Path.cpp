@@ -9,7 +9,6 @@
 #include "tandem/Model/LoopWeight.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -23,93 +22,18 @@ static constexpr unsigned MaxIterations = 40;
 /// twice, which still shows a constant bound. After twice as many, it runs
 /// once.
 static constexpr uint64_t FreeSteps = 50'000, StepsPerInstruction = 30;
-/// How far the look at one side of a branch goes: in blocks, and in further
-/// undecided branches.
-static constexpr unsigned MaxBlocks = 10, MaxForks = 3;
-
-/// A measure of \p Op by which paths are compared. It leaves out what differs
-/// between two builds of one source: pairs, copies, spills, waits and delays.
-static double workOf(const Operation &Op) {
-  // A dword takes memory longer than an operation takes the VALU.
-  constexpr double LdsWorkPerByte = 0.5, MemoryWorkPerByte = 2;
-  if (!Op.Op || copiedVgpr(Op) || Op.Op->is(OpId::Mov) ||
-      Op.Op->is(OpId::ScratchAccess, OpId::ReadLane, OpId::WriteLane))
-    return 0;
-  if (Op.Op->AccessBytes)
-    return Op.Op->AccessBytes *
-           (Op.Op->Class == OpClass::Lds ? LdsWorkPerByte : MemoryWorkPerByte);
-  return !is_contained({OpClass::Wait, OpClass::Delay, OpClass::Control},
-                       Op.Op->Class);
-}
 
 PathFinder::PathFinder(const DecodedFunction &F, const ControlFlow &Flow,
                        double TripCount)
-    : F(F), Flow(Flow), TripCount(TripCount), Work(Flow.Blocks.size()),
-      Remaining(Flow.Blocks.size()), Exits(Flow.Loops.size(), None),
-      Written(Flow.Loops.size()), Choices(Flow.Blocks.size()) {
-  for (auto [B, Sum] : zip_equal(Flow.Blocks, Work))
-    for (uint32_t Index : seq(B.Begin, B.End))
-      Sum += workOf(F.Insts[Index]) + workOf(F.Insts[Index].Y);
+    : F(F), Flow(Flow), TripCount(TripCount), Ahead(F, Flow) {
   for (uint32_t Index : seq(Flow.Blocks.size()))
     StepsInAll += steps(Index);
-  // The first pass finds the exits, and the second counts what follows them.
-  measureRemainders();
-  measureRemainders();
-  for (auto [L, Regs] : zip_equal(Flow.Loops, Written)) {
-    for (uint32_t Member : L.Blocks)
-      for (uint32_t Index :
-           seq(Flow.Blocks[Member].Begin, Flow.Blocks[Member].End))
-        for (Operand Def : F.Insts[Index].Defs)
-          for (unsigned Number : seq(Def.Value, Def.Value + Def.Width))
-            if (Def.isSgpr() && Number < sreg::Null)
-              Regs.set(Number);
-    if (L.Parent != None)
-      Written[L.Parent] |= Regs;
-  }
 }
 
 /// Going by work lets two builds of one kernel reach a limit at the same place.
 uint64_t PathFinder::steps(uint32_t Block) const {
   const ControlFlow::Block &B = Flow.Blocks[Block];
-  return std::max<uint64_t>(Work[Block], divideCeil(B.End - B.Begin, 8));
-}
-
-void PathFinder::measureRemainders() {
-  std::vector<double> AfterLoop;
-  for (uint32_t Exit : Exits)
-    AfterLoop.push_back(Exit == None ? 0 : Remaining[Exit]);
-  for (uint32_t Index = Flow.Blocks.size(); Index--;) {
-    const ControlFlow::Block &B = Flow.Blocks[Index];
-    // Outside the ends of loops, a branch on EXEC goes as if some lane were on.
-    // LLVM also uses one for a branch that is always or never taken.
-    const Opcode &Last = *F.Insts[B.End - 1].Op;
-    uint32_t Skipped = None;
-    if (Last.Role == OpRole::ExecJump && Flow.contains(B.Loop, B.Target) &&
-        Flow.contains(B.Loop, B.Fallthrough))
-      Skipped = Last.is(OpId::BranchExecZero) ? B.Target : B.Fallthrough;
-    double Longest = 0;
-    for (uint32_t Next : {B.Fallthrough, B.Target}) {
-      if (Next == None)
-        continue;
-      if (Next != Skipped)
-        Longest =
-            std::max(Longest, Next > Index ? Remaining[Next]
-                                           : AfterLoop[Flow.Blocks[Next].Loop]);
-      // An exit that stays in the loop around it goes before a longer one.
-      for (uint32_t L = B.Loop; L != None && !Flow.contains(L, Next);
-           L = Flow.Loops[L].Parent) {
-        auto Rank = [&](uint32_t Exit) {
-          uint32_t Parent = Flow.Loops[L].Parent;
-          return std::pair(Parent == None || Flow.contains(Parent, Exit),
-                           Remaining[Exit]);
-        };
-        if (Exits[L] == None || Rank(Next) > Rank(Exits[L]))
-          Exits[L] = Next;
-      }
-    }
-    unsigned Depth = B.Loop == None ? 0 : Flow.Loops[B.Loop].Depth;
-    Remaining[Index] = Longest + Work[Index] * loopWeight(Depth);
-  }
+  return std::max<uint64_t>(Ahead.work(Block), divideCeil(B.End - B.Begin, 8));
 }
 
 namespace {
@@ -159,13 +83,6 @@ private:
   void scale(size_t From, double Factor);
   void sample(uint32_t Index);
   void runBlock(uint32_t Index);
-  /// Where one side of a branch leads, as far as the values decide that.
-  struct Outlook {
-    double Length = 0;
-    bool LeavesLoop = false;
-  };
-  Outlook lookAhead(uint32_t From, uint32_t Next, unsigned Blocks = MaxBlocks,
-                    unsigned Forks = MaxForks);
   bool jumps(uint32_t Index);
 
   void enterLoops(uint32_t Index);
@@ -245,41 +162,6 @@ void PathFinder::Walk::runBlock(uint32_t Index) {
   }
 }
 
-/// LLVM often turns a branch into a flag that a later branch tests, so the
-/// longest path in the graph may be one that no wave can take. This follows the
-/// scalar instructions of a few blocks to rule such paths out.
-PathFinder::Walk::Outlook PathFinder::Walk::lookAhead(uint32_t From,
-                                                      uint32_t Next,
-                                                      unsigned Blocks,
-                                                      unsigned Forks) {
-  SaveAndRestore Registers(Values.Sgprs);
-  uint32_t Loop = Flow.Blocks[From].Loop;
-  double Length = 0,
-         Weight = loopWeight(Loop == None ? 0 : Flow.Loops[Loop].Depth);
-  while (Next != None && Next > From && Flow.Blocks[Next].Loop == Loop &&
-         Blocks--) {
-    const ControlFlow::Block &B = Flow.Blocks[Next];
-    for (uint32_t At : seq(B.Begin, B.End))
-      Values.executeScalarPart(Finder.F.Insts[At]);
-    std::optional<bool> Jumps = B.Fallthrough == None;
-    if (B.Target != None && B.Fallthrough != None)
-      Jumps = Values.jumps(Finder.F.Insts[B.End - 1]);
-    if (!Jumps && !Forks)
-      break;
-    Length += Weight * Finder.Work[Next];
-    if (!Jumps) {
-      Outlook Taken = lookAhead(Next, B.Target, Blocks, Forks - 1),
-              NotTaken = lookAhead(Next, B.Fallthrough, Blocks, Forks - 1);
-      return {Length + std::max(Taken.Length, NotTaken.Length)};
-    }
-    From = std::exchange(Next, *Jumps ? B.Target : B.Fallthrough);
-  }
-  bool Leaves = Loop != None && !Flow.contains(Loop, Next);
-  if (Next != None && Next <= From)
-    Next = Finder.Exits[Flow.Blocks[Next].Loop];
-  return {Length + (Next == None ? 0 : Finder.Remaining[Next]), Leaves};
-}
-
 bool PathFinder::Walk::jumps(uint32_t Index) {
   const ControlFlow::Block &B = Flow.Blocks[Index];
   if (B.Target == None || B.Fallthrough == None)
@@ -310,16 +192,9 @@ bool PathFinder::Walk::jumps(uint32_t Index) {
   }
   if (Decided)
     return *Decided;
-  std::optional<Choice> &Chosen = Finder.Choices[Index];
-  if (!Chosen) {
-    Outlook Taken = lookAhead(Index, B.Target),
-            NotTaken = lookAhead(Index, B.Fallthrough);
-    bool MayLeave = Taken.LeavesLoop != NotTaken.LeavesLoop;
-    Chosen = {MayLeave ? NotTaken.LeavesLoop : Taken.Length > NotTaken.Length,
-              MayLeave};
-  }
-  (Chosen->MayLeaveLoop ? Frames.back().IsOpen : Result.HasOpenBranch) = true;
-  return Chosen->Jumps;
+  Outlook::Choice Chosen = Finder.Ahead.choose(Index, Values);
+  (Chosen.MayLeaveLoop ? Frames.back().IsOpen : Result.HasOpenBranch) = true;
+  return Chosen.Jumps;
 }
 
 void PathFinder::Walk::enterLoops(uint32_t Index) {
@@ -440,7 +315,7 @@ void PathFinder::Walk::guessResults(const Frame &Top) {
       &Before = Top.Snapshots.empty() ? Empty : Top.Snapshots.back();
   // Any SGPR may be a flag that only the path out of the loop sets.
   for (auto [Number, Value] : enumerate(Values.Sgprs))
-    if (Number < sreg::Count ? Finder.Written[Top.Loop][Number]
+    if (Number < sreg::Count ? Finder.Ahead.written(Top.Loop)[Number]
                              : Number < Before.Sgprs.size() &&
                                    Before.Sgprs[Number].Bits != Value.Bits)
       Values.weaken(Value, Top.Exec);
@@ -517,7 +392,7 @@ Path PathFinder::Walk::run() {
       leaveLoop();
     if (!Frames.empty() && Flow.Loops[Frames.back().Loop].Header == Next &&
         !repeat(Frames.back())) {
-      Next = Finder.Exits[Frames.back().Loop];
+      Next = Finder.Ahead.exitOf(Frames.back().Loop);
       Frames.pop_back();
       continue;
     }

@@ -15,9 +15,7 @@
 #ifndef TANDEM_LIB_ANALYSIS_PATH_H
 #define TANDEM_LIB_ANALYSIS_PATH_H
 
-#include "ControlFlow.h"
-#include "Values.h"
-#include <bitset>
+#include "Outlook.h"
 #include <map>
 
 namespace tandem {
@@ -69,24 +67,12 @@ private:
   class Walk;
 
   uint64_t steps(uint32_t Block) const;
-  void measureRemainders();
 
   const DecodedFunction &F;
   const ControlFlow &Flow;
   double TripCount;
-  /// For each block, its work, and that of the longest path from it to the end.
-  std::vector<double> Work, Remaining;
+  Outlook Ahead;
   uint64_t StepsInAll = 0;
-  /// For each loop, the block at which an open one is left, and the SGPRs
-  /// that it writes.
-  std::vector<uint32_t> Exits;
-  std::vector<std::bitset<sreg::Count>> Written;
-  /// For each block that ends in an undecided uniform branch, the side that
-  /// the first wave to reach it chose.
-  struct Choice {
-    bool Jumps, MayLeaveLoop;
-  };
-  std::vector<std::optional<Choice>> Choices;
 };
 
 } // namespace tandem

@@ -7,6 +7,7 @@
 
 #include "Rules.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -445,23 +446,39 @@ void WaveValues::execute(const DecodedInst &I) {
   updateExec();
 }
 
-void WaveValues::executeScalarPart(const DecodedInst &I) {
-  if (!I.IsValid || I.Defs.empty())
-    return;
-  const Rule *R = I.Op->Class == OpClass::Salu ? ruleFor(*I.Op) : nullptr;
-  bool IsSpill =
-      I.Op->is(OpId::WriteLane) && Vgprs.spilledSgprs(I.Defs[0].Value);
-  bool IsReload = I.Op->is(OpId::ReadLane) && I.Srcs[0].isVgpr() &&
-                  Vgprs.spilledSgprs(I.Srcs[0].Value);
+void WaveValues::executeScalarPart(ArrayRef<DecodedInst> Block) {
   SaveAndRestore Plain(MakesMasks, false);
-  if (R || IsSpill || IsReload)
-    executeRule(I, R ? *R : *ruleFor(*I.Op));
-  else if (!I.Op->is(OpId::CompareToExec))
-    for (Operand Def : I.Defs)
-      for (unsigned Dword = 0; Def.isSgpr() && Dword != Def.Width; ++Dword)
-        setScalar(Def.Value + Dword, {});
-  // The assumptions stay as they are, so every lane that may be on is.
-  if (writesExec(I))
-    for (unsigned Half : {sreg::ExecLo, sreg::ExecHi})
-      Sgprs[Half] = Scalar::exact(Sgprs[Half].maybeSet());
+  SavedExec Exec = saveExec();
+  SmallDenseMap<unsigned, uint64_t> FlagsInVgprs;
+  for (const DecodedInst &I : Block) {
+    if (!I.IsValid || I.Defs.empty())
+      continue;
+    bool IsSpill =
+        I.Op->is(OpId::WriteLane) && Vgprs.spilledSgprs(I.Defs[0].Value);
+    bool IsReload = I.Op->is(OpId::ReadLane) && I.Srcs[0].isVgpr() &&
+                    Vgprs.spilledSgprs(I.Srcs[0].Value);
+    bool TestsFlag = I.Op->is(OpId::Compare) && I.Srcs[0].isConstant() &&
+                     I.Srcs[1].isVgpr() && FlagsInVgprs.count(I.Srcs[1].Value);
+    bool IsFollowed =
+        I.Op->Class == OpClass::Salu || IsSpill || IsReload || TestsFlag;
+    const Rule *R = IsFollowed ? ruleFor(*I.Op) : nullptr;
+    if (R && TestsFlag) {
+      uint64_t Constant = I.Srcs[0].Value, Holds;
+      R->Apply(&Constant, &FlagsInVgprs[I.Srcs[1].Value], &Constant, &Holds, 1);
+      setBits(I.Defs[0], Holds ? active() : 0, 0, Basis::Exact);
+    } else if (R) {
+      executeRule(I, *R);
+    } else {
+      for (Operand Def : concat<const Operand>(I.Defs, I.Y.Defs))
+        for (unsigned Number : seq(Def.Value, Def.Value + Def.Width))
+          if (Def.isVgpr())
+            FlagsInVgprs.erase(Number);
+          else if (Def.Value != sreg::Null)
+            setScalar(Number, {});
+    }
+    if (isFlagToVgpr(I) && !scalar(I.Srcs[2]).Inexact)
+      FlagsInVgprs[I.Defs[0].Value] = I.Srcs[scalar(I.Srcs[2]).Bits != 0].Value;
+    if (writesExec(I))
+      copy(Exec.Halves, &Sgprs[sreg::ExecLo]);
+  }
 }

@@ -87,6 +87,13 @@ private:
 /// The VGPR that \p Op copies, if it is a move or a pair's form of one.
 std::optional<unsigned> copiedVgpr(const Operation &Op);
 
+/// Whether \p I is like `v_cndmask_b32 v0, 0, 1, s0`. LLVM negates a uniform
+/// flag with that and a compare.
+inline bool isFlagToVgpr(const DecodedInst &I) {
+  return I.Op->is(OpId::Cndmask) && !I.isPair() && I.Srcs.size() == 3 &&
+         I.Srcs[0].isConstant() && I.Srcs[1].isConstant();
+}
+
 struct Rule;
 
 class WaveValues {
@@ -99,8 +106,9 @@ public:
 
   /// Afterwards, Access or Compared is set if \p I is of that kind.
   void execute(const DecodedInst &I);
-  /// Changes only Sgprs. Results of the VALU and of loads become unknown.
-  void executeScalarPart(const DecodedInst &I);
+  /// Changes only Sgprs, and not EXEC. Results of loads and most of those of
+  /// the VALU become unknown.
+  void executeScalarPart(llvm::ArrayRef<DecodedInst> Block);
 
   /// Whether the conditional branch \p I jumps, if the values decide that.
   std::optional<bool> jumps(const DecodedInst &I) const;

@@ -72,3 +72,15 @@ KERNEL close_repeats(global const volatile float *p, global float *out) {
     sum += p[(row * 16777216L + ID) * 2], sum += p[(row * 16777216L + ID) * 2 + 1];
   out[ID] = sum;
 }
+
+// Rows of 1024 floats, in tiles of 16 x 16: a wave has two rows or four. Both sizes touch the same lines.
+// RUN: %stock_cl -mcpu=gfx1100 -c %s -o %t.32.o
+// RUN: %stock_cl -mcpu=gfx1100 -mwavefrontsize64 -c %s -o %t.64.o
+// RUN: tandem report --json --kernel=stencil %t.32.o %t.64.o | FileCheck %s --check-prefix=STENCIL
+// STENCIL: "footprint_bytes": [[#%u,BYTES:]]
+// STENCIL: "footprint_bytes": [[#BYTES]]
+kernel void stencil(global const float *in, global float *out) {
+  long at = (__builtin_amdgcn_workgroup_id_y() * 16 + __builtin_amdgcn_workitem_id_y()) * 1024L +
+            __builtin_amdgcn_workgroup_id_x() * 16 + ITEM;
+  out[at] = in[at - 3072] + in[at - 2048] + in[at] + in[at + 3072];
+}

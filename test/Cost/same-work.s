@@ -327,3 +327,26 @@ begin many_reuses
   else_of s0
   show v4
   s_endpgm
+
+// The side that skips the loop has more work up to the join. Its flag is tested far on, and through a VGPR.
+// CHECK-LABEL: kernel distant_flag
+// CHECK: lds: known, 1 passes, 8 times
+begin distant_flag
+  s_mov_b32 s4, -1
+  s_cbranch_scc1 1f
+  v_add_f32 v4, v4, v4
+  s_mov_b32 s4, 0
+1:
+  .rept 30
+    s_cbranch_scc1 2f
+    v_add_f32 v4, v4, v4
+2:
+  .endr
+  v_cndmask_b32 v4, 0, 1, s4
+  v_cmp_ne_u32 vcc_lo, 1, v4
+  s_cbranch_vccnz 4f
+3:
+  show v1
+  s_cbranch_scc1 3b
+4:
+  s_endpgm
