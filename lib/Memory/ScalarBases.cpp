@@ -388,7 +388,7 @@ void BaseFinder::dropRiskyGroups() {
 /// LLVM would move a constant that it can see to the end of the sum, which is
 /// in VGPRs.
 Value *BaseFinder::hiddenConstant(IRBuilder<> &Builder, uint64_t Constant) {
-  if (When == Stage::BeforeLoopPasses || !usesSelectionDag(S.Target))
+  if (When == Stage::BeforeLoopPasses)
     return Builder.getInt64(Constant);
   Instruction *&Hidden = HiddenConstants[{Builder.GetInsertBlock(), Constant}];
   if (Hidden && Hidden->comesBefore(&*Builder.GetInsertPoint()))

@@ -12,7 +12,6 @@
 #include "MainLoop.h"
 #include "RegisterRoom.h"
 #include "tandem/Memory/Fusion.h"
-#include "tandem/Repair/Fences.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -389,8 +388,7 @@ static void narrowCounters(Step &S, const Loop &L) {
 }
 
 void tandem::unrollLoads(Step &S) {
-  // GlobalISel has no fence to keep the copies from fusing.
-  if (S.F.hasOptSize() || !usesSelectionDag(S.Target) || S.F.size() == 1)
+  if (S.F.hasOptSize() || S.F.size() == 1)
     return;
   std::optional<RegisterRoom> Room;
   std::vector<LoopCandidate> Chosen;

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hooks.h"
+#include "tandem/Repair/Fences.h"
 #include "tandem/Rewrite/Shuffles.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
@@ -35,9 +36,11 @@ struct StepRow {
   const char *StockPass;
   char ID = 0;
 
+  /// GlobalISel fuses float operations across blocks, has no fence to stop it,
+  /// and miscompiles some of the code that rules emit.
   bool appliesTo(const Function &F, const TargetMachine &TM) const {
-    return TM.getOptLevel() != CodeGenOptLevel::None && chipOf(F, &TM) &&
-           (optionsOrOff(F).*IsOn)() &&
+    return TM.getOptLevel() != CodeGenOptLevel::None && usesSelectionDag(TM) &&
+           chipOf(F, &TM) && (optionsOrOff(F).*IsOn)() &&
            !is_contained(stepsIn(F, SkippedStepsAttribute), Name);
   }
 };

@@ -13,8 +13,6 @@
 // RUN: grep -c ds_load_u16 %t.s | FileCheck %s --check-prefix=COUNT -DN=32
 // REDEFINE: %{kind} = -DHALVES -DWAVE64 -mwavefrontsize64
 // RUN: %{check} --check-prefix=TIME
-// REDEFINE: %{kind} = -DHALVES -mllvm -global-isel
-// RUN: %{check} --check-prefix=TIME
 // REDEFINE: %{kind} = -DBYTES
 // RUN: %{check} --check-prefix=TIME
 // Each word gives its low half to one tile, and its high half to the next.

@@ -235,7 +235,6 @@ Value *tandem::convertPairsToHalf(Instruction &I, Rewriter &R) {
   if (!I.getType()->getScalarType()->isHalfTy() ||
       !isa<UIToFPInst, SIToFPInst, FPTruncInst, BinaryOperator,
            InsertElementInst>(I) ||
-      !usesSelectionDag(R.Pass.Target) ||
       I.getFunction()->hasFnAttribute(Attribute::StrictFP))
     return nullptr;
   Origins O(R.Pass);
