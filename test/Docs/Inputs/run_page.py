@@ -69,12 +69,12 @@ def check_flags(command: str) -> None:
         return subprocess.run([*words, "--help"], capture_output=True, text=True).stdout
 
     if script := SCRIPT.match(command):
-        arguments = re.split(r"[#|;&]", command[script.end() :])[0]
+        arguments = re.split(r"[#|;&]", command.removeprefix(script[0]))[0]
         program = [sys.executable, str(ROOT / script[1])]
         usage = help_of(*program) + help_of(*program, *arguments.split()[:1])
     elif subcommand := SUBCOMMAND.match(command):
         # Later flags may be those of a compiler or a program.
-        flags = re.match(r"( +-[-\w](?:'[^']*'|\S)+)*", command[subcommand.end() :])
+        flags = re.match(r"( +-[-\w](?:'[^']*'|\S)+)*", command.removeprefix(subcommand[0]))
         arguments = flags[0] if flags else ""
         usage = help_of("tandem", subcommand[1])
     else:
