@@ -38,7 +38,7 @@ private:
   void note(StringLiteral Key, json::Value Value);
   std::optional<CodeObject> readHost();
   void compare(const CodeObject &Host, const std::string &Code,
-               bool NeededRepair);
+               bool IsRequired);
 
   const CompileJob &Job;
   const HookSettings &Settings;
@@ -72,16 +72,14 @@ std::optional<CodeObject> Worker::readHost() {
 /// Whether the options ask for code that the host's cannot stand in for.
 static bool demandsParticularCode(const Options &Chosen) {
   return Chosen.Wave == WaveMode::Wave32 || Chosen.Wave == WaveMode::Wave64 ||
-         Chosen.Wmma == WmmaMode::Dot;
+         Chosen.Wmma == WmmaMode::Dot || Chosen.Pair == PairMode::Off;
 }
 
 void Worker::compare(const CodeObject &Host, const std::string &Code,
-                     bool NeededRepair) {
+                     bool IsRequired) {
   unsigned Findings = countFindings(Host);
   note("host_findings", Findings);
-  // The host's LLVM may have the same miscompile, where check cannot see it.
-  bool MayWin = !Findings && !NeededRepair && !Settings.Always &&
-                !demandsParticularCode(Settings.Chosen);
+  bool MayWin = !Findings && !IsRequired && !Settings.Always;
   if (!MayWin && !Job.WantsCosts)
     return;
   std::optional<CodeObject> Ours =
@@ -114,8 +112,15 @@ Error Worker::run() {
   if (!Code)
     return Code.takeError();
   CodeFile.assign(*Code);
-  if (Host)
-    compare(*Host, *Code, Generator.hasRepaired());
+  if (!Host)
+    return Error::success();
+  // The code generator has turned annotations into the functions' own options.
+  bool IsDemanded = any_of(*Ir->Code, [](const Function &F) {
+    return !F.isDeclaration() && demandsParticularCode(optionsOrOff(F));
+  });
+  // After a repair, the host's LLVM may have the same miscompile, where check
+  // cannot see it.
+  compare(*Host, *Code, IsDemanded || Generator.hasRepaired());
   return Error::success();
 }
 

@@ -20,9 +20,16 @@ using namespace tandem;
 /// seldom comes out of the host with no finding.
 static constexpr uint64_t LargestComparedIr = 256 << 10;
 
+/// After version 23, clang names the chip in the triple: amdgpu11.00. Such a
+/// job must not pass for another chip's, which gets no warning.
+static bool targetsGfx11(const Invocation &Job) {
+  StringRef Triple = Job.value("-triple");
+  return Triple.starts_with("amdgpu11") ||
+         (Triple.starts_with("amdg") && findChip(Job.value("-target-cpu")));
+}
+
 bool tandem::generatesGfx11Code(const Invocation &Job) {
-  return Job.has("-cc1") && Job.value("-triple").starts_with("amdgcn") &&
-         findChip(Job.value("-target-cpu")) &&
+  return Job.has("-cc1") && targetsGfx11(Job) &&
          (Job.has("-emit-obj") || Job.has("-S")) &&
          // Of several actions, as -Xclang can add, the last one counts.
          none_of(Job.Words, [](StringRef Word) {
@@ -77,7 +84,9 @@ static Invocation hostCodeJob(Invocation Job, const std::string &Ir,
 
 /// Clang tells its code generator to fuse only when it reads source.
 static bool fusesEverywhere(const Invocation &Job) {
-  return Job.value("-ffp-contract=") == "fast" && Job.value("-x") != "ir";
+  StringRef Mode = Job.value("-ffp-contract=");
+  return (Mode.empty() ? Job.has("-cl-fast-relaxed-math") : Mode == "fast") &&
+         Job.value("-x") != "ir";
 }
 
 static std::vector<std::string> backEndFlags(const Invocation &Job) {
@@ -194,12 +203,15 @@ int CompileStep::run() {
   constexpr std::pair<const char *, const char *> SecondOutputs[] = {
       {"-split-dwarf-output", "-gsplit-dwarf"},
       {"-stack-usage-file", "-fstack-usage"}};
+  auto Decline = [&](const Twine &Cause) {
+    return declineJob(Request, Work.Name, Cause) ? runUnchanged()
+                                                 : LaunchFailure;
+  };
   for (auto [Flag, UsersFlag] : SecondOutputs)
     if (Job.has(Flag))
-      return declineJob(Request, Work.Name,
-                        Twine("Tandem cannot write the file of ") + UsersFlag)
-                 ? runUnchanged()
-                 : LaunchFailure;
+      return Decline(Twine("Tandem cannot write the file of ") + UsersFlag);
+  if (StringRef Triple = Job.value("-triple"); !Triple.starts_with("amdgcn"))
+    return Decline("Tandem's LLVM does not know the triple " + Triple);
 
   FrontEnd = Space.runHoldingMessages(irJob(Job, Work.Ir));
   if (FrontEnd.Status) {

@@ -240,5 +240,15 @@ Expected<int> tandem::runDriverWithLinkStep(const Launch &Request,
       (!Expanded.suffixes("-B").empty() ||
        !Expanded.suffixes("--prefix").empty()))
     Driver.addFirst("-B" + Space.folder().str());
+  if (any_of(Plan.Jobs, linksGfx11Code)) {
+    Expected<DriverPlan> Changed = askDriver(Space, Driver);
+    if (!Changed)
+      return Changed.takeError();
+    for (const Invocation &Job : Changed->Jobs)
+      if (linksGfx11Code(Job) &&
+          !StringRef(Job.Words[0]).starts_with(Space.folder()))
+        return createStringError("the driver insists on the linker " +
+                                 Job.Words[0]);
+  }
   return Space.run(Driver);
 }
