@@ -9,7 +9,7 @@
 #define TANDEM_LIB_MEMORY_LOADBATCH_H
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Instructions.h"
 
 namespace llvm {

@@ -47,9 +47,10 @@ void useScalarBases(Step &S);
 static constexpr unsigned ImmediateBits = 13;
 /// Costs are in scalar instructions, of which two count as one VALU cycle.
 static constexpr int ValuCost = 2, TripsPerLoop = 8, MaxWeightedDepth = 3;
-/// In a longer block, a few freed registers can send LLVM's scheduler another
-/// way. In a function that is about to spill, they can do so to its allocator.
-static constexpr unsigned MaxCalmBlock = 200;
+/// In a block with more instructions or loaded dwords, a few freed registers
+/// can send LLVM's scheduler another way. In a function that is about to spill,
+/// they can do so to its allocator.
+static constexpr unsigned MaxCalmBlock = 200, MaxCalmDwords = 32;
 /// Either risk is taken only to save one part in so many of a function's work.
 static constexpr int RiskyGainRatio = 200;
 
@@ -345,8 +346,14 @@ bool BaseFinder::takeRegisters(const OffsetGroup &Group, RegisterRoom &Room) {
 
 static bool isInCalmBlocks(const OffsetGroup &Group) {
   return all_of(Group.Addresses, [](const Use *Address) {
-    return hasNItemsOrLess(*cast<Instruction>(Address->getUser())->getParent(),
-                           MaxCalmBlock);
+    const BasicBlock &Block =
+        *cast<Instruction>(Address->getUser())->getParent();
+    if (!hasNItemsOrLess(Block, MaxCalmBlock))
+      return false;
+    unsigned Loaded = 0;
+    for (const Instruction &I : Block)
+      Loaded += isa<LoadInst>(I) ? dwordsOf(I, I.getDataLayout()) : 0;
+    return Loaded <= MaxCalmDwords;
   });
 }
 
