@@ -7,6 +7,7 @@
 
 #include "RegisterRoom.h"
 #include "Loads.h"
+#include "tandem/Memory/Spills.h"
 #include "tandem/Model/Occupancy.h"
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
@@ -159,6 +160,7 @@ RegisterRoom::RegisterRoom(Step &S) {
     Needed = std::max(Needed, (Left[&Block] = Live.peakOf(Block)).Vgprs);
   // The scheduler often finds an order that needs less, and so a lower step.
   int Limit = vgprLimit(S, Needed * 7 / 8);
+  Fill = double(Needed) / vgprLimit(S, MostVgprs);
   IsNearSpilling =
       Needed > std::min(vgprLimit(S, MostVgprs) * 4 / 5, LargeKernelVgprs);
   LLVM_DEBUG(dbgs() << S.F.getName() << ": " << Needed << " of " << Limit
@@ -166,4 +168,12 @@ RegisterRoom::RegisterRoom(Step &S) {
                     << (IsNearSpilling ? ", near spilling\n" : "\n"));
   for (Registers &R : make_second_range(Left))
     R = {Limit - VgprMargin - R.Vgprs, MostSgprs - SgprMargin - R.Sgprs};
+}
+
+bool tandem::isLikelyToSpill(Function &F, const TargetMachine &TM) {
+  // Tuples and addresses take more registers than the IR shows.
+  constexpr double RiskyFill = 0.75;
+  FunctionAnalysisManager Analyses = uniformityAnalyses(TM);
+  Step S{DEBUG_TYPE, F, TM, Analyses};
+  return RegisterRoom(S).fill() > RiskyFill;
 }

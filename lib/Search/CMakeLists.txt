@@ -1,1 +1,1 @@
-tandem_add_library(Search USES Trial)
+tandem_add_library(Search USES Memory Trial)

@@ -6,7 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Candidates.h"
+#include "tandem/Memory/Spills.h"
 #include "tandem/Target/Step.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -21,15 +23,11 @@ static constexpr StringLiteral WavesAttribute = "amdgpu-waves-per-eu";
 
 /// The model's median error on published kernels is about this.
 static constexpr double GainOverDefault = 0.05;
-/// Without a step the code is nearer to stock's, which needs no such margin.
-static constexpr double GainOverStep = 0.01;
-
-void Strategy::applyTo(Function &Kernel) const {
-  if (Attribute == SkippedStepsAttribute)
-    addStepTo(Kernel, Attribute, Value);
-  else
-    Kernel.addFnAttr(Attribute, Value);
-}
+/// Without Tandem's steps the code is nearer to stock's, and needs no such
+/// margin.
+static constexpr double GainOverSteps = 0.01;
+/// In IR instructions. Larger kernels take most of the time of a build.
+static constexpr unsigned SmallestSpilling = 200, LargestInQuickSearch = 4000;
 
 static bool isFlagGiven(StringRef Name) {
   cl::Option *Flag = cl::getRegisteredOptions().lookup(Name);
@@ -70,31 +68,73 @@ static double idleShare(const KernelCost &Cost) {
   return Cost.PerWave ? 1 - Busiest / Cost.PerWave : 0;
 }
 
-bool tandem::isWorthFirstTrial(const Function &Kernel) { return false; }
+bool tandem::isWorthFirstTrial(Function &Kernel, const TargetMachine &TM) {
+  unsigned Size = Kernel.getInstructionCount();
+  return Size >= SmallestSpilling && Size <= LargestInQuickSearch &&
+         isLikelyToSpill(Kernel, TM);
+}
+
+static void addSchedulers(SmallVectorImpl<Strategy> &Found,
+                          ArrayRef<StringRef> Names) {
+  for (StringRef Name : Names)
+    Found.push_back({SchedulerAttribute, Name.str(),
+                     formatv("the scheduler {0}", Name), GainOverDefault});
+}
+
+static void addOccupancies(SmallVectorImpl<Strategy> &Found,
+                           const KernelCost &Cost) {
+  // With fewer waves, LLVM's scheduler already has most VGPRs to spend.
+  constexpr unsigned ManyWaves = 12;
+  unsigned Waves = Cost.Resident.Waves;
+  if (Cost.Resident.Limit == OccupancyLimit::Vgprs && !Cost.ScratchBytes)
+    Found.push_back({WavesAttribute, std::to_string(Waves + 1),
+                     formatv("at least {0} waves", Waves + 1),
+                     GainOverDefault});
+  // One wait for memory remains in any order.
+  if (Waves >= ManyWaves && Cost.RoundTrips > 2 &&
+      Cost.Limit == Bottleneck::MemoryLatency)
+    Found.push_back({WavesAttribute, formatv("1,{0}", Waves * 2 / 3),
+                     formatv("at most {0} waves", Waves * 2 / 3),
+                     GainOverDefault});
+}
+
+static void addUnrollLimits(SmallVectorImpl<Strategy> &Found,
+                            const KernelCost &Cost) {
+  if (any_of(Cost.Loops, [](const LoopCost &Loop) {
+        return Loop.Limit == Bottleneck::MemoryLatency &&
+               Loop.Share > GainOverDefault;
+      }))
+    for (const char *Copies : {"2", "8"})
+      Found.push_back({UnrollLimitAttribute, Copies,
+                       formatv("up to {0} copies of a loop", Copies),
+                       GainOverDefault});
+}
 
 SmallVector<Strategy, 0> tandem::candidatesFor(const Function &Kernel,
                                                const Trial &First,
-                                               SearchMode Mode) {
+                                               const Options &Chosen) {
   const KernelCost &Cost = First.Cost;
   SmallVector<Strategy, 0> Found;
-  for (const std::string &Name : First.AppliedSteps)
-    Found.push_back({SkippedStepsAttribute, Name, "no " + Name, GainOverStep});
-  if (idleShare(Cost) < GainOverDefault && !Cost.ScratchBytes)
+  if (Chosen.search() == SearchMode::Quick) {
+    if (Cost.ScratchBytes && !isScheduledByAuthor(Kernel))
+      addSchedulers(Found, {"max-ilp"});
+    return Found;
+  }
+
+  double Room = Cost.ScratchBytes ? 1 : idleShare(Cost);
+  // No choice changes what a kernel must read and write.
+  if (Room < GainOverSteps && Cost.Limit == Bottleneck::MemoryBandwidth)
+    return Found;
+  if (!First.AppliedSteps.empty())
+    Found.push_back({SkippedStepsAttribute, join(First.AppliedSteps, ","),
+                     "no " + join(First.AppliedSteps, " or "), GainOverSteps});
+  if (Room < GainOverDefault)
     return Found;
   if (!isScheduledByAuthor(Kernel))
-    for (const char *Name : {"max-memory-clause", "max-ilp"})
-      Found.push_back({SchedulerAttribute, Name,
-                       formatv("the scheduler {0}", Name), GainOverDefault});
-  if (!hasFixedRegisterBudget(Kernel)) {
-    unsigned Waves = Cost.Resident.Waves;
-    if (Cost.Resident.Limit == OccupancyLimit::Vgprs)
-      Found.push_back({WavesAttribute, std::to_string(Waves + 1),
-                       formatv("at least {0} waves", Waves + 1),
-                       GainOverDefault});
-    if (Waves > 8)
-      Found.push_back({WavesAttribute, formatv("1,{0}", Waves * 2 / 3),
-                       formatv("at most {0} waves", Waves * 2 / 3),
-                       GainOverDefault});
-  }
+    addSchedulers(Found, {"max-memory-clause", "max-ilp"});
+  if (!hasFixedRegisterBudget(Kernel))
+    addOccupancies(Found, Cost);
+  if (Chosen.schedulesMemory())
+    addUnrollLimits(Found, Cost);
   return Found;
 }

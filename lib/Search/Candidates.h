@@ -10,6 +10,7 @@
 
 #include "tandem/Support/Options.h"
 #include "tandem/Trial/Trial.h"
+#include "llvm/IR/Function.h"
 
 namespace tandem {
 
@@ -22,18 +23,20 @@ struct Strategy {
   /// The modelled gain that it must show, as a margin for the model's error.
   double RequiredGain;
 
-  void applyTo(llvm::Function &Kernel) const;
+  void applyTo(llvm::Function &Kernel) const {
+    Kernel.addFnAttr(Attribute, Value);
+  }
 };
 
-/// Whether the IR of \p Kernel suggests that its code will show a symptom.
+/// Whether the IR of \p Kernel suggests that it will spill.
 /// A first trial doubles its compile time, so search=quick asks this before.
-bool isWorthFirstTrial(const llvm::Function &Kernel);
+bool isWorthFirstTrial(llvm::Function &Kernel, const llvm::TargetMachine &TM);
 
 /// What could beat the \p First code of \p Kernel, in the order to try them.
 /// None overrides a choice of the kernel's author.
 llvm::SmallVector<Strategy, 0> candidatesFor(const llvm::Function &Kernel,
                                              const Trial &First,
-                                             SearchMode Mode);
+                                             const Options &Chosen);
 
 } // namespace tandem
 

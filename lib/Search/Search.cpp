@@ -11,7 +11,6 @@
 #include "Candidates.h"
 #include "tandem/Support/Diagnostics.h"
 #include "tandem/Support/Remarks.h"
-#include "tandem/Target/Step.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -41,10 +40,10 @@ struct Contest {
 };
 } // namespace
 
-static bool isSearched(const Function &Kernel) {
+static bool isSearched(Function &Kernel, const TargetMachine &TM) {
   SearchMode Mode = optionsOrOff(Kernel).search();
   if (Mode == SearchMode::None || Kernel.hasOptNone() ||
-      (Mode == SearchMode::Quick && !isWorthFirstTrial(Kernel)))
+      (Mode == SearchMode::Quick && !isWorthFirstTrial(Kernel, TM)))
     return false;
   OptPassGate &Gate = Kernel.getContext().getOptPassGate();
   return !Gate.isEnabled() || Gate.shouldRunPass(SearchName, Kernel.getName());
@@ -62,10 +61,9 @@ void Contest::judge(const Function &Kernel, const Strategy &Candidate,
       Cost.PerWorkItem >= (1 - Candidate.RequiredGain) * Best.PerWorkItem)
     return;
   ++NumWinners;
-  if (Candidate.Attribute != SkippedStepsAttribute)
-    erase_if(Winners, [&](const Strategy *Old) {
-      return Old->Attribute == Candidate.Attribute;
-    });
+  erase_if(Winners, [&](const Strategy *Old) {
+    return Old->Attribute == Candidate.Attribute;
+  });
   Winners.push_back(&Candidate);
   Best = Cost;
 }
@@ -112,16 +110,17 @@ bool tandem::searchStrategies(Module &M, TrialCompiler &Trials) {
     return false;
   std::map<const Function *, Contest> Contests;
   SmallVector<Function *> Open = gfx11Kernels(M, Trials.target());
-  erase_if(Open, [](const Function *Kernel) { return !isSearched(*Kernel); });
+  erase_if(Open, [&](Function *Kernel) {
+    return !isSearched(*Kernel, Trials.target());
+  });
   // If a kernel does not compile as it is, the real compilation will say why.
   Trials.compile(Open, [&](Function &Kernel, Expected<const Trial &> First) {
     if (!errorToBool(First.takeError()))
-      Contests[&Kernel] = {
-          candidatesFor(Kernel, *First, optionsOrOff(Kernel).search()),
-          {},
-          First->Cost,
-          First->Cost,
-          First->Warned};
+      Contests[&Kernel] = {candidatesFor(Kernel, *First, optionsOrOff(Kernel)),
+                           {},
+                           First->Cost,
+                           First->Cost,
+                           First->Warned};
   });
   erase_if(Open,
            [&](const Function *Kernel) { return !Contests.count(Kernel); });

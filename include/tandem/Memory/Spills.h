@@ -13,10 +13,12 @@
 #define TANDEM_MEMORY_SPILLS_H
 
 namespace llvm {
+class Function;
 class MachineDominatorTree;
 class MachineFunction;
 class MachineLoopInfo;
 class MachineOptimizationRemarkEmitter;
+class TargetMachine;
 } // namespace llvm
 
 namespace tandem {
@@ -34,6 +36,9 @@ struct SsaFunction {
   const llvm::MachineLoopInfo &Loops;
   llvm::MachineOptimizationRemarkEmitter &Remarks;
 };
+
+/// A guess from the values that are live in the IR.
+bool isLikelyToSpill(llvm::Function &F, const llvm::TargetMachine &TM);
 
 /// The one step on IR: it keeps LLVM from sinking some loads.
 void holdLoads(Step &S);

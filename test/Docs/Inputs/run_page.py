@@ -26,7 +26,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 BLOCK = re.compile(r"^(?: *<!-- ([^\n]*) -->\n+)? *(```+|~~~+)([^\n]*)\n(.*?)^ *\2", re.M | re.S)
-LISTINGS = {"asm", "c", "cmake", "cpp", "diff", "json", "llvm", "text"}
+LISTINGS = {"asm", "c", "cpp", "diff", "json", "llvm", "text"}
 RUNS_THIS_TEST = "ninja -C build check"
 BUILDS_TANDEM = re.compile(r"(\w+=\S+ )*(utils/setup.sh|\.ci/run|cmake -S \. |ninja -C build|sudo)")
 SCRIPT = re.compile(r"(?:\w+=\S+ )*(?:python3 )?(utils/[\w/]+\.py)")
