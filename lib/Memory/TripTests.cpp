@@ -64,6 +64,7 @@ PHINode *tandem::narrowCounter(PHINode &Phi, const Loop &L) {
 }
 
 /// \p Counter, if it is the next value of a phi and no flag forbids a wrap.
+/// One that only counts trips may wrap, and often starts one step below zero.
 static Instruction *wrappingIncrement(Value *Counter, bool IsSigned,
                                       const Loop &L) {
   auto *Sum = dyn_cast<AddOperator>(Counter);
@@ -72,7 +73,8 @@ static Instruction *wrappingIncrement(Value *Counter, bool IsSigned,
     return nullptr;
   bool Advances = any_of(L.getHeader()->phis(), [&](PHINode &Phi) {
     return Phi.getIncomingValueForBlock(L.getLoopLatch()) == Sum &&
-           is_contained(Sum->operand_values(), &Phi);
+           is_contained(Sum->operand_values(), &Phi) &&
+           (!Phi.hasOneUse() || Sum->hasNUsesOrMore(3));
   });
   return Advances ? cast<Instruction>(Sum) : nullptr;
 }

@@ -1,0 +1,19 @@
+// By default, only a kernel that is short of VGPRs gets a trial, and only one that spills a candidate.
+// RUN: %opencl -mcpu=gfx1100 -w %s -fpass-plugin=%plugin -S -o %t.s -Rpass=tandem-search \
+// RUN:   -Rpass-missed=tandem-search 2>&1 | FileCheck %s --implicit-check-not=remark:
+// CHECK: remark: spills {{keeps its first code, .* from|is faster with the scheduler max-ilp, of}} 1 candidates
+// CHECK: remark: tight keeps its first code, {{.*}} from 0 candidates
+
+#include "kernels.h"
+
+#define RING(name, size)                                                        \
+  __attribute__((amdgpu_num_vgpr(64))) KERNEL(64) name(__global float *data, int n) { \
+    float v[size];                                                              \
+    EACH(i, size) v[i] = data[64 * i + LID];                                    \
+    REPEAT(n) EACH(i, size) v[i] = v[i] * v[(i + 1) % size] + 1;                \
+    EACH(i, size) data[64 * i + LID] = v[i];                                    \
+  }
+
+RING(spills, 80)
+RING(tight, 28)
+RING(roomy, 8)
