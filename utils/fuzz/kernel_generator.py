@@ -74,7 +74,7 @@ class Kernel(PatternBuilder):
         self.store_variables()
 
     def choose_patterns(self) -> None:
-        """Mostly those of its family. WMMA stays in its own, since it bars a change of wave size."""
+        """Mostly those of its family. WMMA stays in its own, as it bars a change of wave size."""
         self.nest_chance, self.extra_chance, self.brevity = 0.2, 0.7, 7
         self.math_flags = self.rng.choice(["", "contract", "contract", "contract",
                                            "reassoc nsz arcp contract"])

@@ -88,11 +88,12 @@ def hoisted_taps(k: PatternBuilder) -> None:
     k.barrier()
     window = k.at(array, k.op("and", k.item, 3), kind, I32, LOCAL)
     taps = [read(k, kind, window, number, kind) for number in range(k.rng.randint(24, 28))]
+    own = k.at(array, k.item, kind, I32, LOCAL)
     overwrites = k.rng.choice(["never", "never", "never", "before", "inside"])
 
     def overwrite() -> None:
         k.barrier()
-        k.do(f"store float {k.variable(F32)}, {LOCAL} {k.at(array, k.item, kind, I32, LOCAL)}")
+        k.do(f"store float {k.variable(F32)}, {LOCAL} {own}")
 
     if overwrites == "before":
         overwrite()
