@@ -1,7 +1,15 @@
-# The report's page goes into the program as a string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Report.html)
-file(READ Report.html page)
-file(CONFIGURE OUTPUT ReportPage.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+# Each page goes into the program as one string, with the shared style and script inside.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  Page.css Page.js Diff.html Report.html)
+file(READ Page.css style)
+file(READ Page.js script)
+foreach(name Diff Report)
+  file(READ ${name}.html page)
+  string(REPLACE [[<link rel="stylesheet" href="Page.css">]] "<style>\n${style}</style>"
+    page "${page}")
+  string(REPLACE [[<script src="Page.js">]] "<script>\n${script}" page "${page}")
+  file(CONFIGURE OUTPUT ${name}Page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+endforeach()
 
 # The program looks for the plugin and the header relative to itself.
 file(RELATIVE_PATH installed_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
@@ -15,7 +23,7 @@ set_property(SOURCE Main.cpp Bench.cpp HookFlags.cpp PROPERTY COMPILE_DEFINITION
 set(own_llvm tandem/llvm)
 set_property(SOURCE Compile.cpp PROPERTY COMPILE_DEFINITIONS
   TANDEM_OWN_LLVM="${own_llvm}" TANDEM_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
-set_property(SOURCE ReportFormats.cpp PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+set_property(SOURCE Page.cpp PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tandem ${sources})

@@ -6,8 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Command.h"
+#include "Progress.h"
 #include "tandem/Object/FlowCheck.h"
 #include "tandem/Object/PairCheck.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -181,11 +183,16 @@ static Expected<Outcome> runCheck() {
   Findings All;
   Options->SourceLines = true;
   Options->Unread = &All.Unread;
-  for (StringRef Path : Files)
-    if (Error E = forEachCodeObject(Path, *Options, [&](CodeObject Object) {
-          All.add(Object);
-          return Error::success();
-        }))
+  Progress Meter;
+  size_t NumObjects = 0;
+  for (size_t Index : seq(Files.size()))
+    if (Error E =
+            forEachCodeObject(Files[Index], *Options, [&](CodeObject Object) {
+              Meter.showFile(Index, Files.size(), "code object", NumObjects++);
+              All.add(Object);
+              return Error::success();
+            }))
       return E;
+  Meter.clear();
   return All.finish();
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelNames.h"
+#include "Progress.h"
 #include "RunSupport.h"
 #include "tandem/Equiv/Equivalence.h"
 #include "llvm/ADT/StringSet.h"
@@ -85,6 +86,7 @@ public:
   std::vector<KernelResult> Results;
   /// The values of --kernel that have selected one.
   StringSet<> NamesFound;
+  Progress Meter;
 
 private:
   Expected<StringSet<>> selectKernels(ArrayRef<CodeObject> First,
@@ -97,6 +99,7 @@ private:
 
   ReadOptions Read;
   EquivalenceOptions Options;
+  size_t FileIndex = 0, NumFiles = 1;
 };
 
 } // namespace
@@ -135,6 +138,7 @@ void Session::compareKernel(EquivalenceChecker &Checker,
                             std::array<const CodeObject *, 2> Objects,
                             std::array<const DecodedFunction *, 2> Kernels,
                             StringRef Label) {
+  Meter.showFile(FileIndex, NumFiles, "kernel", Results.size());
   CycleCounter A(*Objects[0], *Kernels[0], /*FillsSimd=*/true);
   CycleCounter B(*Objects[1], *Kernels[1], /*FillsSimd=*/true);
   std::array<TraceSink *, 2> Sinks = {};
@@ -224,12 +228,14 @@ Error Session::compareFolders() {
   if (Error E =
           joinErrors(listCodeFiles(PathA, InA), listCodeFiles(PathB, InB)))
     return E;
+  NumFiles = InA.size();
   for (const std::string &File : InA) {
     if (!InB.erase(File))
       addUnmatched(File, "", PathA);
     else if (Error E =
                  compareFiles(PathA + "/" + File, PathB + "/" + File, File))
       return E;
+    ++FileIndex;
   }
   for (const std::string &File : InB)
     addUnmatched(File, "", PathB);
@@ -386,5 +392,6 @@ static Expected<Outcome> equiv() {
   if (all_of(S.Results, [](const auto &R) { return R.Cause == "unmatched"; }))
     return createStringError(PathA + " and " + PathB +
                              " have no kernel in common");
+  S.Meter.clear();
   return report(S.Results);
 }

@@ -21,6 +21,12 @@ void Progress::show(const Twine &Text) {
   IsShown = true;
 }
 
+void Progress::showFile(size_t FileIndex, size_t NumFiles, StringRef Item,
+                        size_t ItemIndex) {
+  show("file " + Twine(FileIndex + 1) + " of " + Twine(NumFiles) + ", " + Item +
+       " " + Twine(ItemIndex + 1));
+}
+
 void Progress::clear() {
   if (std::exchange(IsShown, false))
     errs() << EraseLine;

@@ -24,6 +24,9 @@ public:
 
   /// \p Text must be short enough for one line.
   void show(const llvm::Twine &Text);
+  /// As in "file 2 of 9, kernel 31". Both indices count from 0.
+  void showFile(size_t FileIndex, size_t NumFiles, llvm::StringRef Item,
+                size_t ItemIndex);
   /// Call this before other output.
   void clear();
 

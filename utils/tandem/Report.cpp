@@ -7,7 +7,10 @@
 
 #include "Report.h"
 #include "KernelNames.h"
-#include "OutputFiles.h"
+#include "KernelPlaces.h"
+#include "Page.h"
+#include "Progress.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -30,10 +33,9 @@ static Command Report(
     runReport);
 static cl::list<std::string> Files(cl::Positional, cl::OneOrMore,
                                    cl::desc("FILE..."), cl::sub(Report));
-static cl::opt<std::string>
-    Html("html", cl::value_desc("out"), cl::sub(Report),
-         cl::desc("Write one self-contained page, with the annotated assembly "
-                  "and a pipeline timeline, in place of the text"));
+static HtmlFlag
+    Html(Report, "Write one self-contained page, with the annotated assembly "
+                 "and a pipeline timeline, in place of the text");
 static cl::opt<std::string>
     Filter("kernel", cl::value_desc("name"), cl::sub(Report),
            cl::desc("Show only this kernel or device function"));
@@ -94,6 +96,7 @@ struct Output {
   void add(const CostedKernel &K);
   Error checkFilter() const;
   void print();
+  void writePageData(json::OStream &J) const;
 
   /// How well the name in --kernel matches the kernels that were added.
   NameMatch Match = NameMatch::Partial;
@@ -101,9 +104,15 @@ struct Output {
   /// Why one of them cannot be launched as stated, and where their loops are.
   std::string Refusal;
   std::set<uint64_t> Loops;
-  std::string Text;
+  std::vector<KernelPlace> Places;
+  /// Each is parallel to Places, or empty if that form is not wanted.
+  struct Paragraph {
+    StringRef Kind;
+    std::string Body;
+  };
+  std::vector<Paragraph> Paragraphs;
+  std::vector<std::string> PageKernels;
   json::Array Kernels;
-  HtmlReport Page;
   SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       Assumptions;
 };
@@ -113,15 +122,18 @@ void Output::add(const CostedKernel &K) {
   Symbols.push_back(K.Function.Name);
   for (const LoopCost &L : K.Cost.Loops)
     Loops.insert(positionOf(K.Function.Insts[L.Header]));
+  Places.push_back(
+      {K.Function.Name, K.Object.Name, K.Object.Target->Name, K.ObjectNumber});
   if (!Html.empty())
-    Page.add(K);
+    PageKernels.push_back(kernelForPage(K));
   if (Json) {
     json::Object Kernel = kernelToJson(K);
     if (WithListing)
       Kernel["listing"] = listingToJson(K);
     Kernels.push_back(std::move(Kernel));
   } else if (Html.empty()) {
-    raw_string_ostream OS(Text);
+    Paragraphs.push_back({K.Function.Kernel ? "kernel" : "function"});
+    raw_string_ostream OS(Paragraphs.back().Body);
     printKernel(OS, K);
     Assumptions.insert_range(K.Cost.Assumptions);
   }
@@ -139,17 +151,39 @@ void Output::print() {
   if (Json) {
     printJson(json::Object{{"kernels", std::move(Kernels)}});
   } else if (Html.empty()) {
-    outs() << Text << counted(Symbols.size(), "kernel")
+    for (auto [Text, Place, Where] :
+         zip_equal(Paragraphs, Places, describePlaces(Places)))
+      outs() << Text.Kind << ' ' << printable(Place.Kernel) << " ("
+             << Place.Chip << ", " << printable(Where) << ")\n"
+             << Text.Body;
+    outs() << counted(Symbols.size(), "kernel")
            << ". Cycles are modelled, not measured.\n";
     for (StringRef Sentence : Assumptions)
       outs() << "  " << printable(Sentence) << '\n';
   }
 }
 
+void Output::writePageData(json::OStream &J) const {
+  J.array([&] {
+    for (auto [Kernel, Where] :
+         zip_equal(PageKernels, describePlaces(Places))) {
+      J.objectBegin();
+      J.attribute("place", jsonText(Where));
+      J.attributeBegin("kernel");
+      J.rawValue(Kernel);
+      J.attributeEnd();
+      J.objectEnd();
+    }
+  });
+}
+
 /// A whole name selects all its overloads, and hides partial matches.
 static Error addFile(StringRef Path, const ReadOptions &Reading,
-                     const CostOptions &Costing, Output &Result) {
+                     const CostOptions &Costing, Output &Result,
+                     function_ref<void()> StartKernel) {
+  ObjectNumbers Numbers;
   return forEachCodeObject(Path, Reading, [&](CodeObject Object) {
+    unsigned Number = Numbers.next(Object);
     CostAnalysis Analysis(Object, Costing);
     for (const DecodedFunction *F : chosenIn(Object)) {
       NameMatch Match =
@@ -164,13 +198,25 @@ static Error addFile(StringRef Path, const ReadOptions &Reading,
         Result.Refusal = toString(std::move(E));
         continue;
       }
-      CostedKernel K{Object, *F, Analysis.cost(*F)};
+      StartKernel();
+      CostedKernel K{Object, *F, Analysis.cost(*F), Number};
       K.Advised = adviseOn(Object, *F, K.Cost);
       Result.add(K);
       Result.Warnings.push_back(launchWarning(*F, Costing));
     }
     return Error::success();
   });
+}
+
+static Error addFiles(const ReadOptions &Reading, const CostOptions &Costing,
+                      Output &Result) {
+  Progress Meter;
+  for (size_t Index : seq(Files.size()))
+    if (Error E = addFile(Files[Index], Reading, Costing, Result, [&] {
+          Meter.showFile(Index, Files.size(), "kernel", Result.Places.size());
+        }))
+      return E;
+  return Error::success();
 }
 
 static Expected<Outcome> runReport() {
@@ -180,8 +226,6 @@ static Expected<Outcome> runReport() {
   Expected<CostOptions> Costing = Assumed.options();
   if (!Costing)
     return Costing.takeError();
-  if (Html.getNumOccurrences() && Html.empty())
-    return createStringError("--html needs the name of a file");
   if (WithListing && !Json)
     return createStringError("--listing needs --json");
   Reading->SourceLines = true;
@@ -190,16 +234,16 @@ static Expected<Outcome> runReport() {
   Output Result;
   OutputFiles Disk;
   std::vector<OutputFile> Pages;
-  if (!Html.empty())
-    Pages.push_back(
-        {"--html", Html, [&](raw_ostream &OS) { Result.Page.write(OS); }});
+  if (Error E = Html.files(Page::Report,
+                           [&](json::OStream &J) { Result.writePageData(J); })
+                    .moveInto(Pages))
+    return E;
   for (StringRef Path : Files)
     Disk.addInput(Path);
   if (Error E = Disk.check(Pages))
     return E;
-  for (StringRef Path : Files)
-    if (Error E = addFile(Path, *Reading, *Costing, Result))
-      return E;
+  if (Error E = addFiles(*Reading, *Costing, Result))
+    return E;
   if (Error E = Result.checkFilter())
     return E;
   if (!Result.Refusal.empty())

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// What the report and diff commands share, and the report's three forms.
+/// What the report and diff commands share, and the report's text and JSON.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_UTILS_TANDEM_REPORT_H
@@ -45,6 +45,8 @@ struct CostedKernel {
   const CodeObject &Object;
   const DecodedFunction &Function;
   KernelCost Cost;
+  /// See ObjectNumbers.
+  unsigned ObjectNumber = 1;
   std::vector<Advice> Advised = {};
 };
 
@@ -54,23 +56,13 @@ std::string figure(double Value);
 /// The loop's "file:line", or empty without -g.
 std::string loopSource(const CostedKernel &K, const LoopCost &Loop);
 
+/// All but the line with its name.
 void printKernel(llvm::raw_ostream &OS, const CostedKernel &K);
 llvm::json::Object kernelToJson(const CostedKernel &K);
 llvm::json::Array listingToJson(const CostedKernel &K);
 
 void printAdvice(llvm::raw_ostream &OS, const CostedKernel &K);
 llvm::json::Array adviceToJson(const CostedKernel &K);
-
-/// Collects kernels that were costed with CostOptions::Annotate.
-class HtmlReport {
-public:
-  void add(const CostedKernel &K);
-  void write(llvm::raw_ostream &OS) const;
-
-private:
-  /// JSON objects, each followed by a comma.
-  std::string Kernels;
-};
 
 } // namespace tandem
 

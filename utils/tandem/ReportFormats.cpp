@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// One kernel of the report as text, as JSON and as data for the page.
+/// One kernel of the report as text and as JSON.
 //===----------------------------------------------------------------------===//
 
 #include "KernelNames.h"
@@ -14,10 +14,6 @@
 
 using namespace llvm;
 using namespace tandem;
-
-static constexpr StringLiteral Page =
-#include "ReportPage.inc"
-    ;
 
 static double pairedShare(const InstCounts &Counts) {
   return Counts.Pairs ? 2 * Counts.Pairs / Counts.valuOperations() : 0;
@@ -100,8 +96,6 @@ static void printCode(raw_ostream &OS, const CostedKernel &K) {
 void tandem::printKernel(raw_ostream &OS, const CostedKernel &K) {
   const DecodedFunction &F = K.Function;
   const KernelCost &C = K.Cost;
-  OS << (F.Kernel ? "kernel " : "function ") << printable(F.Name) << " ("
-     << K.Object.Target->Name << ", " << printable(K.Object.Name) << ")\n";
   if (std::string Name = demangledName(F.Name); !Name.empty())
     OS << "  name        " << printable(Name) << '\n';
   if (F.Insts.front().SourceLine)
@@ -231,6 +225,7 @@ json::Object tandem::kernelToJson(const CostedKernel &K) {
   if (F.Insts.front().SourceLine)
     Result["source"] = jsonText(sourceLocation(K.Object, F.Insts.front()));
   Result["file"] = jsonText(K.Object.Name);
+  Result["object"] = K.ObjectNumber;
   Result["chip"] = K.Object.Target->Name;
   Result["is_kernel"] = F.Kernel.has_value();
   Result["tandem"] = nullptr;
@@ -275,57 +270,4 @@ json::Array tandem::listingToJson(const CostedKernel &K) {
                      {"cycles", Cost.Busy},
                      {"executions", Cost.Weight}});
   return Listing;
-}
-
-/// Keeps the page small: most figures print as short integers.
-static int64_t hundredths(double Value) { return std::llround(100 * Value); }
-
-static StringRef causeOf(StallCause Cause) {
-  return Cause == StallCause::None ? "" : describe(Cause);
-}
-
-/// The rows are arrays, in the order that Report.html unpacks them.
-static void writeInstructions(json::OStream &J, const CostedKernel &K) {
-  for (auto [I, Cost] : zip(K.Function.Insts, K.Cost.Insts)) {
-    std::string Text = K.Object.text(K.Function, I);
-    if (I.Target != DecodedInst::NoIndex)
-      Text += "  ; to " + position(K.Function.Insts[I.Target]);
-    if (I.Callee != DecodedInst::NoIndex)
-      Text += "  ; " + K.Object.Functions[I.Callee].Name;
-    J.value({position(I), jsonText(Text), int(Cost.Pipe), hundredths(Cost.Busy),
-             hundredths(Cost.BankStall), hundredths(Cost.Stall),
-             causeOf(Cost.Cause), Cost.Weight,
-             jsonText(sourceLocation(K.Object, I))});
-  }
-}
-
-void HtmlReport::add(const CostedKernel &K) {
-  raw_string_ostream OS(Kernels);
-  json::OStream J(OS);
-  J.object([&] {
-    J.attribute("summary", kernelToJson(K));
-    J.attributeArray("units", [&] {
-      for (unsigned Index = 0; Index != NumUnits; ++Index)
-        J.value(describe(Unit(Index)));
-    });
-    J.attributeArray("code", [&] { writeInstructions(J, K); });
-    J.attributeArray("faults", [&] {
-      for (const PairFinding &Finding : checkPairs(K.Object, K.Function))
-        J.value({Finding.Index, Finding.Reason});
-    });
-    J.attributeArray("events", [&] {
-      for (const Timeline::Event &E : K.Cost.Pipeline.Events)
-        J.value({E.Wave, E.Index, int(E.Pipe), hundredths(E.At),
-                 hundredths(E.Busy), hundredths(E.Stall), causeOf(E.Cause)});
-    });
-  });
-  OS << ",\n";
-}
-
-void HtmlReport::write(raw_ostream &OS) const {
-  auto [Before, After] = Page.split("KERNEL_DATA");
-  OS << Before << '[';
-  // Without a '<', no name can end the script element that holds the data.
-  interleave(split(StringRef(Kernels).rtrim(",\n"), '<'), OS, "\\u003c");
-  OS << ']' << After;
 }
