@@ -10,6 +10,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Metadata.h"
+#include "llvm/IR/Module.h"
 #include <algorithm>
 
 using namespace llvm;
@@ -17,16 +18,20 @@ using namespace tandem;
 
 static constexpr unsigned HardwareLimit = 1024, UsualSize = 256;
 
-/// 0 if the kernel requires no size that a launch could have.
-static unsigned requiredSize(const Function &Kernel) {
+/// Along x, y or z. It is 0 if the kernel requires none.
+static uint64_t requiredSize(const Function &Kernel, unsigned Axis) {
   const MDNode *Sizes = Kernel.getMetadata("reqd_work_group_size");
   if (!Sizes || Sizes->getNumOperands() != 3)
     return 0;
-  uint64_t Product = 1;
-  for (const MDOperand &Size : Sizes->operands()) {
-    auto *Value = mdconst::dyn_extract_or_null<ConstantInt>(Size);
-    Product *= Value ? Value->getLimitedValue(HardwareLimit + 1) : 0;
-  }
+  auto *Size =
+      mdconst::dyn_extract_or_null<ConstantInt>(Sizes->getOperand(Axis));
+  return Size ? Size->getLimitedValue(HardwareLimit + 1) : 0;
+}
+
+/// 0 if the kernel requires no size that a launch could have.
+static unsigned requiredSize(const Function &Kernel) {
+  uint64_t Product = requiredSize(Kernel, 0) * requiredSize(Kernel, 1) *
+                     requiredSize(Kernel, 2);
   return Product <= HardwareLimit ? Product : 0;
 }
 
@@ -52,4 +57,44 @@ WorkgroupSizes tandem::workgroupSizesOf(const Function &Kernel) {
   if (Min == 1 && Max == (IsOpenCl ? UsualSize : HardwareLimit))
     return {Min, Max, UsualSize, WorkgroupSizes::Default};
   return {Min, Max, Max, WorkgroupSizes::Bound};
+}
+
+/// Triton launches groups of one dimension and of the largest size allowed, but
+/// does not say so in the IR. Its modules have MLIR's name, and its LDS array
+/// or preloaded arguments.
+static bool isTritonKernel(const Function &Kernel) {
+  const Module &M = *Kernel.getParent();
+  return M.getSourceFileName() == "LLVMDialectModule" &&
+         (M.getNamedGlobal("global_smem") ||
+          Kernel.hasParamAttribute(0, Attribute::InReg)) &&
+         !M.getFunction("llvm.amdgcn.workitem.id.y") &&
+         !M.getFunction("llvm.amdgcn.workitem.id.z");
+}
+
+/// Otherwise the last group of a grid may be smaller than the rest.
+static bool hasEqualGroups(const Function &Kernel) {
+  return Kernel.getFnAttribute("uniform-work-group-size").getValueAsString() ==
+         "true";
+}
+
+unsigned tandem::laneBitsOfItemId(const Function &F, unsigned WaveSize) {
+  if (F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
+    return 0;
+  // Work-items fill the waves in order, so x starts anew within a wave unless
+  // the group's width prevents it.
+  unsigned AllBits = Log2_32(WaveSize);
+  uint64_t Width = requiredSize(F, 0);
+  if (!Width)
+    return isTritonKernel(F) ? AllBits : 0;
+  if (requiredSize(F, 1) == 1 && requiredSize(F, 2) == 1)
+    return AllBits;
+  return hasEqualGroups(F) ? std::min<unsigned>(AllBits, countr_zero(Width))
+                           : 0;
+}
+
+bool tandem::groupsAreMultiplesOf(const Function &Kernel, unsigned Count) {
+  WorkgroupSizes Sizes = workgroupSizesOf(Kernel);
+  return Sizes.Max % Count == 0 &&
+         (isTritonKernel(Kernel) ||
+          (Sizes.Min == Sizes.Max && hasEqualGroups(Kernel)));
 }

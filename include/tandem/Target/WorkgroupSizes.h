@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 /// \file
-/// What a kernel's attributes and options say about the size of its workgroups.
+/// What a kernel's attributes and options say about its workgroups.
 //===----------------------------------------------------------------------===//
 
 #ifndef TANDEM_TARGET_WORKGROUPSIZES_H
@@ -33,6 +33,13 @@ struct WorkgroupSizes {
 };
 
 WorkgroupSizes workgroupSizesOf(const llvm::Function &Kernel);
+
+/// How many low bits of workitem.id.x are those of the lane number in every
+/// launch. It is 0 for a function that is no kernel.
+unsigned laneBitsOfItemId(const llvm::Function &F, unsigned WaveSize);
+
+/// Whether every group of every launch has a multiple of \p Count work-items.
+bool groupsAreMultiplesOf(const llvm::Function &Kernel, unsigned Count);
 
 } // namespace tandem
 

@@ -11,7 +11,7 @@
 
 #include "Packer.h"
 #include "tandem/Model/Parameters.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "tandem/Target/Values.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include <deque>
 
@@ -74,11 +74,6 @@ private:
   SmallVector<Chunk, 0> Chunks;
 };
 } // namespace
-
-static Intrinsic::ID intrinsicOf(const Value *V) {
-  const auto *Call = dyn_cast<IntrinsicInst>(V);
-  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-}
 
 static bool adds(const Value *V) {
   return isa<AddOperator, SubOperator>(V) ||

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Target/Step.h"
+#include "tandem/Target/Values.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -44,13 +45,6 @@ struct Table {
 };
 } // namespace
 
-/// The bytes that a value of \p T fills, or 0 if it is no plain number.
-static unsigned bytesIn(const Type *T) {
-  return T->getScalarSizeInBits() % 8
-             ? 0
-             : T->getPrimitiveSizeInBits().getKnownMinValue() / 8;
-}
-
 /// Finds the uses of \p Address, and says whether all can work on a register.
 bool Table::collect(Access Address) {
   const DataLayout &Layout = Variable.getDataLayout();
@@ -79,7 +73,7 @@ bool Table::collect(Access Address) {
           Next.At->isVolatile() || Next.At->isAtomic())
         return false;
       Type *Accessed = getLoadStoreType(Next.At);
-      unsigned Bytes = bytesIn(Accessed);
+      unsigned Bytes = bytesOf(Accessed);
       if (Next.Index ? !IsLoad || !Accessed->isIntegerTy(8)
                      : !Bytes || Next.Offset < 0 || Next.Offset + Bytes > Size)
         return false;
@@ -92,17 +86,17 @@ bool Table::collect(Access Address) {
 /// Makes each access one of a whole vector of bytes, which it returns.
 AllocaInst *Table::rewrite() {
   IRBuilder<> Builder(&Variable);
-  auto BytesOf = [&](unsigned Count) {
+  auto ByteVector = [&](unsigned Count) {
     return FixedVectorType::get(Builder.getInt8Ty(), Count);
   };
-  Type *WholeType = BytesOf(Size);
+  Type *WholeType = ByteVector(Size);
   AllocaInst *Whole =
       Builder.CreateAlloca(WholeType, Variable.getAddressSpace());
   for (const auto &[At, Offset, Index] : Accesses) {
     Builder.SetInsertPoint(At);
     Value *Bytes = Builder.CreateLoad(WholeType, Whole);
     Type *Accessed = getLoadStoreType(At);
-    unsigned Count = bytesIn(Accessed);
+    unsigned Count = bytesOf(Accessed);
     if (Index) {
       Value *Position = Builder.CreateSExtOrTrunc(Index, Builder.getInt32Ty());
       if (Offset)
@@ -113,7 +107,7 @@ AllocaInst *Table::rewrite() {
           Bytes, createSequentialMask(Offset, Count, 0));
       At->replaceAllUsesWith(Builder.CreateBitCast(Part, Accessed));
     } else {
-      Value *Part = Builder.CreateBitCast(At->getOperand(0), BytesOf(Count));
+      Value *Part = Builder.CreateBitCast(At->getOperand(0), ByteVector(Count));
       for (unsigned N = 0; N != Count; ++N)
         Bytes = Builder.CreateInsertElement(
             Bytes, Builder.CreateExtractElement(Part, N), Offset + N);

@@ -9,12 +9,13 @@
 
 #include "LaneAnalysis.h"
 #include "tandem/Target/FunctionTarget.h"
+#include "tandem/Target/Values.h"
+#include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -29,50 +30,10 @@ static constexpr unsigned CrossbarLanes = 32;
 LaneAnalysis::LaneAnalysis(Step &Pass)
     : Pass(Pass), WaveSize(waveSizeOf(Pass.F, &Pass.Target)) {}
 
-static Intrinsic::ID intrinsicOf(const Value &V) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&V);
-  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-}
-
-/// Triton launches groups of one dimension, but does not say so in the IR. Its
-/// modules have MLIR's name, and its LDS array or preloaded arguments.
-static bool isTritonKernel(const Function &Kernel) {
-  const Module &M = *Kernel.getParent();
-  return M.getSourceFileName() == "LLVMDialectModule" &&
-         (M.getNamedGlobal("global_smem") ||
-          Kernel.hasParamAttribute(0, Attribute::InReg)) &&
-         !M.getFunction("llvm.amdgcn.workitem.id.y") &&
-         !M.getFunction("llvm.amdgcn.workitem.id.z");
-}
-
-/// How many low bits of workitem.id.x are those of the lane number. Work-items
-/// fill the waves in order, so x starts anew within a wave unless the group's
-/// width prevents it.
-static unsigned laneBitsOfItemId(const Function &F, unsigned WaveSize) {
-  if (F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
-    return 0;
-  unsigned AllBits = Log2_32(WaveSize);
-  const MDNode *Sizes = F.getMetadata("reqd_work_group_size");
-  if (!Sizes || Sizes->getNumOperands() != 3)
-    return isTritonKernel(F) ? AllBits : 0;
-  auto Size = [&](unsigned Axis) {
-    auto *Value =
-        mdconst::dyn_extract_or_null<ConstantInt>(Sizes->getOperand(Axis));
-    return Value ? Value->getLimitedValue() : 0;
-  };
-  if (Size(1) == 1 && Size(2) == 1)
-    return AllBits;
-  // Otherwise the last group of a grid may be narrower.
-  if (!Size(0) ||
-      F.getFnAttribute("uniform-work-group-size").getValueAsString() != "true")
-    return 0;
-  return std::min<unsigned>(AllBits, countr_zero(Size(0)));
-}
-
 static bool dependsOnLane(const Instruction &I) {
   return is_contained({Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_mbcnt_hi,
                        Intrinsic::amdgcn_inverse_ballot},
-                      intrinsicOf(I));
+                      intrinsicOf(&I));
 }
 
 /// Whether evaluate() knows \p I.
@@ -92,7 +53,7 @@ static KnownBits knownCondition(std::optional<bool> Outcome) {
 
 static KnownBits evaluateCall(const Instruction &I, ArrayRef<KnownBits> In,
                               unsigned Lane) {
-  switch (Intrinsic::ID Id = intrinsicOf(I)) {
+  switch (Intrinsic::ID Id = intrinsicOf(&I)) {
   case Intrinsic::umin:
     return KnownBits::umin(In[0], In[1]);
   case Intrinsic::umax:
@@ -202,13 +163,13 @@ std::vector<KnownBits> LaneAnalysis::computeBits(const Value *V) {
     }
     return Result;
   }
-  if (intrinsicOf(*V) == Intrinsic::amdgcn_wavefrontsize)
+  if (intrinsicOf(V) == Intrinsic::amdgcn_wavefrontsize)
     return {KnownBits::makeConstant(APInt(32, WaveSize))};
 
   KnownBits Known = computeKnownBits(V, Pass.F.getDataLayout());
   if (Known.hasConflict())
     Known.resetAll();
-  unsigned LaneBits = intrinsicOf(*V) == Intrinsic::amdgcn_workitem_id_x
+  unsigned LaneBits = intrinsicOf(V) == Intrinsic::amdgcn_workitem_id_x
                           ? laneBitsOfItemId(Pass.F, WaveSize)
                           : 0;
   if (!LaneBits)
@@ -232,7 +193,7 @@ ArrayRef<KnownBits> LaneAnalysis::bitsOf(const Value *V) {
 }
 
 const Use *LaneAnalysis::shuffledOperand(const Instruction &I) {
-  switch (intrinsicOf(I)) {
+  switch (intrinsicOf(&I)) {
   case Intrinsic::amdgcn_ds_swizzle:
   case Intrinsic::amdgcn_mov_dpp8:
   case Intrinsic::amdgcn_readlane:
@@ -274,7 +235,7 @@ std::optional<LaneMap> LaneAnalysis::mapOf(const Instruction &Shuffle) {
     return cast<ConstantInt>(Shuffle.getOperand(Operand))->getZExtValue();
   };
   auto SourceOf = [&](unsigned Lane) -> std::optional<unsigned> {
-    switch (Intrinsic::ID Id = intrinsicOf(Shuffle)) {
+    switch (Intrinsic::ID Id = intrinsicOf(&Shuffle)) {
     case Intrinsic::amdgcn_ds_bpermute:
       return Field(0, Lane, 2, Log2_32(CrossbarLanes));
     case Intrinsic::amdgcn_ds_swizzle:

@@ -14,12 +14,6 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace tandem;
 
-unsigned tandem::bytesOf(const Type *Ty) {
-  return Ty->getScalarSizeInBits() % 8
-             ? 0
-             : Ty->getPrimitiveSizeInBits().getKnownMinValue() / 8;
-}
-
 std::optional<ValueByte> tandem::sourceOf(ValueByte At) {
   auto [V, Byte] = At;
   unsigned Element = bytesOf(V->getType()->getScalarType());

@@ -8,6 +8,7 @@
 #ifndef TANDEM_LIB_WMMA_IR_BYTEMOVES_H
 #define TANDEM_LIB_WMMA_IR_BYTEMOVES_H
 
+#include "tandem/Target/Values.h"
 #include "llvm/IR/IRBuilder.h"
 #include <optional>
 
@@ -24,9 +25,6 @@ struct ValueByte {
     return Whole == Other.Whole && Byte == Other.Byte;
   }
 };
-
-/// 0 unless each element is a whole number of bytes.
-unsigned bytesOf(const llvm::Type *Ty);
 
 /// Where a byte comes from, if its instruction only moves it.
 std::optional<ValueByte> sourceOf(ValueByte At);

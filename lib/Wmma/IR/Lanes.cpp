@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lanes.h"
+#include "tandem/Target/Values.h"
+#include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -46,11 +48,6 @@ static bool isLaneId(const Value *V) {
          match(V, m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes(), Low));
 }
 
-static Intrinsic::ID intrinsicOf(const Value *V) {
-  const auto *Call = dyn_cast<IntrinsicInst>(V);
-  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-}
-
 static bool isMul24(const Value *V) {
   return is_contained({Intrinsic::amdgcn_mul_i24, Intrinsic::amdgcn_mul_u24},
                       intrinsicOf(V));
@@ -69,15 +66,8 @@ static bool isScalarWord(const Type *Ty) {
 
 RowCopies::RowCopies(Function &F, const FullWaveBlocks &Full,
                      UniformityInfo &Uniformity)
-    : Full(Full), Uniformity(Uniformity) {
-  const MDNode *Shape = F.getMetadata("reqd_work_group_size");
-  if (Shape && Shape->getNumOperands() != 0) {
-    auto *Width =
-        mdconst::dyn_extract_or_null<ConstantInt>(Shape->getOperand(0));
-    RowsShareLine =
-        Width && Width->getLimitedValue() % uint64_t(2 * WmmaSide) == 0;
-  }
-
+    : Full(Full), Uniformity(Uniformity),
+      RowsShareLine(laneBitsOfItemId(F, 2 * WmmaSide) > Log2_32(WmmaSide)) {
   // Values start as copies, and only gain bits. A phi gains all at once.
   ReversePostOrderTraversal<Function *> Order(&F);
   for (BasicBlock *Block : Order)

@@ -31,9 +31,7 @@ private:
 };
 
 /// Finds the integers and pointers that are the same in lanes i and i ^ 16,
-/// such as `x % 16 + y * 16`. Unless the kernel says otherwise, it takes the
-/// width of a workgroup to be a multiple of 32. That is safe for operands of
-/// WMMAs alone, because the hardware requires those to be copies in any launch.
+/// such as `x % 16 + y * 16` in a group that is known to be 32 wide.
 class RowCopies {
 public:
   RowCopies(llvm::Function &F, const FullWaveBlocks &Full,
@@ -48,7 +46,7 @@ private:
   const FullWaveBlocks &Full;
   llvm::UniformityInfo &Uniformity;
   /// Both rows lie on one line of the workgroup, and differ only in bit 4 of x.
-  bool RowsShareLine = true;
+  bool RowsShareLine;
   llvm::DenseMap<const llvm::Value *, uint64_t> Bits;
 };
 

@@ -10,6 +10,7 @@
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
 #include "tandem/Wmma/Lowering.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -24,7 +25,6 @@ static constexpr uint32_t LowLanes = 0x76543210, HighLanes = 0xfedcba98;
 
 /// One register of a tile, as bytes of pairs and not of parts.
 using Word = std::array<PartByte, 4>;
-using TileUse = std::pair<Use *, const LoadedTile *>;
 
 /// Calls \p Visit with the word of each register of \p Tile, and with whether
 /// the odd rows load it. Fails if each row would load some bytes of a register.
@@ -44,29 +44,43 @@ static bool forEachWord(const LoadedTile &Tile,
   return true;
 }
 
-static Instruction *userOf(const TileUse &U) {
-  return cast<Instruction>(U.first->getUser());
-}
-
-/// Each block swaps for itself, so that a tile waits in half the registers.
-static MapVector<BasicBlock *, SmallVector<TileUse>>
-usesByBlock(const TileLoads &Loads) {
-  MapVector<BasicBlock *, SmallVector<TileUse>> Result;
-  for (const LoadedTile &Tile : Loads.Tiles)
-    for (Use *U : Tile.Uses)
-      Result[userOf({U, &Tile})->getParent()].emplace_back(U, &Tile);
-  for (SmallVector<TileUse> &Uses : make_second_range(Result))
-    sort(Uses, [](const TileUse &L, const TileUse &R) {
-      return userOf(L) == userOf(R) ? L.first < R.first
-                                    : userOf(L)->comesBefore(userOf(R));
-    });
-  return Result;
+static Instruction *userOf(const Use *U) {
+  return cast<Instruction>(U->getUser());
 }
 
 RowExchange::RowExchange(Step &S)
     : Dominators(S.get<DominatorTreeAnalysis>()), Loops(S.get<LoopAnalysis>()),
       Evolution(S.get<ScalarEvolutionAnalysis>()), Builder(S.F.getContext()),
-      WaveSize(waveSizeOf(S.F, &S.Target)) {}
+      WaveSize(waveSizeOf(S.F, &S.Target)) {
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&S.F))
+    for (Instruction &I : *Block)
+      Positions.try_emplace(&I, Positions.size());
+}
+
+bool RowExchange::isAvailableAt(const Value *V,
+                                const Instruction *Place) const {
+  const auto *Def = dyn_cast<Instruction>(V);
+  if (!Def || Def->getParent() != Place->getParent())
+    return Dominators.dominates(V, Place);
+  return Positions.lookup(Def) <= Positions.lookup(Place);
+}
+
+/// Each block swaps for itself, so that a tile waits in half the registers.
+MapVector<BasicBlock *, SmallVector<RowExchange::TileUse>>
+RowExchange::usesByBlock(const TileLoads &Loads) const {
+  MapVector<BasicBlock *, SmallVector<TileUse>> Result;
+  for (const LoadedTile &Tile : Loads.Tiles)
+    for (Use *U : Tile.Uses)
+      Result[userOf(U)->getParent()].emplace_back(U, &Tile);
+  auto OrderOf = [&](const Use *U) {
+    return std::pair(Positions.lookup(userOf(U)), U->getOperandNo());
+  };
+  for (SmallVector<TileUse> &Uses : make_second_range(Result))
+    sort(Uses, [&](const TileUse &L, const TileUse &R) {
+      return OrderOf(L.first) < OrderOf(R.first);
+    });
+  return Result;
+}
 
 RowExchange::AddressKey RowExchange::keyOf(const LoadPart &Even,
                                            const LoadPart &Odd) const {
@@ -78,11 +92,11 @@ RowExchange::AddressKey RowExchange::keyOf(const LoadPart &Even,
 /// The earlier of the two loads if both addresses are known there.
 Instruction *RowExchange::placeOf(const LoadPart &Even,
                                   const LoadPart &Odd) const {
-  bool EvenIsFirst = Even.Load->comesBefore(Odd.Load);
+  bool EvenIsFirst = isAvailableAt(Even.Load, Odd.Load);
   const LoadPart &First = EvenIsFirst ? Even : Odd;
   const LoadPart &Last = EvenIsFirst ? Odd : Even;
-  return Dominators.dominates(addressOf(Last).Base, First.Load) ? First.Load
-                                                                : Last.Load;
+  return isAvailableAt(addressOf(Last).Base, First.Load) ? First.Load
+                                                         : Last.Load;
 }
 
 SmallMapVector<BasicBlock *, unsigned, 2>
@@ -90,8 +104,8 @@ RowExchange::countSwaps(const TileLoads &Loads) const {
   SmallMapVector<BasicBlock *, unsigned, 2> Result;
   for (auto &[Block, Uses] : usesByBlock(Loads)) {
     for (unsigned I = 0; I < Loads.Parts.size(); I += 2)
-      if (!Dominators.dominates(placeOf(Loads.Parts[I], Loads.Parts[I + 1]),
-                                userOf(Uses.front())))
+      if (!isAvailableAt(placeOf(Loads.Parts[I], Loads.Parts[I + 1]),
+                         userOf(Uses.front().first)))
         return {};
     std::set<Word> Words;
     for (const LoadedTile *Tile : make_second_range(Uses))
@@ -120,7 +134,7 @@ Value *RowExchange::addressOfPair(const LoadPart &Even, const LoadPart &Odd) {
   Address P = addressOf(Even), Q = addressOf(Odd);
   Instruction *Place = &*Builder.GetInsertPoint();
   Instruction *&Base = Addresses[keyOf(Even, Odd)];
-  if (!Base || !Dominators.dominates(Base, Place)) {
+  if (!Base || !isAvailableAt(Base, Place)) {
     IRBuilderBase::InsertPointGuard Guard(Builder);
     bool Moved = false;
     for (Loop *L = Loops.getLoopFor(Place->getParent());
@@ -135,6 +149,7 @@ Value *RowExchange::addressOfPair(const LoadPart &Even, const LoadPart &Odd) {
         Q.Base,
         ConstantInt::getSigned(Builder.getInt32Ty(), Q.Offset - P.Offset));
     Base = Builder.Insert(SelectInst::Create(isOddRow(), Other, P.Base));
+    Positions[Base] = Positions.lookup(&*Builder.GetInsertPoint());
   }
   return Builder.CreatePtrAdd(
       Base, ConstantInt::getSigned(Builder.getInt32Ty(), P.Offset));
@@ -196,7 +211,7 @@ void RowExchange::rewrite(const TileLoads &Loads) {
     for (auto [U, Tile] : Uses) {
       Value *&New = Assembled[Tile];
       if (!New) {
-        Builder.SetInsertPoint(cast<Instruction>(U->getUser()));
+        Builder.SetInsertPoint(userOf(U));
         New = Builder.CreateBitCast(Assemble(*Tile), U->get()->getType());
       }
       Replaced.emplace_back(U->get());

@@ -50,6 +50,12 @@ public:
   void finish();
 
 private:
+  using TileUse = std::pair<llvm::Use *, const LoadedTile *>;
+
+  bool isAvailableAt(const llvm::Value *V,
+                     const llvm::Instruction *Place) const;
+  llvm::MapVector<llvm::BasicBlock *, llvm::SmallVector<TileUse>>
+  usesByBlock(const TileLoads &Loads) const;
   llvm::Instruction *placeOf(const LoadPart &Even, const LoadPart &Odd) const;
   llvm::Value *isOddRow();
   llvm::Value *addressOfPair(const LoadPart &Even, const LoadPart &Odd);
@@ -61,6 +67,11 @@ private:
   llvm::ScalarEvolution &Evolution;
   llvm::IRBuilder<> Builder;
   unsigned WaveSize;
+  /// LLVM's own order is computed anew for the whole block after each
+  /// insertion. A new address has the position of the instruction after it, and
+  /// what is hoisted out of a loop keeps its own, which is later than all
+  /// before the loop.
+  llvm::DenseMap<const llvm::Instruction *, unsigned> Positions;
   llvm::DenseMap<AddressKey, llvm::Instruction *> Addresses;
   llvm::SmallVector<llvm::WeakTrackingVH> Replaced;
 };

@@ -213,8 +213,8 @@ LoadSharer::LoadSharer(Step &S)
 
 StringRef LoadSharer::obstacleTo(const TileLoads &Loads) const {
   const LoadInst *First = Loads.Parts.front().Load;
-  if (workgroupSizesOf(S.F).Max % uint64_t(2 * WmmaSide) != 0)
-    return "some lanes may be off";
+  if (!groupsAreMultiplesOf(S.F, 2 * WmmaSide))
+    return "the size of a group is not known to be a multiple of 32";
   for (const LoadPart &Part : Loads.Parts) {
     if (!Full.contains(Part.Load->getParent()))
       return "some lanes may be off";
