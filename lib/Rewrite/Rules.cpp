@@ -105,8 +105,11 @@ static bool isEnabled(const Rule &Each, const Function &F) {
                              ("function (" + F.getName() + ")").str()));
 }
 
-/// Erases what a rule has put between \p Previous and \p I and nothing uses.
-static void eraseUnused(const Instruction *Previous, Instruction &I) {
+/// Erases what a rule has put before \p I and nothing uses. \p Earlier has the
+/// old instructions, nearest first. The rule may have erased some of those.
+static void eraseUnused(ArrayRef<WeakVH> Earlier, Instruction &I) {
+  Earlier = Earlier.drop_until([](const Value *V) { return V; });
+  const Value *Previous = Earlier.empty() ? nullptr : &*Earlier.front();
   for (Instruction *Added = I.getPrevNode(); Added && Added != Previous;) {
     Instruction *Next = Added->getPrevNode();
     if (isInstructionTriviallyDead(Added))
@@ -133,22 +136,22 @@ static void apply(Step &S, bool Late) {
     if (Each.IsLate != Late || !isEnabled(Each, S.F))
       continue;
     bool HasFired = false;
-    for (Value *V : Order) {
-      auto *I = cast_or_null<Instruction>(V);
+    for (ArrayRef<WeakVH> Rest = Order; !Rest.empty();) {
+      auto *I = cast_or_null<Instruction>(Rest.front());
+      Rest = Rest.drop_front();
       if (!I || I->use_empty() || isa<PHINode>(I))
         continue;
       Builder.SetInsertPoint(I);
-      const Instruction *Previous = I->getPrevNode();
       Value *Replacement = Each.Run(*I, R);
       if (!Replacement) {
-        eraseUnused(Previous, *I);
+        eraseUnused(Rest, *I);
         continue;
       }
       ++NumRewritten;
       HasFired = true;
       S.report(*I, Each.What + " (" + Each.Name + ")");
       I->replaceAllUsesWith(Replacement);
-      eraseUnused(Previous, *I);
+      eraseUnused(Rest, *I);
       RecursivelyDeleteTriviallyDeadInstructions(I);
     }
     if (HasFired) {

@@ -42,10 +42,6 @@ static unsigned sizeOf(const Value *V) {
   return V->getType()->getPrimitiveSizeInBits();
 }
 
-static bool isNarrowVector(const Value *V) {
-  return V->getType()->isVectorTy() && V->getType()->getScalarSizeInBits() < 32;
-}
-
 //===----------------------------------------------------------------------===//
 // Operations
 //===----------------------------------------------------------------------===//
@@ -210,23 +206,25 @@ void Packer::computeTogether(Bits &Wanted) {
 // Loads
 //===----------------------------------------------------------------------===//
 
-/// The first of \p Loads, if all would read the same there.
+/// The first of \p Loads, if all would read the same there. This scans, because
+/// comesBefore() would number the whole block again after each rewrite.
 static LoadInst *commonPlaceOf(ArrayRef<LoadInst *> Loads) {
   constexpr unsigned LongestScan = 256;
-  if (any_of(Loads, [&](LoadInst *L) {
-        return L->getParent() != Loads[0]->getParent();
-      }))
-    return nullptr;
-  auto [First, Last] = std::minmax_element(
-      Loads.begin(), Loads.end(),
-      [](LoadInst *A, LoadInst *B) { return A->comesBefore(B); });
-  unsigned Scanned = 0;
-  for (Instruction *I = *First; I != *Last; I = I->getNextNode())
-    if (++Scanned > LongestScan ||
-        !isGuaranteedToTransferExecutionToSuccessor(I) ||
+  LoadInst *First = nullptr;
+  Instruction *I = Loads.front();
+  for (unsigned N = 0; I && N != LongestScan; ++N, I = I->getPrevNode())
+    if (is_contained(Loads, I))
+      First = cast<LoadInst>(I);
+  size_t Missing = Loads.size();
+  I = First;
+  for (unsigned N = 0; I && N != LongestScan; ++N, I = I->getNextNode()) {
+    if (is_contained(Loads, I) && --Missing == 0)
+      return First;
+    if (!isGuaranteedToTransferExecutionToSuccessor(I) ||
         (I->mayWriteToMemory() && !isAssumeLikeIntrinsic(I)))
-      return nullptr;
-  return *First;
+      break;
+  }
+  return nullptr;
 }
 
 /// \p Run is in the order of addresses, has no gaps, and reads \p Size bits.
@@ -332,7 +330,7 @@ Value *Packer::wordOf(Value *Source, unsigned Number) {
   if (!Whole) {
     Whole = Source;
     // One poison element must not spoil the others in its word.
-    if (isNarrowVector(Source))
+    if (isNarrowVector(Source->getType()))
       Whole = frozen(Whole);
     unsigned Size = sizeOf(Source);
     if (Size % 32)

@@ -105,6 +105,11 @@ private:
   bool HasFailed = false;
 };
 
+/// Whether several elements of \p T share a word.
+inline bool isNarrowVector(const llvm::Type *T) {
+  return T->isVectorTy() && T->getScalarSizeInBits() < 32;
+}
+
 /// This selector of v_perm_b32 gives 0, and all above it give 0xff.
 inline constexpr uint8_t SelectZero = 0x0c;
 

@@ -26,10 +26,6 @@ static unsigned sizeInWords(const Instruction &I) {
   return Size % 32 == 0 && Size <= 512 ? Size / 32 : 0;
 }
 
-static bool isNarrowVector(const Type *T) {
-  return T->isVectorTy() && T->getScalarSizeInBits() < 32;
-}
-
 static bool permutesTwice(const Instruction &I) {
   auto Permute = m_Intrinsic<Intrinsic::amdgcn_perm>();
   return match(&I, m_Intrinsic<Intrinsic::amdgcn_perm>(Permute, Permute));
