@@ -9,13 +9,14 @@
 /// sinking is over.
 //===----------------------------------------------------------------------===//
 
+#include "tandem/Memory/Fusion.h"
 #include "tandem/Memory/Spills.h"
 #include "tandem/Target/Step.h"
+#include "tandem/Target/Values.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
@@ -61,15 +62,32 @@ static bool maySink(const LoadInst &Load) {
   return true;
 }
 
+/// A held load also holds what its address is computed from. A product there
+/// might have sunk into the block of an addition, and been fused with it.
+static bool holdingMayChangeFusion(const LoadInst &Load) {
+  SmallSetVector<const Instruction *, 32> Held;
+  Held.insert(&Load);
+  constexpr size_t MostOperands = 128;
+  for (size_t Next = 0; Next != Held.size(); ++Next)
+    for (const Value *Operand : Held[Next]->operand_values()) {
+      const auto *I = dyn_cast<Instruction>(Operand);
+      if (I && !isa<PHINode>(I) && !I->mayHaveSideEffects() && Held.insert(I) &&
+          (Held.size() > MostOperands || takesPartInFusion(*I)))
+        return true;
+    }
+  return false;
+}
+
 void tandem::holdLoads(Step &S) {
   SmallVector<LoadInst *> Loads;
   for (BasicBlock &Block : S.F)
     copy_if(loadsBesideLds(Block), std::back_inserter(Loads),
-            [](const LoadInst *Load) { return maySink(*Load); });
+            [](const LoadInst *Load) {
+              return maySink(*Load) && !holdingMayChangeFusion(*Load);
+            });
   // releaseHeldLoads() could not tell another's fake uses from these.
   auto IsFakeUse = [](const Instruction &I) {
-    const auto *Call = dyn_cast<IntrinsicInst>(&I);
-    return Call && Call->getIntrinsicID() == Intrinsic::fake_use;
+    return intrinsicOf(&I) == Intrinsic::fake_use;
   };
   if (Loads.empty() || any_of(instructions(S.F), IsFakeUse))
     return;

@@ -129,9 +129,13 @@ bool Unsinker::isSelectMask(const MachineInstr &MI) const {
                 });
 }
 
-/// Such as that of a kernel argument, which may run at any time.
+/// Such as that of a kernel argument, which may run at any time. LLVM also
+/// calls each buffer load dereferenceable, even if a branch guards its address.
 static bool isFixedLoad(const MachineInstr &MI) {
-  return MI.isDereferenceableInvariantLoad() && !MI.mayStore();
+  return MI.isDereferenceableInvariantLoad() && !MI.mayStore() &&
+         all_of(MI.memoperands(), [](const MachineMemOperand *Access) {
+           return Access->getAddrSpace() == AMDGPUAS::CONSTANT_ADDRESS;
+         });
 }
 
 bool Unsinker::isScc(const MachineOperand &MO) const {
