@@ -353,7 +353,8 @@ std::optional<WaveBlocker> BlockerSearch::findWait() const {
 }
 
 /// LLVM takes a permute of uniform operands for uniform, but it gives zero in a
-/// half whose source lane is inactive.
+/// half whose source lane is inactive. Only the data counts, because an index
+/// such as `(lane & -32) + 5` folds to a constant later.
 std::optional<WaveBlocker> BlockerSearch::findUniformPermute() const {
   auto IsPermute = [](const Instruction &I) {
     return isListed(amdgcnName(I), {"ds.bpermute", "ds.permute"});
@@ -363,7 +364,7 @@ std::optional<WaveBlocker> BlockerSearch::findUniformPermute() const {
       continue;
     Wave64Uniformity Uniformity(*F, TM);
     for (const Instruction &I : instructions(*F))
-      if (IsPermute(I) && Uniformity->isUniform(&I))
+      if (IsPermute(I) && !Uniformity->isDivergentUse(I.getOperandUse(1)))
         return WaveBlocker{&I, "LLVM takes a permute of uniform operands for "
                                "uniform across the wave"};
   }

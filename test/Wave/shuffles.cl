@@ -82,3 +82,10 @@ KERNEL(80) divergent_loop(global int *x) {
     v += shuffle_xor(v, 17, 32);
   x[ITEM] = sum(v);
 }
+
+// The upper half reads an inactive lane. In wave64, LLVM would use the lower
+// half's result for both. CHECK-NOT: uniform_value switches
+KERNEL(64) uniform_value(global int *x, constant int *table) {
+  if (ITEM != 37)
+    x[ITEM] = table[1 + (shuffle_index(*table | 1, 5, 32) & 1)];
+}
