@@ -10,7 +10,7 @@ import argparse
 import json
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -56,8 +56,8 @@ def main() -> int:
     parser.add_argument("--all", action="store_true", help="device functions too")
     args = parser.parse_args()
 
-    of_valu: dict[str, float] = Counter()
-    of_all: dict[str, float] = Counter()
+    of_valu: dict[str, float] = defaultdict(float)
+    of_all: dict[str, float] = defaultdict(float)
     largest: dict[str, tuple[float, str]] = {}
     limits: Counter[str] = Counter()
     tandem = Toolchain.from_arguments(args).tandem

@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -47,8 +48,31 @@ static bool isFma(const Value *V) {
                               m_Intrinsic<Intrinsic::fmuladd>()));
 }
 
+/// Whether \p V is a float operation that LLVM must compute as it is written.
+static bool isStrict(const Value *V, const TargetMachine &Target) {
+  return Target.Options.AllowFPOpFusion != FPOpFusion::Fast &&
+         isa<BinaryOperator>(V) && isa<FPMathOperator>(V) &&
+         cast<Instruction>(V)->getFastMathFlags().none();
+}
+
+/// Whether \p Product starts a chain of FMAs that LLVM may put in another
+/// order.
+static bool startsLooseChain(const Instruction &Product) {
+  constexpr unsigned LongestChain = 64;
+  const Instruction *Last = &Product;
+  for (unsigned N = 0; N != LongestChain; ++N) {
+    if (!Last->hasOneUse())
+      return false;
+    bool IsAddend = Last->use_begin()->getOperandNo() == 2;
+    Last = Last->user_back();
+    if (!IsAddend || !isFma(Last))
+      return isa<FPMathOperator>(Last) && Last->hasAllowReassoc();
+  }
+  return true;
+}
+
 /// Whether \p I is an operation that rounds alone, so that an FMA can stand in.
-static bool roundsAlone(const Instruction &I) {
+static bool roundsAlone(const Instruction &I, const TargetMachine &Target) {
   bool IsProduct = I.getOpcode() == Instruction::FMul;
   if ((!IsProduct && I.getOpcode() != Instruction::FAdd &&
        I.getOpcode() != Instruction::FSub) ||
@@ -59,12 +83,12 @@ static bool roundsAlone(const Instruction &I) {
     return match(V, m_AnyZeroFP()) ||
            (IsProduct && match(V, m_CombineOr(m_FPOne(), m_SpecificFP(-1))));
   };
-  auto IsAddend = [](const Use &U) {
-    return isFma(U.getUser()) && U.getOperandNo() == 2;
+  auto MayFuse = [&](const Use &U) {
+    return !(isStrict(U.get(), Target) && isStrict(U.getUser(), Target)) &&
+           mayFuse(U);
   };
-  return none_of(I.operands(), FoldsAway) && none_of(I.operands(), mayFuse) &&
-         none_of(I.uses(), mayFuse) &&
-         !(IsProduct && any_of(I.uses(), IsAddend));
+  return none_of(I.operands(), FoldsAway) && none_of(I.operands(), MayFuse) &&
+         none_of(I.uses(), MayFuse) && !(IsProduct && startsLooseChain(I));
 }
 
 /// Whether \p V converts a half for \p User, and will have no other job.
@@ -72,7 +96,8 @@ static bool isSpareConversion(Value *V, const Instruction &User, Rewriter &R) {
   // Four FMAs cost as much as a conversion and four halves of pairs.
   if (!isa<Instruction>(V) || V->hasNUsesOrMore(4) || R.isUniform(V) ||
       !all_of(V->users(), [&](llvm::User *U) {
-        return U == &User || isFma(U) || roundsAlone(*cast<Instruction>(U));
+        return U == &User || isFma(U) ||
+               roundsAlone(*cast<Instruction>(U), R.Pass.Target);
       }))
     return false;
   auto &I = *cast<Instruction>(V);
@@ -98,7 +123,7 @@ Value *tandem::mixHalfIn(Instruction &I, Rewriter &R) {
                 return !isa<BinaryOperator, PHINode, LoadInst>(V) &&
                        isSpareConversion(V, I, R);
               }) ||
-      !roundsAlone(I))
+      !roundsAlone(I, R.Pass.Target))
     return nullptr;
   IRBuilder<> &Builder = R.Builder;
   Value *A = I.getOperand(0), *B = I.getOperand(1);

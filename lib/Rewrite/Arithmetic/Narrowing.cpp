@@ -234,3 +234,34 @@ Value *tandem::narrowOffset(Instruction &I, Rewriter &R) {
                            : Builder.CreatePtrAdd(
                                  Result, Builder.getInt(Constant), "", Flags);
 }
+
+static Value *joinWords(IRBuilder<> &Builder, Value *Low, Value *High) {
+  Value *Words = PoisonValue::get(FixedVectorType::get(Low->getType(), 2));
+  Words = Builder.CreateInsertElement(Words, Low, uint64_t(0));
+  Words = Builder.CreateInsertElement(Words, High, 1);
+  return Builder.CreateBitCast(Words, Builder.getInt64Ty());
+}
+
+/// LLVM spends a third multiply on the sign of a 32-bit factor. With the low
+/// word of the other factor taken as signed too, two are enough.
+Value *tandem::multiplyBySignedWord(Instruction &I, Rewriter &R) {
+  Value *Word, *Wide;
+  if (!I.getType()->isIntegerTy(64) ||
+      !match(&I, m_c_Mul(m_SExt(m_Value(Word)), m_Value(Wide))) ||
+      !Word->getType()->isIntegerTy(32) || R.isUniform(Word) ||
+      isKnownNonNegative(Word, I.getDataLayout()) ||
+      signThatFits(rangeAt(Wide, I, R), 32))
+    return nullptr;
+  IRBuilder<> &Builder = R.Builder;
+  auto HighWord = [&](Value *V) {
+    return lowWord(Builder, Builder.CreateLShr(V, 32));
+  };
+  Value *Low = lowWord(Builder, Wide), *High = HighWord(Wide);
+  High = Builder.CreateAdd(High, Builder.CreateLShr(Low, 31));
+  Value *Extended = Builder.CreateSExt(Word, I.getType());
+  Value *Product =
+      Builder.CreateMul(Extended, Builder.CreateSExt(Low, I.getType()));
+  Value *Top = HighWord(Product);
+  Top = Builder.CreateAdd(Top, Builder.CreateMul(Word, High));
+  return joinWords(Builder, lowWord(Builder, Product), Top);
+}

@@ -97,8 +97,12 @@ ConstantRange RangeFinder::ofDot(IntrinsicInst &Call, unsigned FieldBits,
   bool IsUnsigned =
       is_contained({Intrinsic::amdgcn_udot4, Intrinsic::amdgcn_udot8},
                    Call.getIntrinsicID());
-  KnownBits Factors[] = {bitsOf(Call.getArgOperand(HasSigns ? 1 : 0)),
-                         bitsOf(Call.getArgOperand(HasSigns ? 3 : 1))};
+  // A WMMA sums 16 products from other lanes, even from those that are off.
+  bool IsWmma = Call.getType()->isVectorTy();
+  auto Bits = [&](unsigned N) {
+    return IsWmma ? KnownBits(16 * FieldBits) : bitsOf(Call.getArgOperand(N));
+  };
+  KnownBits Factors[] = {Bits(HasSigns ? 1 : 0), Bits(HasSigns ? 3 : 1)};
   auto Field = [&](unsigned Side, unsigned Offset) {
     bool Signed =
         HasSigns ? match(Call.getArgOperand(2 * Side), m_One()) : !IsUnsigned;
@@ -107,7 +111,8 @@ ConstantRange RangeFinder::ofDot(IntrinsicInst &Call, unsigned FieldBits,
                     32, Signed);
   };
   ConstantRange Sum = find(Call.getArgOperand(Call.arg_size() - 2), At);
-  for (unsigned Offset = 0; Offset != 32; Offset += FieldBits)
+  for (unsigned Offset = 0; Offset != Factors[0].getBitWidth();
+       Offset += FieldBits)
     Sum = Sum.add(product(Field(0, Offset), Field(1, Offset)));
   bool MaySaturate =
       !match(Call.getArgOperand(Call.arg_size() - 1), m_Zero()) &&
@@ -134,10 +139,12 @@ std::optional<ConstantRange> RangeFinder::ofIntrinsic(IntrinsicInst &Call,
   case Intrinsic::amdgcn_sdot4:
   case Intrinsic::amdgcn_udot4:
   case Intrinsic::amdgcn_sudot4:
+  case Intrinsic::amdgcn_wmma_i32_16x16x16_iu8:
     return ofDot(Call, 8, At);
   case Intrinsic::amdgcn_sdot8:
   case Intrinsic::amdgcn_udot8:
   case Intrinsic::amdgcn_sudot8:
+  case Intrinsic::amdgcn_wmma_i32_16x16x16_iu4:
     return ofDot(Call, 4, At);
   case Intrinsic::amdgcn_mul_u24:
   case Intrinsic::amdgcn_mul_i24: {
@@ -242,8 +249,9 @@ ConstantRange RangeFinder::find(Value *V, Instruction &At) {
                     bitsOf(V), /*IsSigned=*/false));
   // Branches and assumptions. Asking is slow, so only for what is compared with
   // a constant.
-  if (any_of(V->users(),
-             [](User *U) { return match(U, m_ICmp(m_Value(), m_Constant())); }))
+  if (V->hasNUsesOrMore(MostValues) || any_of(V->users(), [](User *U) {
+        return match(U, m_ICmp(m_Value(), m_Constant()));
+      }))
     Range = Range->intersectWith(Pass.get<LazyValueAnalysis>().getConstantRange(
         V, &At, /*UndefAllowed=*/false));
   return Found.find({V, &At})->second = *Range;

@@ -201,6 +201,8 @@ Interval Bounds::find(Value *V, unsigned Lane) {
   Interval Range;
   if (auto *I = dyn_cast<Instruction>(V))
     Range = ofInstruction(*I, Lane);
+  if (V->hasNUsesOrMore(MostSteps))
+    return Range;
   for (User *U : V->users()) {
     auto *Compare = dyn_cast<FCmpInst>(U);
     std::optional<double> Limit =

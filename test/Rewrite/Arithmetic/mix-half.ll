@@ -17,15 +17,19 @@ define float @difference(half %h, float %y) "denormal-fp-math-f32"="preserve-sig
   ret float %r
 }
 
+; Without `contract`, the sum after a product does not matter.
 ; RULE: mix-half
 ; NARROW: 32
 ; WRONG: float -0.000000e+00 => float 0.000000e+00
-define float @product(<2 x half> %h, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define <2 x float> @product(<2 x half> %h, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
   %both = fpext <2 x half> %h to <2 x float>
   %wide = extractelement <2 x float> %both, i32 1
   %size = call float @llvm.fabs.f32(float %wide)
-  %r = fmul float %size, %y
-  ret float %r
+  %product = fmul float %size, %y
+  %sum = fadd float %product, 1.0
+  %first = insertelement <2 x float> poison, float %product, i32 0
+  %r = insertelement <2 x float> %first, float %sum, i32 1
+  ret <2 x float> %r
 }
 
 ; LLVM may fuse each of these three, so that it rounds once.

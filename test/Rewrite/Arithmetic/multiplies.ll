@@ -65,6 +65,26 @@ define i32 @dot_product_saturates(i32 %x, i32 range(i32 -1, 2) %scale) {
 
 ; RULE: multiply-24
 ; LEMMAS
+define i32 @wmma(<2 x i32> %a, <2 x i32> %b, i8 %scale) {
+  %tile = call <8 x i32> @llvm.amdgcn.wmma.i32.16x16x16.iu4(i1 false, <2 x i32> %a, i1 false, <2 x i32> %b, <8 x i32> splat (i32 0), i1 true)
+  %sum = extractelement <8 x i32> %tile, i32 3
+  %wide = sext i8 %scale to i32
+  %r = mul i32 %sum, %wide
+  ret i32 %r
+}
+
+; 16 * 15 * 15 more makes 2 ^ 23.
+; STAYS
+define i32 @wmma_too_large(<2 x i32> %a, <2 x i32> %b, i8 %scale) {
+  %tile = call <8 x i32> @llvm.amdgcn.wmma.i32.16x16x16.iu4(i1 false, <2 x i32> %a, i1 false, <2 x i32> %b, <8 x i32> splat (i32 8385008), i1 true)
+  %sum = extractelement <8 x i32> %tile, i32 3
+  %wide = sext i8 %scale to i32
+  %r = mul i32 %sum, %wide
+  ret i32 %r
+}
+
+; RULE: multiply-24
+; LEMMAS
 define i32 @work_item(i32 %x) !reqd_work_group_size !{i32 64, i32 4, i32 1} {
   %id = call i32 @llvm.amdgcn.workitem.id.y()
   %row = shl i32 %id, 22

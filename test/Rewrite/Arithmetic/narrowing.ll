@@ -128,3 +128,12 @@ define float @conversion(i64 range(i64 0, 4294967296) %a) {
   %r = sitofp i64 %a to float
   ret float %r
 }
+
+; RULE: signed-word-factor
+; NARROW: 4
+; WRONG: , 31 => , 1
+define i64 @word_times_long(i32 %a, i64 %b) {
+  %x = sext i32 %a to i64
+  %r = mul i64 %b, %x
+  ret i64 %r
+}

@@ -1,8 +1,8 @@
-"""The AMDGPU intrinsics that work within one lane, after the RDNA 3 ISA guide."""
+"""The AMDGPU intrinsics for arithmetic, after the RDNA 3 ISA guide."""
 
 import re
 
-from execution import Operation, elementwise
+from execution import Operation, Scalar, Value, elementwise, semantics
 from integer_semantics import saturate
 from lemmas import product
 from smt import Term, constant, join, pick, select
@@ -35,6 +35,20 @@ def dot_product(op: Operation, *operands: Term) -> Term:
     start = start.resize(34 if clamp.value else 32, signed)
     total = dot(32 // int(op.name[-1]), a_signed, a, b_signed, b, start)
     return saturate(total, 32, signed) if clamp.value else total
+
+
+@semantics("llvm.amdgcn.wmma.i32.16x16x16.iu8", "llvm.amdgcn.wmma.i32.16x16x16.iu4")
+def matrix_product(op: Operation) -> Value:
+    """Rows and columns are unknown, which is enough for ranges. So is a sum that saturates."""
+    (a_signed,), _, (b_signed,), _, starts, (clamp,) = op.operands()
+    width, result = int(op.name[-1]), []
+    for n, start in enumerate(starts):
+        name = f"{op.instruction.name}[{n}]"
+        row, column = (op.world.unknown(f"{side} of {name}", 16 * width) for side in "AB")
+        total = dot(width, a_signed.bits, row, b_signed.bits, column, start.bits)
+        may_saturate = clamp.bits & ~start.bits.fits(31, signed=True)
+        result.append(Scalar(select(may_saturate, op.world.unknown(name, 32), total), start.poison))
+    return result
 
 
 @elementwise(*(f"llvm.amdgcn.{kind}.{sign}24" for kind in ("mul", "mulhi") for sign in "iu"))
