@@ -494,7 +494,7 @@ static void findBases(Step &S, Stage When) {
       Addresses.push_back(Address);
   if (Addresses.empty())
     return;
-  noteTargetRanges(S);
+  TargetRanges Ranges(S);
   BaseFinder(S, When).run(Addresses);
 }
 

@@ -68,7 +68,7 @@ static void boundProduct(Step &S, IntrinsicInst &Product) {
   noteBelow(Product, Most + 1);
 }
 
-void tandem::noteTargetRanges(Step &S) {
+TargetRanges::TargetRanges(Step &S) {
   SmallVector<IntrinsicInst *> Products;
   for (Instruction &I : instructions(S.F)) {
     auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -76,11 +76,13 @@ void tandem::noteTargetRanges(Step &S) {
     case Intrinsic::amdgcn_workitem_id_x:
     case Intrinsic::amdgcn_workitem_id_y:
     case Intrinsic::amdgcn_workitem_id_z:
+      Originals.emplace_back(Call, Call->getAttributes());
       if (S.F.getCallingConv() == CallingConv::AMDGPU_KERNEL)
         boundId(S, *Call);
       break;
     case Intrinsic::amdgcn_mul_u24:
     case Intrinsic::amdgcn_mul_i24:
+      Originals.emplace_back(Call, Call->getAttributes());
       Products.push_back(Call);
       break;
     default:
@@ -89,4 +91,10 @@ void tandem::noteTargetRanges(Step &S) {
   }
   for (IntrinsicInst *Product : Products)
     boundProduct(S, *Product);
+}
+
+TargetRanges::~TargetRanges() {
+  for (auto &[Call, Attributes] : Originals)
+    if (Call)
+      cast<CallBase>(Call)->setAttributes(Attributes);
 }

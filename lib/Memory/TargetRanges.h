@@ -8,13 +8,26 @@
 #ifndef TANDEM_LIB_MEMORY_TARGETRANGES_H
 #define TANDEM_LIB_MEMORY_TARGETRANGES_H
 
+#include "llvm/IR/Attributes.h"
+#include "llvm/IR/ValueHandle.h"
+
 namespace tandem {
 
 struct Step;
 
-/// Gives a range to work-item ids and to 24-bit products. Call it before any
-/// analysis of values.
-void noteTargetRanges(Step &S);
+/// While it lives, work-item ids and 24-bit products have a range. Make it
+/// before any analysis of values. The ranges do not stay, because instruction
+/// selection makes a node of each, which hides a product from its combines.
+class TargetRanges {
+public:
+  explicit TargetRanges(Step &S);
+  TargetRanges(const TargetRanges &) = delete;
+  TargetRanges &operator=(const TargetRanges &) = delete;
+  ~TargetRanges();
+
+private:
+  llvm::SmallVector<std::pair<llvm::WeakVH, llvm::AttributeList>> Originals;
+};
 
 } // namespace tandem
 
