@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Memory/Fusion.h"
+#include "tandem/Target/Values.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -16,11 +17,6 @@ using namespace tandem;
 
 /// A longer search through copies of a value answers yes.
 static constexpr unsigned MaxCopies = 48;
-
-static Intrinsic::ID intrinsicOf(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-}
 
 static bool isFloat(const Value *V) { return V->getType()->isFPOrFPVectorTy(); }
 
@@ -33,11 +29,11 @@ static bool copiesValue(const Instruction &I) {
     return isFloat(&I);
   return is_contained(
       {Intrinsic::fabs, Intrinsic::copysign, Intrinsic::canonicalize},
-      intrinsicOf(I));
+      intrinsicOf(&I));
 }
 
 static bool isFma(const Instruction &I) {
-  return is_contained({Intrinsic::fma, Intrinsic::fmuladd}, intrinsicOf(I));
+  return is_contained({Intrinsic::fma, Intrinsic::fmuladd}, intrinsicOf(&I));
 }
 static bool isProduct(const Instruction &I) {
   // A division ends in a product, and x + x may become one.
@@ -55,7 +51,7 @@ static bool isArithmetic(const Instruction &I) {
     return true;
   if (isa<IntrinsicInst>(I))
     return isFloat(&I) && !I.mayReadOrWriteMemory() &&
-           intrinsicOf(I) != Intrinsic::arithmetic_fence;
+           intrinsicOf(&I) != Intrinsic::arithmetic_fence;
   return isFloat(&I) && isa<BinaryOperator, CastInst>(I);
 }
 
