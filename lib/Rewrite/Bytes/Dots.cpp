@@ -374,9 +374,8 @@ Value *Sum::build(Packer &P) {
     if (T.IsTaken) {
       // A product of bytes and its addition were one 24-bit instruction.
       if (isa<MulOperator>(Whole))
-        P.Bonus -= (T.Summand.width() > 16 ? param::IntMulInterval
-                                           : param::ValuInterval) -
-                   param::ValuInterval / 4;
+        P.Bonus -= T.Summand.width() > 16 ? param::IntMulInterval
+                                          : param::ValuInterval;
       continue;
     }
     Value *V = Whole->getType()->isVectorTy()

@@ -207,12 +207,8 @@ Value *Packer::gather(ArrayRef<Bit> Wanted) {
       Mask |= M.Mask;
     for (auto [N, B] : enumerate(O.bitsOf({Part})))
       Set |= uint32_t(B != Zero) << N;
-    if (Set & ~(Mask | Ones | Free)) {
-      // v_bfe_u32 shifts and masks.
-      if (isMask_32(Mask) && Made.size() == 1 && Made[0].Distance)
-        Bonus += param::ValuInterval / 2;
+    if (Set & ~(Mask | Ones | Free))
       Part = Builder.CreateAnd(Part, Mask);
-    }
     Result = Builder.CreateOr(Part, Result);
   };
 

@@ -307,8 +307,6 @@ Value *Packer::frozen(Value *V) {
     Source = cast<Instruction>(Source)->getOperand(0);
   if (isa<LoadInst>(Source) || isGuaranteedNotToBePoison(V))
     return V;
-  // It often keeps a shift and a mask from becoming one instruction.
-  Bonus -= param::ValuInterval / 2;
   return Builder.CreateFreeze(V);
 }
 
