@@ -1,1 +1,1 @@
-tandem_add_library(Rewrite USES Target Model Repair)
+tandem_add_library(Rewrite USES Target Model Repair Memory)

@@ -12,6 +12,7 @@
 
 #include "Multiplies.h"
 #include "Ranges.h"
+#include "tandem/Memory/Fusion.h"
 #include "tandem/Model/LoopWeight.h"
 #include "tandem/Model/Parameters.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -346,6 +347,13 @@ static unsigned elementsOf(const Value *V) {
   return Vector ? Vector->getNumElements() : 1;
 }
 
+/// LLVM puts a branch around a 64-bit division. Without it, a product before
+/// the division could fuse with a sum after it.
+static bool partsFloatOperations(const Instruction &Division) {
+  return Division.getType()->getScalarSizeInBits() > 32 &&
+         splittingMayChangeFusion(Division);
+}
+
 /// Rewrites all divisions by one value at once, as they share the set-up.
 Value *tandem::divideByUniform(Instruction &I, Rewriter &R) {
   if (!I.isIntDivRem() || I.getType()->getScalarSizeInBits() > 64 ||
@@ -382,6 +390,12 @@ Value *tandem::divideByUniform(Instruction &I, Rewriter &R) {
     if (Place->getParent() != I.getParent())
       R.Pass.decline(
           I, "too few divisions share this divisor to pay for its reciprocal");
+    return nullptr;
+  }
+
+  if (any_of(make_pointee_range(Divisions), partsFloatOperations)) {
+    R.Pass.decline(I, "a 64-bit division stays, as LLVM might fuse the float "
+                      "operations around it");
     return nullptr;
   }
 
