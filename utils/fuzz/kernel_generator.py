@@ -209,9 +209,12 @@ class Kernel(PatternBuilder):
         lds = f"@lds{self.number} = internal addrspace(3) global [{self.group} x float] poison\n"
         mode = ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"'
         more = f", {GLOBAL} {'noalias ' * (self.number % 3 > 0)}%table, {GLOBAL} %work"
+        # HIP says so, and OpenCL may.
+        has_equal_groups = self.family != GENERAL and self.number % 7 > 0
+        attributes = self.attributes + '"uniform-work-group-size"="true" ' * has_equal_groups
         head = (f"define amdgpu_kernel void @{self.name}({GLOBAL} noalias readonly %in, "
                 f"{GLOBAL} %out, {GLOBAL} %total, i32 %m, i32 %n"
-                f"{more * (self.family != GENERAL)}) {self.attributes}"
+                f"{more * (self.family != GENERAL)}) {attributes}"
                 f'"amdgpu-flat-work-group-size"="{self.group},{self.group}"'
                 f"{mode * (self.flushes and not self.helpers)} "
                 f"!reqd_work_group_size !{{i32 {self.group}, i32 1, i32 1}} {{")

@@ -1,6 +1,8 @@
 """Work on the bytes and nibbles of words: products, sums, look-ups and conversions."""
 
-from emitter import F16, F32, I32, I64, PRIVATE, constant
+import math
+
+from emitter import F16, F32, GLOBAL, I32, I64, PRIVATE, constant
 from pattern_builder import CONSTANT, Operand, PatternBuilder, bits_in, literal, vector_of
 
 LANE_MASKS = [0x03, 0x0F, 0x0F, 0x1F, 0x3F, 0x3F, 0x7F, 0x7F, 0x80, 0xF0, 0xFE]
@@ -24,6 +26,14 @@ def field(k: PatternBuilder, word: str, offset: int, size: int, signed: bool,
 
 def masked(k: PatternBuilder, kind: str, value: str) -> str:
     return k.op("and", value, k.rng.choice(LANE_MASKS), kind) if k.chance(0.5) else value
+
+
+def store_singly(k: PatternBuilder, element: str, parts: list[str]) -> None:
+    """LLVM merges such stores, unless one is out of line."""
+    base, size = k.at(k.owned_bytes(), 128), bits_in(element) // 8
+    for number, part in enumerate(parts):
+        offset = size * (number + k.chance(0.05))
+        k.do(f"store {element} {part}, {GLOBAL} {k.at(base, offset)}, align {math.gcd(offset, 4)}")
 
 
 def dot_of_vectors(k: PatternBuilder, signs: list[bool]) -> None:
@@ -106,11 +116,15 @@ def lanewise(k: PatternBuilder) -> None:
                 for lane in range(length)])
         else:
             value = k.op(name, a, b, kind)
+    if k.chance(0.25):
+        return store_singly(k, element, [k.element(kind, value, lane) for lane in range(length)])
     k.fold(kind, value)
 
 
 def pack(k: PatternBuilder, parts: list[str], element: str) -> None:
     """Joins narrow values into words, or uses them singly."""
+    if k.chance(0.15):
+        return store_singly(k, element, parts)
     size, way = bits_in(element), k.rng.choice(["vector", "vector", "or", "or", "add", "apart"])
     if way == "vector":
         return k.fold(vector_of(len(parts), element), k.gather_vector(element, parts))
@@ -125,7 +139,7 @@ def pack(k: PatternBuilder, parts: list[str], element: str) -> None:
 
 def look_up(k: PatternBuilder) -> None:
     """Fields of a word pick entries of a table, in constant or private memory or in registers."""
-    place = k.rng.choice(["memory", "memory", "integer", "vector", "private"])
+    place = k.rng.choice(["memory", "memory", "integer", "vector", "private", "private"])
     element = k.rng.choice(["i8"] * 5 + ["i16"])
     index_bits = k.rng.choice([1, 2, 3, 3, 4, 4, 5])
     if place != "memory":
