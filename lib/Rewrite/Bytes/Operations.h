@@ -56,6 +56,9 @@ struct ByteOp {
 /// Where the operands of \p Op keep it from saturating, Add or Sub.
 ByteOp::KindTy simplestKind(Origins &O, const ByteOp &Op);
 
+/// The look-up in a table that gives the byte at bit \p Position of \p E.
+std::optional<ByteOp> lookUpAt(Origins &O, Element E, unsigned Position);
+
 /// What computes the eight bits from \p Start on. A condition counts as a byte
 /// with eight copies of it.
 std::optional<ByteOp> operationAt(Origins &O, Bit Start);
