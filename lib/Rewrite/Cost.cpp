@@ -7,6 +7,7 @@
 
 #include "Cost.h"
 #include "tandem/Model/Parameters.h"
+#include "tandem/Target/Values.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
@@ -19,11 +20,6 @@ using namespace tandem::param;
 static constexpr Cycles Plain = ValuInterval;
 /// About half of the instructions that can pair find a partner.
 static constexpr Cycles Pairable = 0.75 * ValuInterval;
-
-static unsigned elementsOf(const Type *T) {
-  const auto *Vector = dyn_cast<FixedVectorType>(T);
-  return Vector ? Vector->getNumElements() : 1;
-}
 
 static unsigned widthOf(const Value *V) {
   return V->getType()->getScalarSizeInBits();
@@ -129,7 +125,7 @@ Cycles tandem::valuCycles(const Instruction &I) {
     const Type *From = I.getOperand(0)->getType(), *To = I.getType();
     auto Moves = [](const Type *T) {
       return T->isVectorTy() && T->getScalarSizeInBits() == 8
-                 ? elementsOf(T) - elementsOf(T) / 4
+                 ? elementCount(T) - elementCount(T) / 4
                  : 0;
     };
     return (Moves(From) + Moves(To)) * Plain;
@@ -138,7 +134,7 @@ Cycles tandem::valuCycles(const Instruction &I) {
   case Instruction::InsertElement:
     return isa<Constant>(I.getOperand(I.getNumOperands() - 1))
                ? 0
-               : elementsOf(I.getOperand(0)->getType()) * (Plain + Pairable);
+               : elementCount(I.getOperand(0)->getType()) * (Plain + Pairable);
   case Instruction::ShuffleVector:
   case Instruction::ExtractValue:
   case Instruction::Freeze:
@@ -152,7 +148,7 @@ Cycles tandem::valuCycles(const Instruction &I) {
   default:
     break;
   }
-  unsigned Issues = elementsOf(I.getType());
+  unsigned Issues = elementCount(I.getType());
   if (widthOf(&I) == 16 && !isa<CastInst>(I))
     Issues = divideCeil(Issues, 2);
   return Issues * scalarCycles(I);

@@ -17,6 +17,12 @@ inline llvm::Intrinsic::ID intrinsicOf(const llvm::Value *V) {
   return Call ? Call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
 }
 
+/// 1 for a scalar.
+inline unsigned elementCount(const llvm::Type *Ty) {
+  const auto *Vector = llvm::dyn_cast<llvm::FixedVectorType>(Ty);
+  return Vector ? Vector->getNumElements() : 1;
+}
+
 /// 0 unless each element is a number that fills whole bytes.
 inline unsigned bytesOf(const llvm::Type *Ty) {
   return Ty->getScalarSizeInBits() % 8

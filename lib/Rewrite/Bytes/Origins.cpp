@@ -57,11 +57,6 @@ static unsigned widthWithoutSignCopies(ArrayRef<Bit> All) {
 
 unsigned bytes::signedWidth(const Byte &B) { return widthWithoutSignCopies(B); }
 
-unsigned bytes::elementCount(const Type *T) {
-  const auto *Vector = dyn_cast<FixedVectorType>(T);
-  return Vector ? Vector->getNumElements() : 1;
-}
-
 Element bytes::elementOf(Bit B) {
   return {B.Source, B.Position / B.Source->getType()->getScalarSizeInBits()};
 }

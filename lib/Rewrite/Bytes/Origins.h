@@ -14,6 +14,7 @@
 #define TANDEM_LIB_REWRITE_BYTES_ORIGINS_H
 
 #include "tandem/Target/Step.h"
+#include "tandem/Target/Values.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/ConstantRange.h"
@@ -64,7 +65,6 @@ struct Element {
   }
 };
 
-unsigned elementCount(const llvm::Type *T);
 Element elementOf(Bit B);
 /// Follows \p E back through the instructions that only move elements.
 Element locate(Element E);

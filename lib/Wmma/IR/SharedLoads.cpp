@@ -19,11 +19,11 @@
 #include "tandem/Support/Options.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
+#include "tandem/Target/Values.h"
 #include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
@@ -123,10 +123,6 @@ static bool mayWriteLds(const Instruction &I) {
     return is_contained({AMDGPUAS::LOCAL_ADDRESS, AMDGPUAS::FLAT_ADDRESS},
                         Store->getPointerAddressSpace());
   return I.mayHaveSideEffects();
-}
-
-template <Intrinsic::ID Id> static bool isCallOf(const Instruction &I) {
-  return PatternMatch::match(&I, PatternMatch::m_Intrinsic<Id>());
 }
 
 /// A tile that is being put together takes registers only for what it has.
@@ -316,7 +312,7 @@ Wait LoadSharer::waitAt(const Instruction &Barrier,
 void LoadSharer::findCrowds(ArrayRef<TileLoads> Candidates) {
   int Room = vgprBudget(S.F, C, WaveSize) - WorkingVgprs;
   auto Measure = [&](Instruction &I, const ValueSet &Live) {
-    if (!isCallOf<Intrinsic::amdgcn_s_barrier>(I))
+    if (intrinsicOf(&I) != Intrinsic::amdgcn_s_barrier)
       return;
     uint64_t Bits = 0;
     for (const Value *V : Live)
@@ -469,7 +465,8 @@ void tandem::shareWmmaLoads(Step &S) {
   std::vector<TileLoads> Candidates = findLoadedTiles(wmmaCallsIn(S.F));
   // An author who schedules by hand counts on the number of loads.
   if (!Candidates.empty() &&
-      none_of(instructions(S.F),
-              isCallOf<Intrinsic::amdgcn_sched_group_barrier>))
+      none_of(instructions(S.F), [](const Instruction &I) {
+        return intrinsicOf(&I) == Intrinsic::amdgcn_sched_group_barrier;
+      }))
     LoadSharer(S).run(std::move(Candidates));
 }
