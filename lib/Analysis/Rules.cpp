@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "tandem/Isa/BytePermute.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/ADT/bit.h"
@@ -93,20 +94,6 @@ static U32 unsignedField(U32 A, U32 Offset, U32 Width) {
 
 static U32 signedField(I32 A, U32 Offset, U32 Width) {
   return Width ? SignExtend32(A >> Offset % 32, std::min(Width, 32u)) : 0;
-}
-
-static U32 permuteBytes(U32 High, U32 Low, U32 Selectors) {
-  U64 Bytes = Make_64(High, Low);
-  U32 Result = 0;
-  for (unsigned Shift = 0; Shift != 32; Shift += 8) {
-    unsigned Selector = Selectors >> Shift & 0xff;
-    // 8 to 11 give the signs of the four halves, 12 zeros, and the rest ones.
-    U32 Byte = Selector < 8    ? Bytes >> 8 * Selector
-               : Selector < 12 ? -(Bytes >> (16 * (Selector - 8) + 15) & 1)
-                               : -U32(Selector > 12);
-    Result |= (Byte & 0xff) << Shift;
-  }
-  return Result;
 }
 
 template <typename First, typename Second>

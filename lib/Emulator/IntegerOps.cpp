@@ -7,6 +7,7 @@
 
 #include "Bits.h"
 #include "VectorAlu.h"
+#include "tandem/Isa/BytePermute.h"
 
 using namespace llvm;
 using namespace tandem;
@@ -70,19 +71,6 @@ template <class U> static void addLogic(InstructionTable &T, StringRef Ty) {
   T.add("v_xor_" + Ty, perLane([](U A, U B) -> U { return A ^ B; }));
   T.add("v_cndmask_" + Ty,
         perLane([](U A, U B, bool Second) { return Second ? B : A; }));
-}
-
-static U32 permuteBytes(U32 High, U32 Low, U32 Selectors) {
-  U64 Bytes = U64(High) << 32 | Low;
-  U32 Result = 0;
-  for (unsigned Shift = 0; Shift < 32; Shift += 8) {
-    unsigned Select = Selectors >> Shift & 0xff;
-    uint8_t Byte = Select < 8    ? Bytes >> 8 * Select
-                   : Select < 12 ? -(Bytes >> (16 * (Select - 8) + 15) & 1)
-                                 : -(Select > 12);
-    Result |= U32(Byte) << Shift;
-  }
-  return Result;
 }
 
 static void addBitOps(InstructionTable &T) {
