@@ -52,11 +52,11 @@ bool Table::collect(Access Address) {
     Access Next{cast<Instruction>(U.getUser()), Address.Offset, Address.Index};
     if (Next.At->isLifetimeStartOrEnd()) {
       Others.push_back(Next.At);
-    } else if (auto *Step = dyn_cast<GetElementPtrInst>(Next.At)) {
+    } else if (auto *Offsets = dyn_cast<GetElementPtrInst>(Next.At)) {
       unsigned Width = Layout.getIndexTypeSizeInBits(Variable.getType());
       SmallMapVector<Value *, APInt, 4> Indices;
       APInt Offset(Width, 0);
-      if (!Step->collectOffset(Layout, Width, Indices, Offset))
+      if (!Offsets->collectOffset(Layout, Width, Indices, Offset))
         return false;
       for (auto &[Index, Stride] : Indices) {
         if (!Stride.isOne() || Next.Index)
@@ -64,7 +64,7 @@ bool Table::collect(Access Address) {
         Next.Index = Index;
       }
       Next.Offset += Offset.getSExtValue();
-      Others.push_back(Step);
+      Others.push_back(Offsets);
       if (!collect(Next))
         return false;
     } else {

@@ -116,10 +116,10 @@ static std::optional<SingleLookUp> singleLookUp(Origins &O, Instruction &I) {
   // Leave the analysis out of it unless an index is in sight.
   Value *Source = &I;
   for (unsigned Steps = 0; Steps != 3; ++Steps)
-    if (auto *Step = dyn_cast<Instruction>(Source);
-        Step && (isa<TruncInst>(Step) ||
-                 (Step->isBinaryOp() && isa<Constant>(Step->getOperand(1)))))
-      Source = Step->getOperand(0);
+    if (auto *Inner = dyn_cast<Instruction>(Source);
+        Inner && (isa<TruncInst>(Inner) ||
+                  (Inner->isBinaryOp() && isa<Constant>(Inner->getOperand(1)))))
+      Source = Inner->getOperand(0);
   auto *Indexed = dyn_cast<Instruction>(Source);
   if (!Indexed ||
       !(isa<LoadInst>(Indexed)

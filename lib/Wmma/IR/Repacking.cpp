@@ -79,7 +79,7 @@ static std::optional<Scaling> matchScaling(Value *Scaled, unsigned Half) {
 
 /// Whether instruction selection could fuse a product with other arithmetic,
 /// which a change to its uses would then affect.
-static bool mayFuse(const Scaling &S, const BasicBlock &Block) {
+static bool scalingMayFuse(const Scaling &S, const BasicBlock &Block) {
   // LLVM can make an FMA of (x + 1) * y.
   for (const Value *Operand : {S.Tile, S.Factor.Whole})
     if (const auto *Sum = dyn_cast<BinaryOperator>(Operand);
@@ -116,7 +116,7 @@ static bool scaleWholeTile(Use &U, const WmmaCall &W) {
     return false;
   auto *User = cast<Instruction>(U.getUser());
   auto *Scaled = cast<Instruction>(U.get());
-  if (mayFuse(*S, *Scaled->getParent()) || isa<PHINode>(Scaled) ||
+  if (scalingMayFuse(*S, *Scaled->getParent()) || isa<PHINode>(Scaled) ||
       mayReadOtherHalves(User, W.half()))
     return false;
 

@@ -66,7 +66,7 @@ struct Plan {
 };
 
 /// A barrier at which more values are live than there are registers.
-struct Crowd {
+struct SpillPoint {
   const Instruction *Barrier;
   int Excess;
 };
@@ -88,11 +88,11 @@ private:
   Work workOfSwaps(unsigned Count) const;
   void addWork(const BasicBlock &Block, Work Amount);
   Wait waitAt(const Instruction &Barrier, const TileLoads &Loads) const;
-  void findCrowds(ArrayRef<TileLoads> Candidates);
+  void findSpillPoints(ArrayRef<TileLoads> Candidates);
   std::optional<Plan> evaluate(TileLoads Paired);
   std::vector<Plan> makePlans(MutableArrayRef<TileLoads> Candidates);
-  bool thinsCrowds(const Plan &P);
-  bool evensWork(const Plan &P) const;
+  bool relievesPressure(const Plan &P);
+  bool balancesUnits(const Plan &P) const;
   void apply(const Plan &P, StringRef Purpose);
 
   Step &S;
@@ -112,7 +112,7 @@ private:
   DenseMap<const Instruction *, unsigned> RegionOf;
   /// For one trip of each loop, and under null for the function.
   DenseMap<const Loop *, Work> WorkIn;
-  SmallVector<Crowd> Crowds;
+  SmallVector<SpillPoint> SpillPoints;
 };
 
 } // namespace
@@ -309,7 +309,7 @@ Wait LoadSharer::waitAt(const Instruction &Barrier,
 
 /// Only barriers count: between them, the scheduler can load a tile just in
 /// time, whatever the order of the IR.
-void LoadSharer::findCrowds(ArrayRef<TileLoads> Candidates) {
+void LoadSharer::findSpillPoints(ArrayRef<TileLoads> Candidates) {
   int Room = vgprBudget(S.F, C, WaveSize) - WorkingVgprs;
   auto Measure = [&](Instruction &I, const ValueSet &Live) {
     if (intrinsicOf(&I) != Intrinsic::amdgcn_s_barrier)
@@ -325,7 +325,7 @@ void LoadSharer::findCrowds(ArrayRef<TileLoads> Candidates) {
     if (Excess <= 0)
       return;
     LLVM_DEBUG(dbgs() << "a barrier lacks " << Excess << " VGPRs\n");
-    Crowds.push_back({&I, Excess});
+    SpillPoints.push_back({&I, Excess});
   };
   walkLiveValues(S.F, Measure, [](Instruction &, const ValueSet &) {});
 }
@@ -397,11 +397,11 @@ std::vector<Plan> LoadSharer::makePlans(MutableArrayRef<TileLoads> Candidates) {
   return Plans;
 }
 
-/// Whether the tiles of \p P wait at a crowded barrier. If so, it takes the
+/// Whether the tiles of \p P wait at a spill point. If so, it takes the
 /// registers that they would free off the excess.
-bool LoadSharer::thinsCrowds(const Plan &P) {
+bool LoadSharer::relievesPressure(const Plan &P) {
   bool Helps = false;
-  for (Crowd &Each : Crowds)
+  for (SpillPoint &Each : SpillPoints)
     if (Each.Excess > 0 && waitAt(*Each.Barrier, P.Loads) == Wait::Forced) {
       Each.Excess -= P.Loads.registers() / 2;
       Helps = true;
@@ -410,7 +410,7 @@ bool LoadSharer::thinsCrowds(const Plan &P) {
 }
 
 /// Whether \p P relieves the busier unit, by more than it burdens the other.
-bool LoadSharer::evensWork(const Plan &P) const {
+bool LoadSharer::balancesUnits(const Plan &P) const {
   Work Old = WorkIn.lookup(Loops.getLoopFor(P.firstLoad().getParent()));
   LLVM_DEBUG(dbgs() << formatv("{0} loads would add {1} to {2} LDS cycles, and "
                                "{3} to {4} VALU cycles\n",
@@ -438,7 +438,7 @@ void LoadSharer::run(std::vector<TileLoads> Candidates) {
                 "the loads of a WMMA operand are not shared: " + Obstacle);
     return !Obstacle.empty();
   });
-  findCrowds(Candidates);
+  findSpillPoints(Candidates);
   std::vector<Plan> Plans = makePlans(Candidates);
   // The deepest loops first, and there the best trades.
   SmallVector<std::tuple<int, Cycles, const Plan *>> Ranks;
@@ -448,12 +448,12 @@ void LoadSharer::run(std::vector<TileLoads> Candidates) {
   sort(Ranks);
   SmallVector<const Plan *> Rest;
   for (auto [Depth, Trade, P] : Ranks)
-    if (thinsCrowds(*P))
+    if (relievesPressure(*P))
       apply(*P, "registers");
     else
       Rest.push_back(P);
   for (const Plan *P : Rest)
-    if (evensWork(*P))
+    if (balancesUnits(*P))
       apply(*P, "LDS time");
   Exchange.finish();
 }
