@@ -3,16 +3,16 @@
 //
 /// \file
 /// Tries inputs on the first build until they stop reaching new code, and then
-/// larger sizes that make its loops longer. Those
-/// that give a race-free run that writes something are run on the second build
-/// too. Only the first build decides the inputs, so several builds can be
-/// measured against it on the same launches.
+/// larger sizes that make its loops longer. Those that give a race-free run
+/// that writes something are run on the second build too. Only the first build
+/// decides the inputs, so several builds can be measured against it on the same
+/// launches.
 //===----------------------------------------------------------------------===//
 
 #include "tandem/Equiv/Equivalence.h"
+#include "Launches.h"
 #include "Loops.h"
 #include "OpenMemory.h"
-#include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -168,49 +168,6 @@ private:
 
 } // namespace
 
-static SmallVector<const KernelArgument *>
-explicitArguments(const KernelInfo &Info) {
-  SmallVector<const KernelArgument *> Arguments;
-  for (const KernelArgument &Argument : Info.Arguments)
-    if (!Argument.isHidden())
-      Arguments.push_back(&Argument);
-  return Arguments;
-}
-
-static bool haveSameArguments(const KernelInfo &A, const KernelInfo &B) {
-  return equal(explicitArguments(A), explicitArguments(B),
-               [](const KernelArgument *X, const KernelArgument *Y) {
-                 return X->Offset == Y->Offset && X->Size == Y->Size &&
-                        X->ValueKind == Y->ValueKind;
-               });
-}
-
-/// Local pointers share the LDS that is free.
-static std::vector<ArgumentValue> makeArguments(const KernelInfo &Info,
-                                                uint32_t FreeLds) {
-  std::vector<ArgumentValue> Values;
-  unsigned NumLocal = 0;
-  for (const KernelArgument *Argument : explicitArguments(Info)) {
-    ArgumentValue &Value = Values.emplace_back();
-    if (Argument->ValueKind == "dynamic_shared_pointer")
-      Value.Kind = ArgumentValue::Local;
-    else if (Argument->ValueKind != "by_value")
-      Value.Kind = ArgumentValue::Buffer;
-    NumLocal += Value.Kind == ArgumentValue::Local;
-  }
-  for (ArgumentValue &Value : Values)
-    if (Value.Kind == ArgumentValue::Local)
-      Value.LocalBytes = alignDown(FreeLds / NumLocal, 256);
-  return Values;
-}
-
-static uint32_t freeLds(std::array<const DecodedFunction *, 2> Kernels) {
-  uint64_t Used = alignTo(
-      std::max(Kernels[0]->Kernel->LdsBytes, Kernels[1]->Kernel->LdsBytes),
-      256);
-  return MaxLdsBytes - std::min<uint64_t>(Used, MaxLdsBytes);
-}
-
 KernelComparison::KernelComparison(
     Build *Builds, std::array<const DecodedFunction *, 2> Kernels,
     std::array<TraceSink *, 2> Sinks, const EquivalenceOptions &Options)
@@ -225,17 +182,6 @@ KernelComparison::KernelComparison(
     Loops[Side] = findLoops(Builds[Side].Code, *Kernels[Side]);
     MostTrips[Side].resize(Loops[Side].size());
   }
-}
-
-static unsigned dimensionsUsed(const KernelInfo &Info) {
-  using namespace amdhsa;
-  unsigned ByItem =
-      AMDHSA_BITS_GET(Info.Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
-  unsigned ByGroup =
-      Info.Rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z   ? 2
-      : Info.Rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y ? 1
-                                                                  : 0;
-  return std::min(std::max(ByItem, ByGroup), 2u) + 1;
 }
 
 unsigned KernelComparison::maxGroupSize() const {
@@ -694,17 +640,6 @@ EquivalenceChecker::EquivalenceChecker(const CodeObject &First,
     : State(std::make_unique<Impl>(First, Second, Options, FirstAssembly)) {}
 
 EquivalenceChecker::~EquivalenceChecker() = default;
-
-/// A kernel that limits its group size may be right only at that size. HIP's
-/// kernels often take one row for each wave.
-static SmallVector<Dim3> groupsAtLimit(const KernelInfo &Info) {
-  uint32_t Limit = Info.MaxWorkgroupSize;
-  if (Info.RequiredWorkgroupSize || Limit % 32 || Limit >= 1024)
-    return {};
-  if (dimensionsUsed(Info) == 1 || Limit == 32)
-    return {{Limit, 1, 1}};
-  return {{32, Limit / 32, 1}, {Limit, 1, 1}};
-}
 
 Comparison EquivalenceChecker::compare(const DecodedFunction &First,
                                        const DecodedFunction &Second,
