@@ -220,7 +220,7 @@ bool WaveValues::compute(const DecodedInst &I, const Operation &Op,
         Operand::constant(R.has(Rule::SignedImm) ? int16_t(Imm) : Imm));
   }
   uint64_t Lanes = lanesOf(Op);
-  // A select can pass an unknown source by.
+  // A select needs no value for the source that it does not pick.
   if (!Lanes || any_of(ArrayRef(Srcs).drop_front(2 * R.has(Rule::Selects)),
                        [&](Operand Src) { return isUnknown(Src); }))
     return false;

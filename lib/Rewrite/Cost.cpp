@@ -141,7 +141,8 @@ Cycles tandem::valuCycles(const Instruction &I) {
   case Instruction::PHI:
     return 0;
   case Instruction::Load:
-    // It keeps another unit busy for this long.
+    // A load is no VALU work, but keeps LDS or the cache busy for about this
+    // long.
     return LdsByteLoadInterval;
   case Instruction::GetElementPtr:
     return cast<GetElementPtrInst>(I).hasAllConstantIndices() ? 0 : 2 * Plain;

@@ -80,7 +80,7 @@ static bool adds(const Value *V) {
          intrinsicOf(V) == Intrinsic::vector_reduce_add;
 }
 
-/// The instruction of \p E, if that goes when the sum does.
+/// The instruction of \p E, if that dies together with the sum.
 Instruction *Sum::ownedBySum(Element E) const {
   auto *I = dyn_cast<Instruction>(E.Whole);
   if (!I || I->getParent() != Root.getParent())

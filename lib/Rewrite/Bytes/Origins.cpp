@@ -389,7 +389,8 @@ static ConstantRange rangeOfBits(ArrayRef<Bit> All) {
   return ConstantRange::fromKnownBits(constantsIn(All), /*IsSigned=*/false);
 }
 
-/// Of a field of what \p Load can read from a constant table.
+/// The range of one field over all entries that \p Load can read from a
+/// constant table.
 ConstantRange Origins::rangeOfEntries(LoadInst &Load, unsigned Position,
                                       unsigned Width) {
   constexpr unsigned IndexBits = 11;

@@ -175,7 +175,8 @@ void Packer::computeTogether(Bits &Wanted) {
     IsBeyondLlvm = true;
 
     for (auto [Start, Slot] : zip_equal(C.Starts, C.Slots)) {
-      // A load adds its index to a scalar base for nothing.
+      // gain() counts the address sum of a load as saved, but the load did that
+      // sum for free.
       if (isa<LoadInst>(Start.Source))
         Bonus -= 2 * param::ValuInterval;
       if (isSharedVector(Start.Source))
@@ -299,7 +300,8 @@ void Packer::mergeLoads(Bits &Wanted) {
 // Words
 //===----------------------------------------------------------------------===//
 
-/// Like LLVM's own code generator, this takes what is loaded for no poison.
+/// Like LLVM's own code generator, this assumes that a loaded value is not
+/// poison.
 Value *Packer::frozen(Value *V) {
   Value *Source = V;
   while (isa<BitCastInst, ZExtInst, ExtractElementInst>(Source) &&

@@ -20,7 +20,8 @@ using namespace llvm::PatternMatch;
 using namespace tandem;
 using namespace tandem::bytes;
 
-/// Of \p I, if it is a whole number of words and at most 16. Otherwise 0.
+/// The size of \p I, if that is a whole number of words and at most 16.
+/// Otherwise 0.
 static unsigned sizeInWords(const Instruction &I) {
   unsigned Size = I.getType()->getPrimitiveSizeInBits().getKnownMinValue();
   return Size % 32 == 0 && Size <= 512 ? Size / 32 : 0;
@@ -113,7 +114,8 @@ static std::optional<SingleLookUp> singleLookUp(Origins &O, Instruction &I) {
   if (!I.getType()->isIntegerTy() || I.use_empty() ||
       !is_contained({8u, 16u, 32u}, I.getType()->getIntegerBitWidth()))
     return std::nullopt;
-  // Leave the analysis out of it unless an index is in sight.
+  // Tracing bits is slow, so first look for a variable index among the nearest
+  // operands.
   Value *Source = &I;
   for (unsigned Steps = 0; Steps != 3; ++Steps)
     if (auto *Inner = dyn_cast<Instruction>(Source);
@@ -136,8 +138,8 @@ static std::optional<SingleLookUp> singleLookUp(Origins &O, Instruction &I) {
   return std::nullopt;
 }
 
-/// Whether the index of \p L is all in the value that starts that of \p First,
-/// which is therefore there in time.
+/// Whether all index bits of \p L come from the same value as the lowest one of
+/// \p First. They are then available at \p First.
 static bool sharesSource(const SingleLookUp &L, const SingleLookUp &First) {
   return all_of(L.Op.Operands[0], [&](Bit B) {
     return !B.Source || B.Source == First.index().Source;

@@ -409,7 +409,8 @@ bool LoadSharer::relievesPressure(const Plan &P) {
   return Helps;
 }
 
-/// Whether \p P relieves the busier unit, by more than it burdens the other.
+/// Whether LDS is the busier unit, and \p P saves it more cycles than it adds
+/// to the VALU.
 bool LoadSharer::balancesUnits(const Plan &P) const {
   Work Old = WorkIn.lookup(Loops.getLoopFor(P.firstLoad().getParent()));
   LLVM_DEBUG(dbgs() << formatv("{0} loads would add {1} to {2} LDS cycles, and "
@@ -440,7 +441,7 @@ void LoadSharer::run(std::vector<TileLoads> Candidates) {
   });
   findSpillPoints(Candidates);
   std::vector<Plan> Plans = makePlans(Candidates);
-  // The deepest loops first, and there the best trades.
+  // The deepest loops first, and there the most LDS time saved per VALU cycle.
   SmallVector<std::tuple<int, Cycles, const Plan *>> Ranks;
   for (const Plan &P : Plans)
     Ranks.emplace_back(-int(Loops.getLoopDepth(P.firstLoad().getParent())),
