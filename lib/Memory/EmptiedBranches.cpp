@@ -88,13 +88,35 @@ static bool isCheapInAllLanes(const BasicBlock &Block) {
   return Cost <= MaxSpeculated && Block.size() <= 4 * MaxSpeculated;
 }
 
+/// Whether both blocks compute one value, and either has operations that fuse.
+/// In one block the value would have more uses, and of two products LLVM fuses
+/// the one with fewer.
+static bool mayShareProduct(const BasicBlock &First, const BasicBlock &Second) {
+  auto HasTwin = [&](const Instruction &I) {
+    auto *Operand = find_if_not(I.operands(), IsaPred<Constant>);
+    return Operand != I.op_end() && !I.getType()->isVoidTy() &&
+           any_of((*Operand)->users(), [&](const User *U) {
+             const auto &Other = *cast<Instruction>(U);
+             return Other.getParent() == &First &&
+                    Other.isSameOperationAs(&I) &&
+                    std::is_permutation(I.op_begin(), I.op_end(),
+                                        Other.op_begin());
+           });
+  };
+  auto Fuses = [](const Instruction &I) {
+    return I.getType()->isFPOrFPVectorTy() && any_of(I.uses(), mayFuse);
+  };
+  return any_of(Second, HasTwin) &&
+         (any_of(Second, Fuses) || any_of(First, Fuses));
+}
+
 static bool mergeIfNeutral(BasicBlock &Block) {
   BasicBlock *Before = Block.getSinglePredecessor();
   if (!Before || !Before->getSingleSuccessor())
     return false;
   FoldSingleEntryPHINodes(&Block);
   return !mergingMayChangeFusion(*Before, Block) &&
-         MergeBlockIntoPredecessor(&Block);
+         !mayShareProduct(*Before, Block) && MergeBlockIntoPredecessor(&Block);
 }
 
 /// \returns the block that now holds the code of \p Then, if it was merged.

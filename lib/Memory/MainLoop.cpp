@@ -130,8 +130,9 @@ void MainLoopEmitter::hideCarriedValues() {
     // A constant could fold. With a second user, an operation of this copy
     // could be merged with the same one of the copy before.
     bool IsShared =
-        Seam->getType()->isFPOrFPVectorTy() &&
-        (isa<Constant>(Carried) || any_of(Carried->users(), [&](const User *U) {
+        (isa<Constant>(Carried) && !Seam->getType()->isPtrOrPtrVectorTy()) ||
+        (Seam->getType()->isFPOrFPVectorTy() &&
+         any_of(Carried->users(), [&](const User *U) {
            return U != Seam && !isa<PHINode, StoreInst>(U);
          }));
     if (!Seam->use_empty() && (IsShared || any_of(Seam->uses(), mayFuse)))

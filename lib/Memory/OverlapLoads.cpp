@@ -37,6 +37,9 @@ namespace tandem {
 void overlapLoads(Step &S);
 } // namespace tandem
 
+/// In one function. Each new branch updates the dominators of all that follows.
+static constexpr unsigned MaxGuardedLoads = 512;
+
 namespace {
 /// Emits the loads of one batch before its start.
 class BatchEmitter {
@@ -279,6 +282,8 @@ bool LoadOverlapper::fit(LoadBatch &Batch) {
 
 /// \returns the next load of the same block from which to try.
 Instruction *LoadOverlapper::tryFrom(Instruction &Start) {
+  if (Moved.Casts.size() >= MaxGuardedLoads)
+    return nullptr;
   LoadBatch Batch = findBatch(Start, Context);
   if (Batch.Members.empty())
     return Batch.NextStart;

@@ -53,6 +53,8 @@ static constexpr int ValuCost = 2, TripsPerLoop = 8, MaxWeightedDepth = 3;
 static constexpr unsigned MaxCalmBlock = 200, MaxCalmDwords = 32;
 /// Either risk is taken only to save one part in so many of a function's work.
 static constexpr int RiskyGainRatio = 200;
+/// LLVM numbers a block anew after each insertion, which takes quadratic time.
+static constexpr unsigned MaxBlock = 8192;
 
 namespace {
 enum class Stage : uint8_t { BeforeLoopPasses, BeforeSelection };
@@ -487,11 +489,15 @@ void BaseFinder::run(ArrayRef<Use *> Addresses) {
 
 static void findBases(Step &S, Stage When) {
   SmallVector<Use *> Addresses;
-  for (Instruction &I : instructions(S.F))
-    if (Use *Address = globalAddressOf(I);
-        Address && (When == Stage::BeforeSelection ||
-                    S.get<LoopAnalysis>().getLoopFor(I.getParent())))
-      Addresses.push_back(Address);
+  for (BasicBlock &Block : S.F) {
+    if (!hasNItemsOrLess(Block, MaxBlock))
+      continue;
+    for (Instruction &I : Block)
+      if (Use *Address = globalAddressOf(I);
+          Address && (When == Stage::BeforeSelection ||
+                      S.get<LoopAnalysis>().getLoopFor(&Block)))
+        Addresses.push_back(Address);
+  }
   if (Addresses.empty())
     return;
   TargetRanges Ranges(S);

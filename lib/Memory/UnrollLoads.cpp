@@ -11,6 +11,7 @@
 #include "Loads.h"
 #include "MainLoop.h"
 #include "RegisterRoom.h"
+#include "Repeats.h"
 #include "tandem/Memory/Fusion.h"
 #include "tandem/Target/FunctionTarget.h"
 #include "tandem/Target/Step.h"
@@ -20,6 +21,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -37,6 +39,8 @@ static constexpr unsigned DefaultCopies = 4, MaxCopies = 16;
 /// the latency with the work of other waves.
 static constexpr unsigned MaxInstructions = 160, MaxLoads = 16;
 static constexpr unsigned FewLoads = 3, MaxOverlapChecks = 4;
+/// In one function. Scalar evolution takes longer for each further loop.
+static constexpr unsigned MaxCountedLoops = 64;
 
 namespace {
 /// A store and a load that take the same steps through memory.
@@ -52,7 +56,7 @@ public:
   LoopCandidate(Step &S, Loop &L) : S(S), L(L) { Plan.L = &L; }
 
   /// Changes nothing. \returns whether the loop should be unrolled.
-  bool analyse(std::optional<RegisterRoom> &Room);
+  bool analyse(std::optional<RegisterRoom> &Room, unsigned &CountedLoops);
   /// Fills the preheader. This keeps the analyses valid.
   void emitEntry();
 
@@ -183,17 +187,48 @@ bool LoopCandidate::staysTogether() const {
   return (IsDivergent && IsRegular) || ChecksDiverge || CrossesLanes;
 }
 
+/// Whether LLVM could work out \p V once it sees the trip before.
+static bool mayBecomeConstant(const Value *V, const Loop &L,
+                              unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 6;
+  if (L.isLoopInvariant(V) || isa<LoadInst, FCmpInst>(V))
+    return false;
+  const auto &I = *cast<Instruction>(V);
+  if (isa<PHINode>(I))
+    return I.getParent() == L.getHeader();
+  auto IsUnknown = [&](const Value *Operand) {
+    return !isa<Constant>(Operand) && L.isLoopInvariant(Operand);
+  };
+  if (isa<ICmpInst>(I) && any_of(I.operand_values(), IsUnknown))
+    return false;
+  return Depth == MaxDepth ||
+         any_of(I.operand_values(), [&](const Value *Operand) {
+           return mayBecomeConstant(Operand, L, Depth + 1);
+         });
+}
+
 /// Of two products, LLVM fuses the one with fewer uses. So no copy may change
 /// the uses of one: by sharing it, or by no longer handing it out of the loop.
+/// Nor may a copy lose a select that stands between a product and a sum.
 bool LoopCandidate::keepsFusions() const {
+  Repeats Shared(L);
   return none_of(Body, [&](Instruction *I) {
     if (isa<PHINode>(I) || !I->getType()->isFPOrFPVectorTy())
       return false;
+    if (isa<SelectInst>(I) && any_of(drop_begin(I->operands()), mayFuse) &&
+        mayBecomeConstant(I->getOperand(0), L))
+      return true;
     auto IsOutside = [&](User *U) { return !L.contains(cast<Instruction>(U)); };
-    auto IsCarried = [&](User *U) { return isa<PHINode>(U) && !IsOutside(U); };
-    bool UsesChange =
-        (isa<BinaryOperator>(I) && L.hasLoopInvariantOperands(I)) ||
-        (any_of(I->users(), IsOutside) && none_of(I->users(), IsCarried));
+    // A phi keeps its use, unless it only takes a value on to the loop's exit.
+    auto IsCarried = [&](User *U) {
+      auto *Phi = dyn_cast<PHINode>(U);
+      return Phi && !IsOutside(Phi) &&
+             (Phi->getParent() != L.getHeader() ||
+              !all_of(Phi->users(), IsOutside));
+    };
+    auto Leaves = [&](User *U) { return IsOutside(U) || isa<PHINode>(U); };
+    bool UsesChange = Shared.mayRepeat(*I) || (any_of(I->users(), Leaves) &&
+                                               none_of(I->users(), IsCarried));
     return UsesChange && any_of(I->uses(), [&](const Use &U) {
              return !IsOutside(U.getUser()) && mayFuse(U);
            });
@@ -255,9 +290,15 @@ static bool countsUnrolledTrips(const TripTest &Test) {
           SCEVExprContains(Test.Bound, RoundsToStep));
 }
 
-bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room) {
+bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room,
+                            unsigned &CountedLoops) {
   BasicBlock *Latch = L.getLoopLatch();
+  // The copies are joined by casts, which take no aggregate.
+  auto IsAggregate = [](PHINode &Phi) {
+    return Phi.getType()->isAggregateType();
+  };
   if (!Latch || L.getExitingBlock() != Latch || !L.getLoopPredecessor() ||
+      any_of(L.getHeader()->phis(), IsAggregate) ||
       !all_of(L.blocks(), [](BasicBlock *Block) {
         return isa<BranchInst>(Block->getTerminator());
       }))
@@ -291,6 +332,8 @@ bool LoopCandidate::analyse(std::optional<RegisterRoom> &Room) {
                (Call && Call->cannotDuplicate());
       }))
     return decline("it has a volatile or atomic access, a barrier or a call");
+  if (++CountedLoops > MaxCountedLoops)
+    return decline("the function has too many such loops");
   Plan.Tests = tripTestsOf(L, S.get<ScalarEvolutionAnalysis>());
   if (Plan.Tests.empty())
     return decline("its end cannot be told ahead");
@@ -388,16 +431,20 @@ static void narrowCounters(Step &S, const Loop &L) {
 }
 
 void tandem::unrollLoads(Step &S) {
-  if (S.F.hasOptSize() || S.F.size() == 1)
+  // A convergence token ties an operation to its loop, and forbids a ballot
+  // that has none.
+  if (S.F.hasOptSize() || S.F.size() == 1 ||
+      any_of(instructions(S.F), IsaPred<ConvergenceControlInst>))
     return;
   std::optional<RegisterRoom> Room;
+  unsigned CountedLoops = 0;
   std::vector<LoopCandidate> Chosen;
   SmallVector<Loop *, 4> Loops = S.get<LoopAnalysis>().getLoopsInPreorder();
   erase_if(Loops, [](Loop *L) { return !L->isInnermost(); });
   for (Loop *L : Loops)
     narrowCounters(S, *L);
   for (Loop *L : Loops)
-    if (LoopCandidate Candidate(S, *L); Candidate.analyse(Room))
+    if (LoopCandidate Candidate(S, *L); Candidate.analyse(Room, CountedLoops))
       Chosen.push_back(std::move(Candidate));
 
   // One loop's entry test may read another's results, so the order matters.
