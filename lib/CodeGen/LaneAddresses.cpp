@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "LaneAddresses.h"
+#include "tandem/Target/WorkgroupSizes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/CodeGen/MachineMemOperand.h"
@@ -28,14 +29,11 @@ static Constant *inEveryLane(Constant *C) {
 /// for y and z. Both give more different addresses than most launches do.
 Constant *LaneAddresses::workItemIds(unsigned Dimension) const {
   unsigned Stride = Dimension ? 8 : 1, Size = NumLanes;
-  if (const MDNode *Shape = F.getMetadata("reqd_work_group_size");
-      Shape && Shape->getNumOperands() == 3) {
+  if (requiredSizeAlong(F, 0)) {
     Stride = Size = 1;
     for (unsigned I = 0; I <= Dimension; ++I) {
       Stride *= Size;
-      Size = std::clamp<uint64_t>(
-          mdconst::extract<ConstantInt>(Shape->getOperand(I))->getZExtValue(),
-          1, NumLanes);
+      Size = std::clamp<uint64_t>(requiredSizeAlong(F, I), 1, NumLanes);
     }
   }
   std::array<uint32_t, NumLanes> Ids;

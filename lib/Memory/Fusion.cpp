@@ -153,25 +153,6 @@ bool tandem::takesPartInFusion(const Instruction &I) {
   return Fuses(&I) || any_of(I.operand_values(), Fuses);
 }
 
-bool tandem::movingMayChangeFusion(const Instruction &I, const BasicBlock &To) {
-  if (I.getParent() == &To)
-    return false;
-  auto IsInEither = [&](const Value *V) {
-    const auto *Other = dyn_cast<Instruction>(V);
-    return Other && is_contained({I.getParent(), &To}, Other->getParent());
-  };
-  auto FusesWithUser = [&](const Value *V) {
-    return any_of(V->uses(), [&](const Use &U) {
-      return IsInEither(U.getUser()) && mayFuse(U);
-    });
-  };
-  // Any user of an operand counts: of two products, LLVM fuses the one that has
-  // fewer uses in its block.
-  return FusesWithUser(&I) || any_of(I.operand_values(), [&](const Value *V) {
-           return IsInEither(V) && FusesWithUser(V);
-         });
-}
-
 bool tandem::mergingMayChangeFusion(const BasicBlock &First,
                                     const BasicBlock &Second) {
   for (const Instruction &I : Second)

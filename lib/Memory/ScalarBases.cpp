@@ -4,10 +4,15 @@
 /// \file
 /// tandem-scalar-bases: gives global accesses an SGPR base and a 32-bit offset.
 ///
-///     v_add_co_u32    v2, vcc_lo, 0x400, v2          s_add_u32  s0, s0, 0x400
-///     v_add_co_ci_u32 v3, null, 0, v3, vcc_lo   =>   s_addc_u32 s1, s1, 0
-///     global_load_b32 v4, v[2:3], off                global_load_b32 v4, v1,
-///     s[0:1]
+///     v_add_co_u32    v2, vcc_lo, 0x400, v2
+///     v_add_co_ci_u32 v3, null, 0, v3, vcc_lo
+///     global_load_b32 v4, v[2:3], off
+///
+/// becomes
+///
+///     s_add_u32  s0, s0, 0x400
+///     s_addc_u32 s1, s1, 0
+///     global_load_b32 v4, v1, s[0:1]
 ///
 /// The step runs after loop strength reduction, which would put the two parts
 /// together again.

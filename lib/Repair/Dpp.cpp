@@ -133,7 +133,7 @@ void tandem::repairDppScalar(MachineInstr &MI, Repair &R) {
 /// EXEC. It does heed a read of EXEC_LO, which every change of EXEC writes too.
 void tandem::repairDpp8(MachineInstr &MI, Repair &R) {
   MachineFunction &MF = *MI.getMF();
-  if (MF.size() == 1 || MI.isConvergent() ||
+  if (hasSingleElement(MF) || MI.isConvergent() ||
       !MF.getSubtarget()
            .getInstrInfo()
            ->getName(MI.getOpcode())

@@ -18,8 +18,7 @@ using namespace tandem;
 
 static constexpr unsigned HardwareLimit = 1024, UsualSize = 256;
 
-/// Along x, y or z. It is 0 if the kernel requires none.
-static uint64_t requiredSize(const Function &Kernel, unsigned Axis) {
+uint64_t tandem::requiredSizeAlong(const Function &Kernel, unsigned Axis) {
   const MDNode *Sizes = Kernel.getMetadata("reqd_work_group_size");
   if (!Sizes || Sizes->getNumOperands() != 3)
     return 0;
@@ -30,8 +29,9 @@ static uint64_t requiredSize(const Function &Kernel, unsigned Axis) {
 
 /// 0 if the kernel requires no size that a launch could have.
 static unsigned requiredSize(const Function &Kernel) {
-  uint64_t Product = requiredSize(Kernel, 0) * requiredSize(Kernel, 1) *
-                     requiredSize(Kernel, 2);
+  uint64_t Product = requiredSizeAlong(Kernel, 0) *
+                     requiredSizeAlong(Kernel, 1) *
+                     requiredSizeAlong(Kernel, 2);
   return Product <= HardwareLimit ? Product : 0;
 }
 
@@ -83,10 +83,10 @@ unsigned tandem::laneBitsOfItemId(const Function &F, unsigned WaveSize) {
   // Work-items fill the waves in order, so x starts anew within a wave unless
   // the group's width prevents it.
   unsigned AllBits = Log2_32(WaveSize);
-  uint64_t Width = requiredSize(F, 0);
+  uint64_t Width = requiredSizeAlong(F, 0);
   if (!Width)
     return isTritonKernel(F) ? AllBits : 0;
-  if (requiredSize(F, 1) == 1 && requiredSize(F, 2) == 1)
+  if (requiredSizeAlong(F, 1) == 1 && requiredSizeAlong(F, 2) == 1)
     return AllBits;
   return hasEqualGroups(F) ? std::min<unsigned>(AllBits, countr_zero(Width))
                            : 0;

@@ -29,10 +29,6 @@ bool mayFuse(const llvm::Use &Operand);
 /// Whether a result can depend on the block of \p I, wherever it may go.
 bool takesPartInFusion(const llvm::Instruction &I);
 
-/// Whether a result can change if \p I is moved or copied into \p To.
-bool movingMayChangeFusion(const llvm::Instruction &I,
-                           const llvm::BasicBlock &To);
-
 /// Whether a result can change if the two blocks become one.
 bool mergingMayChangeFusion(const llvm::BasicBlock &First,
                             const llvm::BasicBlock &Second);

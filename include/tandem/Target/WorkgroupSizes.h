@@ -8,6 +8,8 @@
 #ifndef TANDEM_TARGET_WORKGROUPSIZES_H
 #define TANDEM_TARGET_WORKGROUPSIZES_H
 
+#include <cstdint>
+
 namespace llvm {
 class Function;
 } // namespace llvm
@@ -31,6 +33,9 @@ struct WorkgroupSizes {
   unsigned Expected = 1;
   SourceTy Source = Default;
 };
+
+/// What reqd_work_group_size gives for x, y or z; 0 if the kernel has none.
+uint64_t requiredSizeAlong(const llvm::Function &Kernel, unsigned Axis);
 
 WorkgroupSizes workgroupSizesOf(const llvm::Function &Kernel);
 

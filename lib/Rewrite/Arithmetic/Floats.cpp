@@ -11,7 +11,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -116,7 +115,6 @@ static bool isSpareConversion(Value *V, const Instruction &User, Rewriter &R) {
 /// -0.
 Value *tandem::mixHalfIn(Instruction &I, Rewriter &R) {
   if (!isa<BinaryOperator>(I) || !I.getType()->isFPOrFPVectorTy() ||
-      !usesSelectionDag(R.Pass.Target) ||
       R.Pass.F.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool() ||
       none_of(I.operand_values(),
               [&](Value *V) {

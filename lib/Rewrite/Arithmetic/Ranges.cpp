@@ -59,12 +59,8 @@ static ConstantRange product(const ConstantRange &A, const ConstantRange &B) {
 }
 
 static ConstantRange workItemId(const Function &F, unsigned Axis) {
-  if (const MDNode *Sizes = F.getMetadata("reqd_work_group_size");
-      Sizes && Sizes->getNumOperands() == 3)
-    if (auto *Size =
-            mdconst::dyn_extract_or_null<ConstantInt>(Sizes->getOperand(Axis));
-        Size && !Size->isZero())
-      return upTo(Size->getLimitedValue(1024) - 1);
+  if (uint64_t Size = requiredSizeAlong(F, Axis))
+    return upTo(Size - 1);
   return upTo(workgroupSizesOf(F).Max - 1);
 }
 

@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Steps.h"
+#include "tandem/Memory/Fusion.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -52,6 +53,8 @@ bool tandem::splitLongBlocks(Function &F) {
     // From the end, so that each instruction moves once.
     for (unsigned Piece = Pieces - 1; Piece > 0; --Piece) {
       Instruction *Start = Starts[Piece * ExpansionsInPiece];
+      if (splittingMayChangeFusion(*Start))
+        continue;
       IRBuilder<> Builder(Start);
       Builder.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier,
                               {Builder.getInt32(0)});
