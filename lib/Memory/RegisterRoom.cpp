@@ -44,6 +44,7 @@ public:
   }
 
   Registers peakOf(const BasicBlock &Block);
+  Registers atEndOf(const BasicBlock &Block) { return Blocks[&Block].Out; }
 
 private:
   struct BlockState {
@@ -160,7 +161,6 @@ RegisterRoom::RegisterRoom(Step &S) {
     Needed = std::max(Needed, (Left[&Block] = Live.peakOf(Block)).Vgprs);
   // The scheduler often finds an order that needs less, and so a lower step.
   int Limit = vgprLimit(S, Needed * 7 / 8);
-  Fill = double(Needed) / vgprLimit(S, MostVgprs);
   IsNearSpilling =
       Needed > std::min(vgprLimit(S, MostVgprs) * 4 / 5, LargeKernelVgprs);
   LLVM_DEBUG(dbgs() << S.F.getName() << ": " << Needed << " of " << Limit
@@ -170,10 +170,13 @@ RegisterRoom::RegisterRoom(Step &S) {
     R = {Limit - VgprMargin - R.Vgprs, MostSgprs - SgprMargin - R.Sgprs};
 }
 
+/// Only the ends of blocks count, as the scheduler reorders all within them.
 bool tandem::isLikelyToSpill(Function &F, const TargetMachine &TM) {
-  // Tuples and addresses take more registers than the IR shows.
-  constexpr double RiskyFill = 0.75;
   FunctionAnalysisManager Analyses = uniformityAnalyses(TM);
   Step S{DEBUG_TYPE, F, TM, Analyses};
-  return RegisterRoom(S).fill() > RiskyFill;
+  LiveValues Live(S);
+  int Limit = vgprLimit(S, MostVgprs);
+  return any_of(F, [&](const BasicBlock &Block) {
+    return Live.atEndOf(Block).Vgprs > Limit;
+  });
 }

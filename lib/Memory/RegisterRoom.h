@@ -35,12 +35,8 @@ public:
   /// can then tip the allocator into spills.
   bool isNearSpilling() const { return IsNearSpilling; }
 
-  /// The VGPRs of its fullest point, over the most that it may have.
-  double fill() const { return Fill; }
-
 private:
   bool IsNearSpilling;
-  double Fill;
   llvm::DenseMap<const llvm::BasicBlock *, Registers> Left;
 };
 

@@ -1,8 +1,7 @@
-// By default, only a kernel that is short of VGPRs gets a trial, and only one that spills a candidate.
+// By default, only a kernel that is short of VGPRs gets a trial.
 // RUN: %opencl -mcpu=gfx1100 -w %s -fpass-plugin=%plugin -S -o %t.s -Rpass=tandem-search \
 // RUN:   -Rpass-missed=tandem-search 2>&1 | FileCheck %s --implicit-check-not=remark:
 // CHECK: remark: spills {{keeps its first code, .* from|is faster with the scheduler max-ilp, of}} 1 candidates
-// CHECK: remark: tight keeps its first code, {{.*}} from 0 candidates
 
 #include "kernels.h"
 
@@ -15,5 +14,4 @@
   }
 
 RING(spills, 80)
-RING(tight, 28)
-RING(roomy, 8)
+RING(fits, 12)
