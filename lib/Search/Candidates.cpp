@@ -7,6 +7,7 @@
 
 #include "Candidates.h"
 #include "tandem/Memory/Spills.h"
+#include "tandem/Model/Parameters.h"
 #include "tandem/Target/Step.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
@@ -46,21 +47,37 @@ static bool isScheduledByAuthor(const Function &Kernel) {
          });
 }
 
+static bool usesStack(const Function &Kernel) {
+  return any_of(instructions(Kernel), [](const Instruction &I) {
+    return isa<AllocaInst>(I) || (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
+  });
+}
+
 /// Besides an attribute: callees and inline assembly need registers of their
 /// own, and the budget decides which arrays stay in registers, and with that
 /// which operations fuse.
 static bool hasFixedRegisterBudget(const Function &Kernel) {
   return Kernel.hasFnAttribute(WavesAttribute) ||
-         Kernel.hasFnAttribute("amdgpu-num-vgpr") ||
-         any_of(instructions(Kernel), [](const Instruction &I) {
-           return isa<AllocaInst>(I) ||
-                  (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
-         });
+         Kernel.hasFnAttribute("amdgpu-num-vgpr") || usesStack(Kernel);
+}
+
+/// Beside few VGPRs, scratch is more likely to hold a private array.
+static bool spills(const Function &Kernel, const KernelCost &Cost) {
+  constexpr unsigned ManyVgprs = 160;
+  return Cost.ScratchBytes && (Cost.Vgprs >= ManyVgprs || !usesStack(Kernel));
+}
+
+/// A kernel's attributes do not reach the functions that it calls.
+static bool isMostlyCallees(const Trial &First) {
+  return First.Cost.CodeLines >
+         2 * (First.Code->Size / param::CacheLineBytes + 2);
 }
 
 /// The share of the time in which the busiest unit or level of memory is idle.
 /// No order of the same instructions can gain more.
 static double idleShare(const KernelCost &Cost) {
+  if (Cost.Limit == Bottleneck::InstructionFetch)
+    return 0;
   Cycles Busiest =
       *std::max_element(Cost.Busy.Values.begin() + 1, Cost.Busy.Values.end());
   for (const RooflineLevel &Level : Cost.Memory.Levels)
@@ -100,9 +117,12 @@ static void addOccupancies(SmallVectorImpl<Strategy> &Found,
 
 static void addUnrollLimits(SmallVectorImpl<Strategy> &Found,
                             const KernelCost &Cost) {
+  // tandem-unroll-loads takes no longer loop.
+  constexpr double MostInstructions = 400;
   if (any_of(Cost.Loops, [](const LoopCost &Loop) {
         return Loop.Limit == Bottleneck::MemoryLatency &&
-               Loop.Share > GainOverDefault;
+               Loop.Share > 2 * GainOverDefault &&
+               Loop.Static.Instructions <= MostInstructions;
       }))
     for (const char *Copies : {"2", "8"})
       Found.push_back({UnrollLimitAttribute, Copies,
@@ -116,12 +136,14 @@ SmallVector<Strategy, 0> tandem::candidatesFor(const Function &Kernel,
   const KernelCost &Cost = First.Cost;
   SmallVector<Strategy, 0> Found;
   if (Chosen.search() == SearchMode::Quick) {
-    if (Cost.ScratchBytes && !isScheduledByAuthor(Kernel))
+    if (spills(Kernel, Cost) && !isScheduledByAuthor(Kernel))
       addSchedulers(Found, {"max-ilp"});
     return Found;
   }
 
-  double Room = Cost.ScratchBytes ? 1 : idleShare(Cost);
+  if (isMostlyCallees(First))
+    return Found;
+  double Room = spills(Kernel, Cost) ? 1 : idleShare(Cost);
   // No choice changes what a kernel must read and write.
   if (Room < GainOverSteps && Cost.Limit == Bottleneck::MemoryBandwidth)
     return Found;

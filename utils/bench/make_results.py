@@ -76,7 +76,9 @@ def compilers(bench: Bench, with_clang_23: bool) -> list[Compiler]:
 def assemble(bench: Bench, compiler: Compiler, suite: str) -> Path:
     """LLVM 22 cannot read clang 23's assembly, so the model is given objects."""
     if compiler.name == "clang-23":
-        return bench.assemble(compiler, suite, [*clang_23(bench), "-c"])
+        # Triton's functions name this feature, and their assembly does not.
+        halves = ["-Xclangas", "-target-feature", "-Xclangas", "-real-true16"] * (suite == "triton")
+        return bench.assemble(compiler, suite, [*clang_23(bench), "-c", *halves])
     return bench.assemble(compiler, suite)
 
 
