@@ -28,6 +28,7 @@ class ToolError(Exception):
 class Run:
     """What a finished process printed and cost."""
 
+    status: int
     stdout: str
     stderr: str
     cpu_seconds: float
@@ -54,7 +55,7 @@ def run(command: Command, options: str = "", accept: Sequence[int] = (0,)) -> Ru
     if process.returncode not in accept:
         words = " ".join(map(str, command))
         raise ToolError(f"exit status {process.returncode} from {words}\n{stderr[-2000:]}")
-    return Run(stdout, stderr, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+    return Run(process.returncode, stdout, stderr, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 
 
 def find_llvm() -> Path:
