@@ -3,7 +3,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL(n) kernel __attribute__((reqd_work_group_size(n, 1, 1))) void
 #define ITEM __builtin_amdgcn_workitem_id_x()
-#define LANE (int)__builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0))
+#define LANE                                                                   \
+  (int)__builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0))
 
 INLINE int from_lane(int v, int lane) {
   return __builtin_amdgcn_ds_bpermute(4 * lane, v);
