@@ -2,7 +2,7 @@
 // RUN: %compare %opencl -mcpu=gfx1100 %s | FileCheck %s --implicit-check-not='only the second'
 // RUN: %opencl -mcpu=gfx1100 -emit-llvm -c %s -o %t.bc
 // RUN: %compare llc -mcpu=gfx1100 -O3 -mattr=-real-true16 -fp-contract=fast %t.bc
-// CHECK: 7 same, 0 different
+// CHECK: 8 same, 0 different
 
 // EXPECT: all("vmcnt" in stock[k].text.rpartition("global_load")[0] for k in ("halves", "signed_bytes", "else_values", "early_exits", "products", "either_guard"))
 // EXPECT: all("vmcnt" not in new[k].text.rpartition("global_load")[0] for k in ("halves", "signed_bytes", "else_values", "early_exits", "products", "either_guard"))
@@ -82,4 +82,11 @@ KERNEL(64) in_loop(__global const float *restrict p, __global float *restrict ou
         out[trip * 192 + k * 64 + LID] = p[i * 5 + 1] * 3;
     }
   }
+}
+
+// The load is on the branch's false side.
+KERNEL(64) unless(__global const char *restrict p, __global int *restrict out, uint n) {
+  int hash = 0;
+  EACH(k, 4) hash = hash * 31 + ((LID + k) % 4 == n % 4 ? 7 : p[LID + 64 * k] * 5);
+  out[LID] = hash;
 }

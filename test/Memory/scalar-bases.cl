@@ -4,7 +4,7 @@
 // RUN: %opencl -mcpu=gfx1100 -emit-llvm -c %s -o %t.bc
 // RUN: %compare llc -mcpu=gfx1100 -O3 %t.bc
 // RUN: %llc -mcpu=gfx1100 -global-isel %t.bc -o %t.isel.s
-// CHECK: 9 same, 0 different
+// CHECK: 12 same, 0 different
 #include "kernels.h"
 #define WG __builtin_amdgcn_workgroup_id_x()
 
@@ -77,4 +77,29 @@ KERNEL(64) after_loop(__global int *p, int n) {
   int hash = 0;
   REPEAT(n + (int)LID % 5) hash = hash * 31 + *p, p += 64;
   *p = hash;
+}
+
+// No join follows this loop.
+// EXPECT: new["after_do_loop"].count(r"global_store.*off\b") == 1
+KERNEL(64) after_do_loop(__global int *p, uint n) {
+  p += LID;
+  int hash = 0;
+#pragma nounroll
+  do
+    p += 64, hash = hash * 31 + *p;
+  while (hash & 3 && --n);
+  *p = hash;
+}
+
+// A signed sum may pass from -1 to 0, which is far as an unsigned index. An `or` is no sum.
+// EXPECT: all(new[k].count(r"global_load.*off\b") == 1 for k in ("signed_as_unsigned", "shared_bits"))
+KERNEL(64) signed_as_unsigned(__global const int *restrict x, __global int *restrict out, int n, int s) {
+  int hash = 0;
+  REPEAT(n) hash = hash * 31 + x[(uint)(trip * s + (int)LID)];
+  out[LID] = hash;
+}
+KERNEL(64) shared_bits(__global const int *restrict x, __global int *restrict out, int n, int s) {
+  int hash = 0;
+  REPEAT(n) hash = hash * 31 + x[trip * s | (int)LID];
+  out[LID] = hash;
 }

@@ -48,3 +48,22 @@ GEMM(volatile_tile, 8, 2, 2, volatile, )
 
 // EXPECT: new["own_priority"].matching("s_setprio") == ["s_setprio 2"]
 GEMM(own_priority, 8, 2, 2, , __builtin_amdgcn_s_setprio(2))
+
+// LLVM merges two loads that lie 512 bytes apart, and Tandem parts them again.
+// EXPECT: stock["far_halves"].loop.count("ds_load_2addr_stride64_b64") > new["far_halves"].loop.count("ds_load_2addr")
+KERNEL(64) far_halves(__global const float2 *restrict in, __global float4 *restrict out) {
+  enum { iCount = 8, jCount = 4, rCount = 2 };
+  __local float2 tile[2048];
+  for (int i = 0; i < 32; ++i) tile[i * 64 + LID] = in[i * 64 + LID];
+  SYNC();
+  float4 sums[iCount][jCount] = {};
+#pragma unroll 1
+  for (int k = 0; k < 4; ++k) {
+    __local float2 *row = tile + k * 8 + LID / 8, *column = tile + 1024 + k * 8 + LID % 8;
+    float4 a[rCount], b[jCount];
+    UNROLL(r) a[r] = (float4)(row[r * 512], row[r * 512 + 64]);
+    UNROLL(j) b[j] = (float4)(column[j * 256], column[j * 256 + 64]);
+    UNROLL(i) UNROLL(j) sums[i][j] += a[i / 4][i % 4] * b[j];
+  }
+  UNROLL(i) UNROLL(j) out[(i * jCount + j) * 64 + LID] = sums[i][j];
+}

@@ -29,3 +29,13 @@ define amdgpu_kernel void @sound(ptr addrspace(1) %out, i32 %x, i32 %offset) {
   store i32 %unsigned, ptr addrspace(1) %out
   ret void
 }
+
+; RUN: %llc -mcpu=gfx1100 %s -o %t.s
+; RUN: tandem run %t.s --kernel=whole --grid=1 --arg='i32[1]' --arg=i32:0x18234 --arg=i32:0 --print=0 \
+; RUN:   | FileCheck %s --check-prefix=WHOLE
+; WHOLE: -32204{{$}}
+define amdgpu_kernel void @whole(ptr addrspace(1) %out, i32 %x, i32 %offset) {
+  %field = call i32 @llvm.amdgcn.sbfe.i32(i32 %x, i32 %offset, i32 48)
+  store i32 %field, ptr addrspace(1) %out
+  ret void
+}

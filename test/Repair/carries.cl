@@ -6,6 +6,9 @@
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not="in 'sound'"
 // RUN: %{run} | FileCheck %s
 // RUN: %cl -mcpu=gfx1151 -mwavefrontsize64 -w -S %s -o %t.s && %{run} | FileCheck %s
+// The carry may be either operand.
+// RUN: %stock_cl -mcpu=gfx1100 -w -S -emit-llvm %s -o - | sed -E 's/\(i32 (%[0-9]+), i32 (%[0-9]+)\)/(i32 \2, i32 \1)/' \
+// RUN:   | %llc -mcpu=gfx1100 -o %t.s && %{run} | FileCheck %s
 // STOCK: 5 1 4294967295 1{{$}}
 // CHECK: 5 0 4294967295 1{{$}}
 // REMARK-DAG: in 'faulty', kept the carry of an earlier sum out of this one's

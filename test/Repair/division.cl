@@ -34,3 +34,12 @@ kernel void sound(global const int *in, global long *out) {
   out[3] = (short)in[6] % (short)in[7];
   out[4] = in[8] / in[9];
 }
+
+// RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s
+// RUN: tandem run %t.s --kernel=remainder --grid=1 --arg='i32[2]:-8388607,10' --print=0 \
+// RUN:   | FileCheck %s --check-prefix=REMAINDER
+// REMAINDER: -7 10{{$}}
+kernel void remainder(global int *x) {
+  x += __builtin_amdgcn_workitem_id_x();
+  x[0] = (x[0] << 8 >> 8) % (x[1] << 8 >> 8);
+}

@@ -6,6 +6,9 @@
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not="in 'sound'"
 // RUN: %{run} | FileCheck %s
 // RUN: %cl -mcpu=gfx1151 -w -S %s -o %t.s && %{run} | FileCheck %s
+// The ID may be either operand.
+// RUN: %stock_cl -mcpu=gfx1100 -w -S -emit-llvm %s -o - | sed -E 's/and i32 (%[0-9]+), (%[0-9]+)/and i32 \2, \1/' \
+// RUN:   | %llc -mcpu=gfx1100 -o %t.s && %{run} | FileCheck %s
 // STOCK: 7 7 7 7{{$}}
 // CHECK: 7 9 7 9{{$}}
 // REMARK-DAG: in 'faulty', kept LLVM from taking a masked work-item ID for uniform

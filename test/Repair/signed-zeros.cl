@@ -27,3 +27,12 @@ kernel void sound(global const float *x, global uint *bits) {
   bits[1] = as_uint(0 - x[2]);
   bits[2] = as_ushort((half)__builtin_fmaf(x[4], x[5], 0));
 }
+
+// RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s
+// RUN: tandem run %t.s --kernel=lanes --grid=1 --arg='u32[4]:0,0,0x40400000,0x40400000' --print=0 \
+// RUN:   | FileCheck %s --check-prefix=LANES
+// LANES: 0 0 1077936128 1077936128{{$}}
+kernel void lanes(global uint2 *x) {
+  x += __builtin_amdgcn_workitem_id_x();
+  x[0] = as_uint2((0 - as_float2(x[0])) * as_float2(x[1]));
+}

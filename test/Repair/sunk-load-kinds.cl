@@ -65,6 +65,13 @@ KERNEL(in_assembly, local int *in, __asm__ volatile("s_waitcnt lgkmcnt(0)\ns_bar
 // CHECK: s_barrier
 KERNEL(two_steps, local int *in, RELEASE; if (n == 3) return; BARRIER)
 
+// The first block has no fence of its own.
+// REMARK: remark: in 'later_block'
+// CHECK-LABEL: {{^}}later_block:
+// CHECK: ds_load_b32
+// CHECK: s_barrier
+KERNEL(later_block, local int *in, __asm__ volatile(""); if (n == 3) return; BARRIER)
+
 // The second load's address comes from the first.
 // REMARK-COUNT-2: remark: in 'chained'
 // CHECK-LABEL: {{^}}chained:

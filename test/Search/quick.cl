@@ -5,13 +5,17 @@
 
 #include "kernels.h"
 
-#define RING(name, size)                                                        \
+#define RING(name, size, last)                                                  \
   __attribute__((amdgpu_num_vgpr(64))) KERNEL(64) name(__global float *data, int n) { \
     float v[size];                                                              \
     EACH(i, size) v[i] = data[64 * i + LID];                                    \
     REPEAT(n) EACH(i, size) v[i] = v[i] * v[(i + 1) % size] + 1;                \
     EACH(i, size) data[64 * i + LID] = v[i];                                    \
+    last;                                                                       \
   }
 
-RING(spills, 80)
-RING(fits, 12)
+RING(spills, 80, )
+RING(fits, 12, )
+// An order that the author has asked for stays.
+// CHECK: remark: ordered keeps its first code, {{.*}} from 0 candidates
+RING(ordered, 80, __builtin_amdgcn_sched_barrier(0))

@@ -22,4 +22,18 @@ FILTER(overwritten, float8, float8 old[48]; EACH(k, 48) old[k] = window[t + k]; 
          EACH(k, 48) sum = sum * sum + old[k];
        } barrier_lds();
        out[t + 64] = sum + window[t ^ 1])
+FILTER(in_one_block, float8, float8 old[48]; EACH(k, 48) old[k] = window[t + k]; barrier_lds();
+       window[t] = tap[t]; barrier_lds(); sum = window[t ^ 1];
+       EACH(k, 48) sum = sum * sum + old[k]; out[t + 64] = sum)
+FILTER(in_a_branch, float8, float8 old[48]; EACH(k, 48) old[k] = window[t + k];
+       if (n & 1) { barrier_lds(); window[t] = tap[t]; barrier_lds(); }
+       sum = window[t ^ 1]; EACH(k, 48) sum = sum * sum + old[k]; out[t + 64] = sum)
+// Lanes that stay in the loop write again after others have left.
+FILTER(after_loop, float8, float8 old[48]; unsigned left = t % 3; if (t >= 32) return;
+       _Pragma("nounroll") do {
+         window[t] = tap[left];
+         __builtin_amdgcn_wave_barrier();
+         EACH(k, 48) old[k] = window[t + k + left];
+       } while (left--);
+       EACH(k, 48) sum = sum * sum + old[k]; out[t + 64] = sum)
 #endif

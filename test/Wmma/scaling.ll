@@ -35,6 +35,30 @@ define amdgpu_kernel void @low(ptr addrspace(1) noalias %in, ptr addrspace(1) no
   ret void
 }
 
+; CHECK-LABEL: @factor_in_vector(
+; CHECK: extractelement <2 x half> %s, i64 1
+; CHECK: fmul <8 x half> %c,
+define amdgpu_kernel void @factor_in_vector(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) #0 {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr <8 x half>, ptr addrspace(1) %in, i32 %x
+  %to = getelementptr <16 x half>, ptr addrspace(1) %out, i32 %x
+  %a = load <16 x half>, ptr addrspace(1) %in
+  %c = load <8 x half>, ptr addrspace(1) %at
+  %f = getelementptr i8, ptr addrspace(1) %at, i32 2048
+  %s = load <2 x half>, ptr addrspace(1) %f
+  %both = shufflevector <2 x half> %s, <2 x half> poison, <2 x i32> <i32 1, i32 1>
+  %c0 = shufflevector <8 x half> %c, <8 x half> poison, <2 x i32> <i32 0, i32 2>
+  %c1 = shufflevector <8 x half> %c, <8 x half> poison, <2 x i32> <i32 4, i32 6>
+  %p0 = fmul <2 x half> %c0, %both
+  %p1 = fmul <2 x half> %both, %c1
+  %p = shufflevector <2 x half> %p0, <2 x half> %p1, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 0, i32 0, i32 0, i32 0>
+  %scaled = shufflevector <8 x half> %c, <8 x half> %p, <8 x i32> <i32 8, i32 1, i32 9, i32 3, i32 10, i32 5, i32 11, i32 7>
+  %d = call <8 x half> @llvm.amdgcn.wmma.f16.16x16x16.f16.tied(<16 x half> %a, <16 x half> %a, <8 x half> %scaled, i1 0)
+  %used = shufflevector <8 x half> %d, <8 x half> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  store <4 x half> %used, ptr addrspace(1) %to
+  ret void
+}
+
 ; The sums are in the high halves.
 ; CHECK-LABEL: @high(
 ; CHECK: [[WHOLE:%.*]] = fmul <8 x half> %c,

@@ -26,6 +26,11 @@
 // Without real-true16, LLVM does that itself.
 // RUN: env TANDEM_OPTIONS=memory=off %cl %{flags} -Rpass=tandem-wmma-repack -o %t.s \
 // RUN:   -Xclang -target-feature -Xclang -real-true16 2>&1 | not grep remark
+// A load of 32 bytes gives halves to tiles from both of its parts.
+// REDEFINE: %{kind} = -DROWS
+// RUN: %stock_cl %{flags} -o %t.stock.s
+// RUN: env TANDEM_OPTIONS=memory=off %cl %{flags} -Rpass=tandem-wmma-repack -o %t.s 2>&1 | grep remark
+// RUN: tandem equiv --strict --grid=64 %t.stock.s %t.s
 // Tiles that outlast a loop fit the registers only in halves.
 // REDEFINE: %{kind} = -DHELD
 // RUN: %{check} --check-prefix=REGISTERS
@@ -74,6 +79,8 @@ static Tile column(local const Element *Rows, int tile, unsigned lane) {
   FOR(k, 16) {
 #ifdef WORDS
     b[k] = ((local const half2 *)Rows)[k * 32 + tile / 2 * 16 + lane][tile % 2];
+#elif defined(ROWS)
+    b[k] = ((local const Tile *)Rows)[k * 4 + lane % 4][tile * 5];
 #else
     b[k] = Rows[k * 64 + tile * 16 + lane];
 #endif

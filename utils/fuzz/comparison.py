@@ -160,9 +160,18 @@ class Comparer:
         for kernel in kernels:
             for reads in kernel["extra_reads"]:
                 if reads["argument"] == TABLE_ARGUMENT and kernel["verdict"] == "same":
-                    kernel["verdict"] = "different"
+                    kernel["verdict"], kernel["only_reads_more"] = "different", True
                     kernel["reason"] = f"only Tandem's code reads %table + {reads['offset']}"
         return {kernel["name"]: kernel for kernel in kernels}
+
+    def reads_within_source(self, how: Configuration, names: list[str], ir: Path,
+                            ours: Path) -> dict[str, Any]:
+        """New verdicts, against a stock build that may not narrow or drop a load of the IR."""
+        whole = ours.with_name("whole-loads.ll")
+        text = run_bounded([self.tools.llvm / "opt", "-S", ir])
+        whole.write_text(re.sub(r"= load (?!volatile|atomic)", "= load volatile ", text))
+        results = self.verdicts(how, self.build_stock(how, whole, whole), ours, names)
+        return {name: kernel for name, kernel in results.items() if kernel["verdict"] == "same"}
 
     def explained_by_repairs(self, how: Configuration, kernels: list[Kernel], stock: Path,
                              ours: Path) -> list[str]:
@@ -193,6 +202,8 @@ class Comparer:
                 if counts is None:
                     return Outcome(Counter(left_to_clang=len(kernels)))
                 results = self.verdicts(how, stock, ours)
+                if wider := [name for name, k in results.items() if k.get("only_reads_more")]:
+                    results |= self.reads_within_source(how, wider, ir, ours)
                 if suspects := [k for k in kernels if results[k.name]["verdict"] == "different"]:
                     for name in self.explained_by_repairs(how, suspects, stock, ours):
                         results[name]["verdict"] = "repaired"

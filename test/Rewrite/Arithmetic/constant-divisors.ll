@@ -52,3 +52,17 @@ define i32 @large_divisor(i32 %x) {
   %r = srem i32 %x, 8388609
   ret i32 %r
 }
+
+; The product would need 32 bits and a sign.
+; STAYS
+define i32 @no_room_for_sign(i32 range(i32 -65536, 65536) %x) {
+  %r = sdiv i32 %x, 3
+  ret i32 %r
+}
+
+; The quotient needs 25 bits, so the remainder must be cut.
+; RULE: constant-remainder
+define i32 @long_quotient(i32 range(i32 0, 100000000) %x) {
+  %r = urem i32 %x, 7
+  ret i32 %r
+}

@@ -172,3 +172,10 @@ define i32 @shared_product(i32 %a) {
   %r = xor i32 %product, %a
   ret i32 %r
 }
+
+; STAYS
+define i32 @one_wide_arm(i1 %c, i32 range(i32 0, 256) %a, i32 %wide, i32 range(i32 0, 256) %b) {
+  %either = select i1 %c, i32 %a, i32 %wide
+  %r = mul i32 %either, %b
+  ret i32 %r
+}

@@ -137,3 +137,10 @@ define i64 @word_times_long(i32 %a, i64 %b) {
   %r = mul i64 %b, %x
   ret i64 %r
 }
+
+; The result fits a word, but the distance does not.
+; STAYS
+define i64 @far_shift(i64 range(i64 0, 1) %a, i64 range(i64 0, 64) %n) {
+  %r = shl i64 %a, %n
+  ret i64 %r
+}

@@ -79,3 +79,11 @@ define float @sigmoid(float %x) {
   %r = fadd float %exp, 1.0
   ret float %r
 }
+
+; A denormal still counts beside 2^-110.
+; STAYS
+define float @tiny_addend(float %x) {
+  %exp = call float @llvm.exp2.f32(float %x)
+  %r = fadd float %exp, 0x3910000000000000
+  ret float %r
+}

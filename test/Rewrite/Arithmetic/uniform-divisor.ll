@@ -146,6 +146,22 @@ end:
   ret void
 }
 
+; Each sign needs its own reciprocal.
+; RULE: uniform-divisor
+; NARROW: 6
+define void @both_signs(i32 %x, i32 inreg %d, ptr %out, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %udiv = udiv i32 %x, %d
+  store volatile i32 %udiv, ptr %out
+  %sdiv = sdiv i32 %x, %d
+  store volatile i32 %sdiv, ptr %out
+  br i1 %again, label %loop, label %end
+end:
+  ret void
+}
+
 ; STAYS
 define void @changing(i32 %x, ptr addrspace(4) inreg %in, ptr %out, i1 %again) {
 entry:

@@ -230,3 +230,25 @@ define i32 @loads_among_stores(ptr addrspace(1) noundef %p, i32 %start) {
   %s3 = add i32 %s2, %x3
   ret i32 %s3
 }
+
+; One word would hold other bytes than these.
+; STAYS
+define i32 @loads_with_gaps(ptr addrspace(1) noundef %p, i32 %start) {
+  %p0 = getelementptr i8, ptr addrspace(1) %p, i64 0
+  %e0 = load i8, ptr addrspace(1) %p0
+  %x0 = sext i8 %e0 to i32
+  %s0 = add i32 %start, %x0
+  %p1 = getelementptr i8, ptr addrspace(1) %p, i64 2
+  %e1 = load i8, ptr addrspace(1) %p1
+  %x1 = sext i8 %e1 to i32
+  %s1 = add i32 %s0, %x1
+  %p2 = getelementptr i8, ptr addrspace(1) %p, i64 4
+  %e2 = load i8, ptr addrspace(1) %p2
+  %x2 = sext i8 %e2 to i32
+  %s2 = add i32 %s1, %x2
+  %p3 = getelementptr i8, ptr addrspace(1) %p, i64 6
+  %e3 = load i8, ptr addrspace(1) %p3
+  %x3 = sext i8 %e3 to i32
+  %s3 = add i32 %s2, %x3
+  ret i32 %s3
+}

@@ -84,6 +84,24 @@ define <2 x half> @fraction(i32 %a) {
   ret <2 x half> %r
 }
 
+; So does a sum that LLVM may regroup.
+; RULE: byte-to-half
+; WRONG: fadd reassoc => fsub reassoc
+define <2 x half> @loose_sum(i32 %a) {
+  %v = bitcast i32 %a to <4 x i8>
+  %b = shufflevector <4 x i8> %v, <4 x i8> poison, <2 x i32> <i32 1, i32 2>
+  %h = uitofp <2 x i8> %b to <2 x half>
+  %r = fadd reassoc <2 x half> %h, splat (half 8.0)
+  ret <2 x half> %r
+}
+
+; STAYS
+define <2 x half> @just_over_a_byte(<2 x i32> range(i32 0, 257) %a) {
+  %low = call <2 x i32> @llvm.umin(<2 x i32> %a, <2 x i32> splat (i32 256))
+  %r = uitofp <2 x i32> %low to <2 x half>
+  ret <2 x half> %r
+}
+
 ; STAYS
 define <2 x half> @wide_integers(i32 %a) {
   %b = bitcast i32 %a to <2 x i16>

@@ -7,6 +7,7 @@ target triple = "amdgcn-amd-amdhsa"
 @six = addrspace(4) constant [6 x i8] c"\01\02\03\05\08\0D"
 @sixteen = addrspace(4) constant [16 x i8] c"\82\02\CC\E0\3E\E6\D8\14\9A\6A\84\E8\96\8E\D0\5C"
 @thirty_two = addrspace(4) constant [32 x i8] c"\07\4D\02\21\AA\A2\09\D5\15\BA\CE\51\3E\95\5B\8B\2A\33\A6\88\D4\8F\B4\48\46\AE\85\C6\76\90\19\0C"
+@signed = addrspace(4) constant [4 x i32] [i32 -3, i32 77, i32 -128, i32 9]
 @unknown = external addrspace(4) global [8 x i8], align 4
 @written = addrspace(1) global [8 x i8] zeroinitializer
 
@@ -380,4 +381,77 @@ define void @too_few(i32 noundef %a, ptr addrspace(1) %out) {
   %e1 = load i8, ptr addrspace(4) %p1
   store volatile i8 %e1, ptr addrspace(1) %out
   ret void
+}
+
+; RULE: byte-look-ups
+; WRONG: sext => zext
+define void @signed_entries(i32 noundef %a, ptr addrspace(1) %out) {
+  %s0 = lshr i32 %a, 0
+  %i0 = and i32 %s0, 3
+  %p0 = getelementptr i32, ptr addrspace(4) @signed, i32 %i0
+  %e0 = load i32, ptr addrspace(4) %p0
+  store volatile i32 %e0, ptr addrspace(1) %out
+  %s1 = lshr i32 %a, 8
+  %i1 = and i32 %s1, 3
+  %p1 = getelementptr i32, ptr addrspace(4) @signed, i32 %i1
+  %e1 = load i32, ptr addrspace(4) %p1
+  store volatile i32 %e1, ptr addrspace(1) %out
+  %s2 = lshr i32 %a, 16
+  %i2 = and i32 %s2, 3
+  %p2 = getelementptr i32, ptr addrspace(4) @signed, i32 %i2
+  %e2 = load i32, ptr addrspace(4) %p2
+  store volatile i32 %e2, ptr addrspace(1) %out
+  %s3 = lshr i32 %a, 24
+  %i3 = and i32 %s3, 3
+  %p3 = getelementptr i32, ptr addrspace(4) @signed, i32 %i3
+  %e3 = load i32, ptr addrspace(4) %p3
+  store volatile i32 %e3, ptr addrspace(1) %out
+  ret void
+}
+
+; The two sides have different indices, so they are not halves of one table.
+; RULE: byte-words
+define i32 @two_indices(i32 noundef %a, i32 noundef %b) {
+  %a0 = lshr i32 %a, 0
+  %b0 = lshr i32 %b, 0
+  %i0 = and i32 %a0, 3
+  %j0 = and i32 %b0, 3
+  %x0 = extractelement <4 x i8> <i8 3, i8 77, i8 200, i8 9>, i32 %i0
+  %y0 = extractelement <4 x i8> <i8 1, i8 2, i8 5, i8 13>, i32 %j0
+  %bit0 = and i32 %a0, 4
+  %c0 = icmp eq i32 %bit0, 0
+  %e0 = select i1 %c0, i8 %x0, i8 %y0
+  %r0 = insertelement <4 x i8> poison, i8 %e0, i32 0
+  %a1 = lshr i32 %a, 8
+  %b1 = lshr i32 %b, 8
+  %i1 = and i32 %a1, 3
+  %j1 = and i32 %b1, 3
+  %x1 = extractelement <4 x i8> <i8 3, i8 77, i8 200, i8 9>, i32 %i1
+  %y1 = extractelement <4 x i8> <i8 1, i8 2, i8 5, i8 13>, i32 %j1
+  %bit1 = and i32 %a1, 4
+  %c1 = icmp eq i32 %bit1, 0
+  %e1 = select i1 %c1, i8 %x1, i8 %y1
+  %r1 = insertelement <4 x i8> %r0, i8 %e1, i32 1
+  %a2 = lshr i32 %a, 16
+  %b2 = lshr i32 %b, 16
+  %i2 = and i32 %a2, 3
+  %j2 = and i32 %b2, 3
+  %x2 = extractelement <4 x i8> <i8 3, i8 77, i8 200, i8 9>, i32 %i2
+  %y2 = extractelement <4 x i8> <i8 1, i8 2, i8 5, i8 13>, i32 %j2
+  %bit2 = and i32 %a2, 4
+  %c2 = icmp eq i32 %bit2, 0
+  %e2 = select i1 %c2, i8 %x2, i8 %y2
+  %r2 = insertelement <4 x i8> %r1, i8 %e2, i32 2
+  %a3 = lshr i32 %a, 24
+  %b3 = lshr i32 %b, 24
+  %i3 = and i32 %a3, 3
+  %j3 = and i32 %b3, 3
+  %x3 = extractelement <4 x i8> <i8 3, i8 77, i8 200, i8 9>, i32 %i3
+  %y3 = extractelement <4 x i8> <i8 1, i8 2, i8 5, i8 13>, i32 %j3
+  %bit3 = and i32 %a3, 4
+  %c3 = icmp eq i32 %bit3, 0
+  %e3 = select i1 %c3, i8 %x3, i8 %y3
+  %r3 = insertelement <4 x i8> %r2, i8 %e3, i32 3
+  %word = bitcast <4 x i8> %r3 to i32
+  ret i32 %word
 }

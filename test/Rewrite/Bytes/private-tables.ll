@@ -43,3 +43,13 @@ define i8 @escapes(i32 %index) {
   %entry = load i8, ptr addrspace(5) %p
   ret i8 %entry
 }
+
+; CHECK-LABEL: @every_second_byte(
+; CHECK: alloca { i32, i32 }
+define i8 @every_second_byte(i64 %bytes, i32 %index) {
+  %table = alloca { i32, i32 }, addrspace(5)
+  store i64 %bytes, ptr addrspace(5) %table
+  %p = getelementptr i16, ptr addrspace(5) %table, i32 %index
+  %entry = load i8, ptr addrspace(5) %p
+  ret i8 %entry
+}

@@ -499,3 +499,31 @@ define i32 @plain_moves(i32 %a, i32 %b) {
   %r = or disjoint i32 %x, %y
   ret i32 %r
 }
+
+; These bytes get a carry from below.
+; STAYS
+define i32 @high_bytes_of_sums(i64 %a, i64 %b) {
+  %a.v = bitcast i64 %a to <4 x i16>
+  %b.v = bitcast i64 %b to <4 x i16>
+  %sum = add <4 x i16> %a.v, %b.v
+  %high = lshr <4 x i16> %sum, splat (i16 8)
+  %r = trunc <4 x i16> %high to <4 x i8>
+  %word = bitcast <4 x i8> %r to i32
+  ret i32 %word
+}
+
+; The low bytes are constant, and carry all the same.
+; STAYS
+define i32 @certain_carry(i32 %a, i32 %b) {
+  %a.v = bitcast i32 %a to <4 x i8>
+  %b.v = bitcast i32 %b to <4 x i8>
+  %x = shufflevector <4 x i8> %a.v, <4 x i8> splat (i8 128), <8 x i32> <i32 4, i32 0, i32 4, i32 1, i32 4, i32 2, i32 4, i32 3>
+  %y = shufflevector <4 x i8> %b.v, <4 x i8> splat (i8 128), <8 x i32> <i32 4, i32 0, i32 4, i32 1, i32 4, i32 2, i32 4, i32 3>
+  %x.v = bitcast <8 x i8> %x to <4 x i16>
+  %y.v = bitcast <8 x i8> %y to <4 x i16>
+  %sum = add <4 x i16> %x.v, %y.v
+  %high = lshr <4 x i16> %sum, splat (i16 8)
+  %r = trunc <4 x i16> %high to <4 x i8>
+  %word = bitcast <4 x i8> %r to i32
+  ret i32 %word
+}
