@@ -144,17 +144,24 @@ bool tandem::mayFuse(const Use &Operand) {
   });
 }
 
+bool tandem::mayShareReciprocal(const Instruction &I) {
+  return I.getOpcode() == Instruction::FDiv && I.hasAllowReciprocal();
+}
+
 bool tandem::takesPartInFusion(const Instruction &I) {
   auto Fuses = [](const Value *V) {
     return isa<Instruction>(V) &&
            (isFloat(V) || isa<BitCastInst, FCmpInst>(V)) &&
            any_of(V->uses(), mayFuse);
   };
-  return Fuses(&I) || any_of(I.operand_values(), Fuses);
+  return mayShareReciprocal(I) || Fuses(&I) ||
+         any_of(I.operand_values(), Fuses);
 }
 
 bool tandem::mergingMayChangeFusion(const BasicBlock &First,
                                     const BasicBlock &Second) {
+  if (any_of(First, mayShareReciprocal) && any_of(Second, mayShareReciprocal))
+    return true;
   for (const Instruction &I : Second)
     for (const Value *V : I.operand_values())
       if (const auto *Definition = dyn_cast<Instruction>(V);
@@ -170,8 +177,11 @@ bool tandem::splittingMayChangeFusion(const Instruction &At) {
     const auto *I = cast<Instruction>(U);
     return I->getParent() == &Block && !I->comesBefore(&At);
   };
-  return any_of(
-      make_range(Block.begin(), At.getIterator()), [&](const Instruction &I) {
-        return any_of(I.users(), IsAfterSplit) && any_of(I.uses(), mayFuse);
-      });
+  auto Before = make_range(Block.begin(), At.getIterator()),
+       After = make_range(At.getIterator(), Block.end());
+  if (any_of(Before, mayShareReciprocal) && any_of(After, mayShareReciprocal))
+    return true;
+  return any_of(Before, [&](const Instruction &I) {
+    return any_of(I.users(), IsAfterSplit) && any_of(I.uses(), mayFuse);
+  });
 }

@@ -209,12 +209,15 @@ static bool mayBecomeConstant(const Value *V, const Loop &L,
 
 /// Of two products, LLVM fuses the one with fewer uses. So no copy may change
 /// the uses of one: by sharing it, or by no longer handing it out of the loop.
-/// Nor may a copy lose a select that stands between a product and a sum.
+/// Nor may a copy lose a select that stands between a product and a sum, or
+/// give a division another with the same divisor.
 bool LoopCandidate::keepsFusions() const {
   Repeats Shared(L);
   return none_of(Body, [&](Instruction *I) {
     if (isa<PHINode>(I) || !I->getType()->isFPOrFPVectorTy())
       return false;
+    if (mayShareReciprocal(*I))
+      return true;
     if (isa<SelectInst>(I) && any_of(drop_begin(I->operands()), mayFuse) &&
         mayBecomeConstant(I->getOperand(0), L))
       return true;

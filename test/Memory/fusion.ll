@@ -156,6 +156,84 @@ exit:
   ret void
 }
 
+; The next trip divides by the same element, and the two would share a reciprocal.
+; CHECK: remark: {{.*}} 'divides', {{.*}} might fuse other float operations
+define amdgpu_kernel void @divides(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n, float %w) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %loop
+loop:
+  %i = phi i32 [ %id, %entry ], [ %next, %loop ]
+  %p = getelementptr float, ptr addrspace(1) %x, i32 %i
+  %a = load float, ptr addrspace(1) %p
+  %q = getelementptr float, ptr addrspace(1) %p, i32 64
+  %b = load float, ptr addrspace(1) %q
+  %first = fdiv arcp float %w, %a
+  %second = fdiv arcp float 7.0, %b
+  %to = getelementptr <2 x float>, ptr addrspace(1) %out, i32 %i
+  store float %first, ptr addrspace(1) %to
+  %beside = getelementptr i8, ptr addrspace(1) %to, i32 4
+  store float %second, ptr addrspace(1) %beside
+  %next = add nsw i32 %i, 64
+  %again = icmp slt i32 %next, %n
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}
+
+; So would these two, if the emptied branch between them left one block.
+; CHECK: remark: {{.*}} 'divides_around', started 1 later load
+define amdgpu_kernel void @divides_around(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n, float %w) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr float, ptr addrspace(1) %x, i32 %id
+  %to = getelementptr <2 x float>, ptr addrspace(1) %out, i32 %id
+  %a = load float, ptr addrspace(1) %p
+  %first = fdiv arcp float %a, %w
+  store float %first, ptr addrspace(1) %to
+  %near = icmp slt i32 %id, %n
+  br i1 %near, label %then, label %join
+then:
+  %q = getelementptr float, ptr addrspace(1) %p, i32 64
+  %b = load i32, ptr addrspace(1) %q
+  %odd = or i32 %b, 1
+  br label %join
+join:
+  %bits = phi i32 [ %odd, %then ], [ %id, %entry ]
+  %c = bitcast i32 %bits to float
+  %second = fdiv arcp float %c, %w
+  %next = getelementptr i8, ptr addrspace(1) %to, i32 4
+  store float %second, ptr addrspace(1) %next
+  ret void
+}
+
+; These two share one, and a new branch before the load would part them.
+define amdgpu_kernel void @divides_twice(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n, float %w) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr float, ptr addrspace(1) %x, i32 %id
+  %to = getelementptr <4 x float>, ptr addrspace(1) %out, i32 %id
+  %own = uitofp i32 %id to float
+  %first = fdiv arcp float %own, %w
+  store float %first, ptr addrspace(1) %to
+  %a = load float, ptr addrspace(1) %p
+  %second = fdiv arcp float %a, %w
+  %next = getelementptr i8, ptr addrspace(1) %to, i32 8
+  store float %second, ptr addrspace(1) %next
+  %near = icmp slt i32 %id, %n
+  br i1 %near, label %then, label %join
+then:
+  %q = getelementptr float, ptr addrspace(1) %p, i32 64
+  %b = load i32, ptr addrspace(1) %q
+  %odd = or i32 %b, 1
+  br label %join
+join:
+  %bits = phi i32 [ %odd, %then ], [ %id, %entry ]
+  %last = getelementptr i8, ptr addrspace(1) %to, i32 4
+  store i32 %bits, ptr addrspace(1) %last
+  ret void
+}
+
 ; A loop with a convergence token cannot be copied.
 define amdgpu_kernel void @tokens(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n) convergent {
 entry:

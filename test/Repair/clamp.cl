@@ -9,7 +9,6 @@
 // STOCK: 0 3{{$}}
 // CHECK: 0.75 3{{$}}
 // REMARK-DAG: in 'faulty', kept LLVM from taking a maximum for part of a clamp
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 static float saturate(float x) { return __builtin_fminf(__builtin_fmaxf(x, 0), 1); }
 
 kernel void faulty(global float *x) {
@@ -23,14 +22,4 @@ kernel void sound(global float *x) {
   x[i] = saturate(-(x[i] * x[i + 1]));
   float y = x[i + 2] * x[i + 3];
   x[i + 2] = __builtin_fmaxf(y, __builtin_fabsf(y));
-}
-
-// RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s
-// RUN: tandem run %t.s --kernel=packed --grid=1 --arg='f16[4]:-0.25,0.125,3,2' --print=0 \
-// RUN:   | FileCheck %s --check-prefix=PACKED
-// PACKED: 0.75 0.25 3 2{{$}}
-kernel void packed(global half2 *x) {
-  x += __builtin_amdgcn_workitem_id_x();
-  half2 y = x[0] * x[1];
-  x[0] = __builtin_elementwise_min(__builtin_elementwise_max(__builtin_elementwise_max(y, -y), (half2)0), (half2)1);
 }

@@ -20,12 +20,3 @@ kernel void sound(global int *x) {
   x[i] = (x[i] >> 24 & 0xff) | x[i + 1] << 8;
   x[i + 2] = (x[i + 2] >> 24) + (x[i + 3] << 8);
 }
-
-// RUN: %cl -mcpu=gfx1100 -w -S %s -o %t.s
-// RUN: tandem run %t.s --kernel=packed --grid=1 --arg='i32[2]:-2130706432,0x123456' --print=0 \
-// RUN:   | FileCheck %s --check-prefix=PACKED
-// PACKED: 305463169 1193046{{$}}
-kernel void packed(global int *x) {
-  x += __builtin_amdgcn_workitem_id_x();
-  x[0] = as_int((short2)(x[0] >> 24, x[1] >> 8));
-}

@@ -26,6 +26,10 @@ namespace tandem {
 /// sides, and never through a phi.
 bool mayFuse(const llvm::Use &Operand);
 
+/// Whether \p I is a division that LLVM turns into a product with a reciprocal
+/// if, and only if, its block has another by the same divisor.
+bool mayShareReciprocal(const llvm::Instruction &I);
+
 /// Whether a result can depend on the block of \p I, wherever it may go.
 bool takesPartInFusion(const llvm::Instruction &I);
 

@@ -31,7 +31,9 @@ def product(k: PatternBuilder, factor: str | None = None) -> str:
     if k.chance(0.1):
         halves = [k.cast("fptrunc", each, F32, F16) for each in (a, b)]
         return k.cast("fpext", k.float_op("fmul", F16, *halves), F16, F32)
-    result = k.float_op("fdiv" if k.chance(0.1) else "fmul", F32, a, b)
+    # Under arcp, two divisions of one block share a reciprocal.
+    divides = k.chance(0.4 if "arcp" in k.math_flags else 0.1)
+    result = k.float_op("fdiv" if divides else "fmul", F32, a, b)
     return k.let(f"fneg float {result}") if k.chance(0.1) else result
 
 
