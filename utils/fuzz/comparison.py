@@ -164,13 +164,21 @@ class Comparer:
                     kernel["reason"] = f"only Tandem's code reads %table + {reads['offset']}"
         return {kernel["name"]: kernel for kernel in kernels}
 
-    def reads_within_source(self, how: Configuration, names: list[str], ir: Path,
-                            ours: Path) -> dict[str, Any]:
-        """New verdicts, against a stock build that may not narrow or drop a load of the IR."""
-        whole = ours.with_name("whole-loads.ll")
+    def with_whole_loads(self, how: Configuration, ir: Path) -> Path:
+        """A stock build that may not narrow or drop a load of the IR."""
+        whole = ir.with_name("whole-loads.ll")
         text = run_bounded([self.tools.llvm / "opt", "-S", ir])
         whole.write_text(re.sub(r"= load (?!volatile|atomic)", "= load volatile ", text))
-        results = self.verdicts(how, self.build_stock(how, whole, whole), ours, names)
+        return self.build_stock(how, whole, whole)
+
+    def with_clang(self, how: Configuration, source: Path) -> Path:
+        """Clang's own code. Like the launcher, it keeps atomics that llc would make loops of."""
+        run_bounded([*self.clang_command(how), source, "-o", source.with_name("clang.o")])
+        return source.with_name("clang.o")
+
+    def agreeing(self, how: Configuration, reference: Path, ours: Path,
+                 names: list[str]) -> dict[str, Any]:
+        results = self.verdicts(how, reference, ours, names)
         return {name: kernel for name, kernel in results.items() if kernel["verdict"] == "same"}
 
     def explained_by_repairs(self, how: Configuration, kernels: list[Kernel], stock: Path,
@@ -203,10 +211,13 @@ class Comparer:
                     return Outcome(Counter(left_to_clang=len(kernels)))
                 results = self.verdicts(how, stock, ours)
                 if wider := [name for name, k in results.items() if k.get("only_reads_more")]:
-                    results |= self.reads_within_source(how, wider, ir, ours)
+                    results |= self.agreeing(how, self.with_whole_loads(how, ir), ours, wider)
                 if suspects := [k for k in kernels if results[k.name]["verdict"] == "different"]:
                     for name in self.explained_by_repairs(how, suspects, stock, ours):
                         results[name]["verdict"] = "repaired"
+                left = [name for name, k in results.items() if k["verdict"] == "different"]
+                if left and how.route == "cc":
+                    results |= self.agreeing(how, self.with_clang(how, source), ours, left)
             except ToolError as error:
                 return Outcome(Counter(failed=len(kernels)), str(error))
         for kernel in results.values():
