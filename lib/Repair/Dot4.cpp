@@ -6,7 +6,8 @@
 ///
 /// LLVM turns a sum of two or more products of bytes into v_dot4, but does not
 /// check that the factors are only bytes, that the sum fits 32 bits, or that
-/// each step of the chain is an addition: a*b + (c*d << 4) adds 4.
+/// each step of the chain is an addition: a*b + (c*d << 4) adds 4. And if a
+/// sum has one product twice, LLVM may take a byte that it lacks in its place.
 //===----------------------------------------------------------------------===//
 
 #include "ByteOrigin.h"
@@ -106,6 +107,29 @@ static bool mayCountTwice(const Instruction &Product) {
          }) > 1;
 }
 
+/// The value from which the factor \p V is cut, and the bit at which it starts.
+static std::pair<Value *, int64_t> fieldOf(Value *V) {
+  int64_t Start = 0;
+  for (unsigned Depth = 0; Depth != MaxAnalysisRecursionDepth; ++Depth) {
+    Value *Source = nullptr;
+    uint64_t Amount = 0;
+    if (match(V, m_Shr(m_Value(Source), m_ConstantInt(Amount))))
+      Start += int64_t(Amount);
+    else if (match(V, m_Shl(m_Value(Source), m_ConstantInt(Amount))))
+      Start -= int64_t(Amount);
+    else if (match(V, m_ExtractElt(m_Value(Source), m_ConstantInt(Amount))))
+      Start += int64_t(Amount * bitsIn(V));
+    else if (!V->getType()->isVectorTy() &&
+             (isa<TruncInst, ZExtInst, SExtInst>(V) ||
+              match(V, m_And(m_Value(), m_ConstantInt()))))
+      Source = cast<Instruction>(V)->getOperand(0);
+    else
+      break;
+    V = Source;
+  }
+  return {V, Start};
+}
+
 namespace {
 /// The sums of one block. Two sums that share a term count as one.
 class Sums {
@@ -118,6 +142,8 @@ public:
   unsigned productsBeside(Instruction &Term) const;
   /// Whether \p V is a product of bytes, or the DAG may reduce it to one.
   bool leadsToProduct(Value *V, unsigned Depth = 0) const;
+  /// Whether an earlier call was given the same product in the same sum.
+  bool isRepeated(Use &Term);
 
 private:
   const BasicBlock &Block;
@@ -125,6 +151,8 @@ private:
   EquivalenceClasses<Instruction *> Terms;
   /// By the leader of each class that has an addition.
   DenseMap<Instruction *, unsigned> ProductCounts;
+  using Field = std::pair<Value *, int64_t>;
+  DenseSet<std::tuple<Instruction *, Field, Field>> SeenProducts;
 };
 } // namespace
 
@@ -137,7 +165,8 @@ Sums::Sums(BasicBlock &Block) : Block(Block) {
 
   for (Instruction &I : Block) {
     Terms.insert(&I);
-    if (mayBecomeAddition(I) || mayVanish(I))
+    // A wide extension vanishes too, if the sum is cut to 32 bits again.
+    if (mayBecomeAddition(I) || mayVanish(I) || isa<ZExtInst, SExtInst>(I))
       for (Value *Operand : I.operands())
         if (Instruction *Term = computedIn(Block, Operand))
           Terms.unionSets(&I, Term);
@@ -169,6 +198,20 @@ bool Sums::leadsToProduct(Value *V, unsigned Depth) const {
                            }));
 }
 
+bool Sums::isRepeated(Use &Term) {
+  Value *Narrow = nullptr;
+  match(Term.get(), m_ZExtOrSExtOrSelf(m_Value(Narrow)));
+  auto *Product = dyn_cast<Instruction>(Narrow);
+  if (!Product || !isProduct(*Product) || Product->getType()->isVectorTy())
+    return false;
+  Field A = fieldOf(Product->getOperand(0)),
+        B = fieldOf(Product->getOperand(1));
+  return !SeenProducts
+              .insert({Terms.getLeaderValue(Product), std::min(A, B),
+                       std::max(A, B)})
+              .second;
+}
+
 void tandem::repairDot4(BasicBlock &Block, Repair &R) {
   Sums Found(Block);
   if (Found.empty())
@@ -185,6 +228,10 @@ void tandem::repairDot4(BasicBlock &Block, Repair &R) {
         if (computedIn(Block, Result.getUser()))
           ToHide.insert(&Result);
     }
+    if (isAddition(Term) && Found.productsBeside(Term) >= 4)
+      for (Use &Operand : Term.operands())
+        if (Found.isRepeated(Operand) && ToHide.insert(&Operand))
+          R.report(Term, "kept a repeated product out of a dot4");
     bool IsExtension = isa<ZExtInst, SExtInst>(Term);
     if (isa<PHINode>(Term) || isAddition(Term) ||
         (IsExtension ? !mayVanish(Term) || !mayBecomeMask(Term)
