@@ -205,6 +205,8 @@ AddressSplitter::splitSum(Instruction &I, Extension How, unsigned Depth) {
         Same->Scale += Scale * Term.Scale;
     }
   }
+  // A term that cancels would keep its operands from sinking, floats included.
+  erase_if(Sum.Lanes, [](const LaneTerm &Term) { return !Term.Scale; });
   // A narrow value with nothing to take out serves as it is.
   if (Sum.Lanes.size() > MaxLaneTerms ||
       (isNarrow(&I) && !Sum.HasUniform && !Sum.Constant))

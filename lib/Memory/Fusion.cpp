@@ -148,6 +148,18 @@ bool tandem::mayShareReciprocal(const Instruction &I) {
   return I.getOpcode() == Instruction::FDiv && I.hasAllowReciprocal();
 }
 
+bool tandem::mayRegroup(const Instruction &I) {
+  auto Adds = [](const Instruction *Op) { return isSum(*Op) || isFma(*Op); };
+  return Adds(&I) && I.hasAllowReassoc() &&
+         any_of(I.operand_values(), [&](const Value *Operand) {
+           return any_of(Neighbours(*Operand, Neighbours::Producers).Arithmetic,
+                         [&](const Instruction *Inner) {
+                           return Inner->getParent() == I.getParent() &&
+                                  Adds(Inner);
+                         });
+         });
+}
+
 bool tandem::takesPartInFusion(const Instruction &I) {
   auto Fuses = [](const Value *V) {
     return isa<Instruction>(V) &&

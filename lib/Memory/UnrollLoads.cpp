@@ -216,7 +216,7 @@ bool LoopCandidate::keepsFusions() const {
   return none_of(Body, [&](Instruction *I) {
     if (isa<PHINode>(I) || !I->getType()->isFPOrFPVectorTy())
       return false;
-    if (mayShareReciprocal(*I))
+    if (mayShareReciprocal(*I) || mayRegroup(*I))
       return true;
     if (isa<SelectInst>(I) && any_of(drop_begin(I->operands()), mayFuse) &&
         mayBecomeConstant(I->getOperand(0), L))

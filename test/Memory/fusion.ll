@@ -234,6 +234,32 @@ join:
   ret void
 }
 
+; LLVM groups these sums by the order in which it meets them.
+; CHECK: remark: {{.*}} 'regrouped', {{.*}} might fuse other float operations
+define amdgpu_kernel void @regrouped(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n, float %w) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %loop
+loop:
+  %i = phi i32 [ %id, %entry ], [ %next, %loop ]
+  %before = phi float [ 1.0, %entry ], [ %sum, %loop ]
+  %p = getelementptr half, ptr addrspace(1) %x, i32 %i
+  %half = load half, ptr addrspace(1) %p
+  %a = fpext half %half to float
+  %b = sitofp i32 %i to float
+  %first = fmul reassoc nsz contract float %b, 0.75
+  %second = fmul reassoc nsz contract float %a, %w
+  %difference = fsub reassoc nsz contract float %first, %second
+  %sum = fadd reassoc nsz contract float %difference, %before
+  %next = add nsw i32 %i, 64
+  %again = icmp slt i32 %next, %n
+  br i1 %again, label %loop, label %exit
+exit:
+  %own = getelementptr float, ptr addrspace(1) %out, i32 %id
+  store float %sum, ptr addrspace(1) %own
+  ret void
+}
+
 ; A loop with a convergence token cannot be copied.
 define amdgpu_kernel void @tokens(ptr addrspace(1) noalias %x, ptr addrspace(1) noalias %out, i32 %n) convergent {
 entry:

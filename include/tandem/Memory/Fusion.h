@@ -30,6 +30,10 @@ bool mayFuse(const llvm::Use &Operand);
 /// if, and only if, its block has another by the same divisor.
 bool mayShareReciprocal(const llvm::Instruction &I);
 
+/// Whether \p I adds to another sum, and may be regrouped with it. How LLVM
+/// does that depends on the order in which it visits the rest of the block.
+bool mayRegroup(const llvm::Instruction &I);
+
 /// Whether a result can depend on the block of \p I, wherever it may go.
 bool takesPartInFusion(const llvm::Instruction &I);
 
