@@ -21,8 +21,8 @@ llvm_programs = {
     "clang-22": "clang clang++",
     "clang-tools-22": "clang-offload-bundler clang-linker-wrapper",
     "lld-22": "lld ld.lld",
-    "llvm-22": "llc opt llvm-ar llvm-dwarfdump llvm-link llvm-mc llvm-objcopy llvm-objdump "
-    "llvm-readelf llvm-strip",
+    "llvm-22": "llc opt llvm-ar llvm-dwarfdump llvm-extract llvm-link llvm-mc llvm-objcopy "
+    "llvm-objdump llvm-readelf llvm-strip",
     "llvm-22-tools": "FileCheck count not split-file",
 }
 other_programs = {

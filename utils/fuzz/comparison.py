@@ -49,6 +49,10 @@ def write_module(kernels: Sequence[Kernel], path: Path) -> Path:
     return path
 
 
+def different(verdicts: dict[str, Any]) -> list[str]:
+    return [name for name, kernel in verdicts.items() if kernel["verdict"] == "different"]
+
+
 def count_remarks(records: str) -> Counter[str]:
     """Reads LLVM's YAML. A rule's remark ends with its name."""
     fired = set()
@@ -181,11 +185,12 @@ class Comparer:
         results = self.verdicts(how, reference, ours, names)
         return {name: kernel for name, kernel in results.items() if kernel["verdict"] == "same"}
 
-    def explained_by_repairs(self, how: Configuration, kernels: list[Kernel], stock: Path,
+    def explained_by_repairs(self, how: Configuration, names: list[str], whole: Path, stock: Path,
                              ours: Path) -> list[str]:
         """Kernels that agree with repaired stock code, which differs by its repairs alone."""
-        names, safe = [kernel.name for kernel in kernels], ours.with_name("safe.o")
-        ir = self.optimise(how, write_module(kernels, ours.with_name("different.ll")))
+        ir, safe = ours.with_name("different.bc"), ours.with_name("safe.o")
+        run_bounded([self.tools.llvm / "llvm-extract", "--recursive", "--rglob=.*", whole, "-o", ir,
+                     *(f"--func={name}" for name in names)])
         unrepaired = [*SOUND_STOCK_FLAGS, "-tandem-disable-repair=all"]
         checks: list[tuple[list[str], Path, Path]] = [([], safe, ours), (unrepaired, stock, safe)]
         for flags, first, second in checks:
@@ -212,11 +217,10 @@ class Comparer:
                 results = self.verdicts(how, stock, ours)
                 if wider := [name for name, k in results.items() if k.get("only_reads_more")]:
                     results |= self.agreeing(how, self.with_whole_loads(how, ir), ours, wider)
-                if suspects := [k for k in kernels if results[k.name]["verdict"] == "different"]:
-                    for name in self.explained_by_repairs(how, suspects, stock, ours):
+                if suspects := different(results):
+                    for name in self.explained_by_repairs(how, suspects, ir, stock, ours):
                         results[name]["verdict"] = "repaired"
-                left = [name for name, k in results.items() if k["verdict"] == "different"]
-                if left and how.route == "cc":
+                if (left := different(results)) and how.route == "cc":
                     results |= self.agreeing(how, self.with_clang(how, source), ours, left)
             except ToolError as error:
                 return Outcome(Counter(failed=len(kernels)), str(error))
@@ -226,4 +230,4 @@ class Comparer:
             counts.update(kernel["b"]["coverage"])
         return Outcome(counts, "\n".join(f"{name}, {how}: {k['verdict']}: {k['reason']}"
                                          for name, k in results.items() if k["verdict"] != "same"),
-                       [name for name, k in results.items() if k["verdict"] == "different"])
+                       different(results))

@@ -88,12 +88,16 @@ def shuffle(k: PatternBuilder) -> None:
     else:
         way = k.rng.choice(["xor", "xor", "down", "up", "rotate", "index", "reverse", "unbounded"])
         width = k.rng.choice([2, 4, 8, 16, 16, 32, 32, 32, 64])
-        if way == "index" and (k.diverged or not k.all_lanes):
-            # opt would make a readlane of it, which is undefined for a lane that is off.
+        # opt makes a readlane of a constant index, and that is undefined for a lane that is off.
+        must_vary = way == "index" and (k.diverged or not k.all_lanes)
+        if must_vary:
             width = min(width, 16)
         distance = k.one_of(1, 2, width // 2, width - 1, width, k.rng.randrange(width),
                             k.rng.randrange(width), k.below(2, k.chance(0.7)))
-        moved = permute(k, kind, value, source_lane(k, lane_number(k), way, distance, width))
+        lane = lane_number(k)
+        if must_vary:
+            lane = k.intrinsic(I32, "amdgcn.mbcnt.lo", (I32, "-1"), (I32, "0"))
+        moved = permute(k, kind, value, source_lane(k, lane, way, distance, width))
     for _ in range(k.rng.choice([1, 1, 1, 2])):
         other = value if kind not in (I32, F32) or k.chance(0.5) else k.operand(kind)
         if k.chance(0.15):
