@@ -28,21 +28,24 @@ static unsigned bitsIn(const Value *V) {
   return V->getType()->getScalarSizeInBits();
 }
 
+/// With either sign. The DAG knows this of values from other blocks too.
+static bool fitsByte(const Value *V, const DataLayout &Layout) {
+  return computeKnownBits(V, Layout).countMaxActiveBits() <= 8 ||
+         ComputeMaxSignificantBits(V, Layout) <= 8;
+}
+
 /// Whether LLVM takes \p Factor for a byte. It does if it can trace byte 0 to a
 /// source but not byte 1, which also holds for `x & 0x1ff`.
 static bool passesForByte(Use &Factor) {
   const BasicBlock &Block = *cast<Instruction>(Factor.getUser())->getParent();
   return originOf(Block, Factor, 0).Kind == ByteOrigin::Copied &&
          (originOf(Block, Factor, 1).Kind != ByteOrigin::Copied ||
-          computeKnownBits(Factor, Block.getDataLayout())
-                  .countMaxActiveBits() <= 8);
+          fitsByte(Factor, Block.getDataLayout()));
 }
 
 static bool isByte(Use &Factor, const BasicBlock &Block) {
-  const DataLayout &Layout = Block.getDataLayout();
   return !originOf(Block, Factor, 0).Misread &&
-         (computeKnownBits(Factor, Layout).countMaxActiveBits() <= 8 ||
-          ComputeMaxSignificantBits(Factor, Layout) <= 8);
+         fitsByte(Factor, Block.getDataLayout());
 }
 
 static bool passesForByteProduct(Instruction &I) {

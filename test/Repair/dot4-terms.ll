@@ -7,6 +7,9 @@
 ; REDEFINE: %{kernel} = widened
 ; RUN: %llc -mcpu=gfx1100 -tandem=rewrite=off %s -o %t.s && %{run} | grep ': 3522 '
 ; RUN: llc -mcpu=gfx1100 %s -o %t.s && %{run} | not grep ': 3522 '
+; REDEFINE: %{kernel} = signed_from_afar
+; RUN: %llc -mcpu=gfx1100 -tandem=rewrite=off %s -o %t.s && %{run} | grep ': 11 '
+; RUN: llc -mcpu=gfx1100 %s -o %t.s && %{run} | not grep ': 11 '
 target triple = "amdgcn-amd-amdhsa"
 
 ; 3 * 13 + 5 * 17 + 7 * 19 + 3 * 13
@@ -65,5 +68,39 @@ define amdgpu_kernel void @widened(ptr addrspace(1) %data) {
   %narrow = trunc i64 %wide to i32
   %sum = add i32 %narrow, %m1
   store i32 %sum, ptr addrspace(1) %p
+  ret void
+}
+
+; 11 - 7 * 11 + 2 * 13 + 3 * 17, where one factor of each product is a signed byte from another block
+define amdgpu_kernel void @signed_from_afar(ptr addrspace(1) %data) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr i32, ptr addrspace(1) %data, i32 %id
+  %q = getelementptr i32, ptr addrspace(1) %p, i32 1
+  %x = load i32, ptr addrspace(1) %p
+  %xs0 = shl i32 %x, 24
+  %xs1 = shl i32 %x, 16
+  %x0 = ashr i32 %xs0, 24
+  %x1 = ashr i32 %xs1, 24
+  %x3 = ashr i32 %x, 24
+  br label %loop
+loop:
+  %y = load volatile i32, ptr addrspace(1) %q
+  %ys0 = shl i32 %y, 24
+  %ys1 = shl i32 %y, 16
+  %ys2 = shl i32 %y, 8
+  %y0 = ashr i32 %ys0, 24
+  %y1 = ashr i32 %ys1, 24
+  %y2 = ashr i32 %ys2, 24
+  %m0 = mul i32 %x3, %y0
+  %m1 = mul i32 %x0, %y1
+  %m2 = mul i32 %x1, %y2
+  %less = sub i32 %y0, %m0
+  %two = add i32 %less, %m1
+  %sum = add i32 %two, %m2
+  store volatile i32 %sum, ptr addrspace(1) %p
+  %again = icmp eq i32 %y, 0
+  br i1 %again, label %loop, label %exit
+exit:
   ret void
 }
