@@ -189,7 +189,9 @@ class Comparer:
                              ours: Path) -> list[str]:
         """Kernels that agree with repaired stock code, which differs by its repairs alone."""
         ir, safe = ours.with_name("different.bc"), ours.with_name("safe.o")
-        run_bounded([self.tools.llvm / "llvm-extract", "--recursive", "--rglob=.*", whole, "-o", ir,
+        # llvm-extract refuses a pattern that matches nothing.
+        variables = ["--rglob=.*"] * ("\n@" in run_bounded([self.tools.llvm / "opt", "-S", whole]))
+        run_bounded([self.tools.llvm / "llvm-extract", "--recursive", *variables, whole, "-o", ir,
                      *(f"--func={name}" for name in names)])
         unrepaired = [*SOUND_STOCK_FLAGS, "-tandem-disable-repair=all"]
         checks: list[tuple[list[str], Path, Path]] = [([], safe, ours), (unrepaired, stock, safe)]
