@@ -115,18 +115,19 @@ class SeededTree:
         return [find_llvm() / "lit", "-q", "--max-failures=1",
                 *(self.tree / "build/test" / test for test in tests)]
 
-    def random_kernels(self, fault: Fault) -> list[str | Path]:
-        # A folder for each fault, since passed kernels are remembered.
-        return [sys.executable, self.tree / "utils/fuzz/random_kernels.py", "--no-reduce",
-                f"--count={RANDOM_KERNELS}", "--options=wave=keep", "--families", *fault.families,
-                f"--work={self.switch.parent / 'random' / str(fault.number)}"]
+    def random_kernels_fail(self, number: int, families: tuple[str, ...]) -> bool:
+        # Passed kernels are remembered, so each setting of the switch has its own folder.
+        return self.fails(number, [
+            sys.executable, self.tree / "utils/fuzz/random_kernels.py", "--no-reduce",
+            f"--count={RANDOM_KERNELS}", "--options=wave=keep", "--families", *families,
+            f"--work={self.switch.parent / 'random' / str(number)}"])
 
     def judge(self, fault: Fault) -> str:
         if self.fails(fault.number, self.lit(fault.tests)):
             return "tests"
-        if not fault.families or not self.fails(fault.number, self.random_kernels(fault)):
+        if not fault.families or not self.random_kernels_fail(fault.number, fault.families):
             return "missed"
-        if self.fails(0, self.random_kernels(fault)):
+        if self.random_kernels_fail(0, fault.families):
             raise ToolError(f"the random kernels of {fault.step} fail without a fault")
         return "random kernels"
 
